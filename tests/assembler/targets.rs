@@ -15,6 +15,15 @@ fn a_feature_takes_along_what_builds_on_it() {
 }
 
 #[test]
+fn landing_pads_are_off_until_asked_for() {
+    for plain in [Target::X64, Target::WIN64, Target::X86] {
+        let padded = plain.with_landing_pads(true);
+        assert!(!plain.has_landing_pads() && padded.without(Feature::Avx).has_landing_pads());
+        assert_eq!(padded.with_landing_pads(false), plain);
+    }
+}
+
+#[test]
 fn a_missing_feature_is_named_every_time() {
     let mut a = Assembler::new(Target::X64.without(Feature::Avx2));
     for _ in 0..2 {

@@ -20,6 +20,7 @@ pub struct Target {
     pub(super) features: Features,
     c_convention: Convention,
     is_64_bit: bool,
+    landing_pads: bool,
 }
 
 impl Target {
@@ -37,6 +38,7 @@ impl Target {
             features: Features::ALL,
             c_convention,
             is_64_bit,
+            landing_pads: false,
         }
     }
 
@@ -60,6 +62,7 @@ impl Target {
                 features: *FEATURES.get_or_init(|| Box::new(super::host::detect())),
                 c_convention: Convention::C.on_host(),
                 is_64_bit: cfg!(target_arch = "x86_64"),
+                landing_pads: cfg!(all(target_os = "openbsd", target_arch = "x86_64")),
             })
         }
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
@@ -77,6 +80,23 @@ impl Target {
     pub fn without(mut self, feature: Feature) -> Self {
         self.features = self.features.without(feature);
         self
+    }
+
+    /// The same target, where a `Compiler` does or does not put `endbr64` (or `endbr32`) at each
+    /// place that an indirect call or jump can reach.
+    ///
+    /// Indirect-branch tracking faults without them, and every other CPU takes them for a `nop`.
+    /// They are on in [`host`](Self::host) where the system enforces it, and otherwise off.
+    #[must_use]
+    pub const fn with_landing_pads(mut self, on: bool) -> Self {
+        self.landing_pads = on;
+        self
+    }
+
+    /// Whether a `Compiler` emits [landing pads](Self::with_landing_pads).
+    #[inline]
+    pub const fn has_landing_pads(self) -> bool {
+        self.landing_pads
     }
 
     /// Whether the mode is 64-bit, and pointers with it.
@@ -104,6 +124,7 @@ impl fmt::Debug for Target {
         f.debug_struct("Target")
             .field("is_64_bit", &self.is_64_bit)
             .field("c_convention", &self.c_convention)
+            .field("landing_pads", &self.landing_pads)
             .field("features", &self.features.iter().collect::<Vec<_>>())
             .finish()
     }
