@@ -100,10 +100,11 @@ fn operand(operand: &FormOperand) -> String {
         .kinds
         .iter()
         .map(|&kind| match (operand.field, operand.fixed) {
+            _ if kind == Kind::Label => kind.name().to_owned(),
             (Field::One, _) => "1".to_owned(),
             (Field::Imm4, _) => "imm4".to_owned(),
             (Field::Imm { bytes, .. }, _) => format!("imm{}", 8 * bytes),
-            (Field::Rel(_), _) if kind == Kind::Imm => "address".to_owned(),
+            (Field::Rel(_), _) => "address".to_owned(),
             (Field::Vsib(index), _) => format!("{}[{} index]", kind.name(), index.name()),
             (Field::Moffs, _) => format!("{}[absolute]", kind.name()),
             (Field::ImpliedMemory, Some(id)) => {

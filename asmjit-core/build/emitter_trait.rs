@@ -105,6 +105,12 @@ pub trait Emitter: Sealed {
         repne: REPNE,
         /// Forces a jump's 8-bit form. A label out of its reach is an error.
         short: SHORT,
+        /// Forces a jump's 32-bit distance, so that a patch can send it anywhere.
+        long: LONG,
+        /// Forces the VEX encoding. An instruction or operand that needs another is an error.
+        vex: VEX,
+        /// Forces AVX-512's EVEX encoding, also where VEX would do.
+        evex: EVEX,
         /// Starts eliding a lock.
         xacquire: XACQUIRE,
         /// Stops eliding a lock.

@@ -160,7 +160,7 @@ impl Subject<'_> {
         let hides = |form: &Form| form.hidden.iter().any(|reg| bank(reg.kind).is_some());
         let general = |kind| bank(kind) == Some("GP");
         let on_stack = form.hidden.iter().any(|r| general(r.kind) && r.id == 4);
-        let to_label = self.overload.kinds.contains(&Kind::Label);
+        let to_label = self.overload.kinds.contains(&Kind::Label) && !self.has(Trait::FarPointer);
         let implied = form
             .operands
             .iter()

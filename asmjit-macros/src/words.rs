@@ -45,11 +45,14 @@ pub const DIRECTIVES: [DirectiveWord; 14] = [
 ];
 
 /// Each with its operand, if it has one.
-pub const MODIFIERS: [(&str, &str); 12] = [
+pub const MODIFIERS: [(&str, &str); 15] = [
     ("lock", ""),
     ("rep", ""),
     ("repne", ""),
     ("short", ""),
+    ("long", ""),
+    ("vex", ""),
+    ("evex", ""),
     ("sae", ""),
     ("round", "Rounding::Nearest"),
     ("mask", "k"),

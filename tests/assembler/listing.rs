@@ -168,6 +168,34 @@ mod reassembled {
     }
 
     #[test]
+    fn forced_encodings_and_addresses_of_labels() {
+        for target in [Target::X64, Target::X86] {
+            let mut a = listing_assembler(target);
+            jit!(a, {
+                'top:
+                long().jmp('top);
+                bnd().long().jz('top);
+                long().call('top);
+                vex().vaddps(XMM0, XMM1, XMM2);
+                vex().vpdpbusd(YMM0, YMM1, YMM2);
+                evex().vpdpbusd(YMM0, YMM1, YMM2);
+                evex().vmovups(['end], YMM2);
+                if target.is_64_bit() {
+                    mov(R9, 'end);
+                    movabs(RAX, 'end);
+                } else {
+                    push('end);
+                    mov(dword['top + 4], 'end);
+                    sub(EAX, 'end);
+                    jmp(0x23, 'end);
+                }
+                'end:
+            });
+            assert_reassembles(&mut a);
+        }
+    }
+
+    #[test]
     fn any_name_stays_one_label() {
         let names = "rax EAX r8d r15 xmm0 k1 st cs al axl byte Offset and shl mod flat short rip \
                      twice twice L0 L1 1 .text $ é é a\nnop a;nop a#b a*/b \u{1b}[2J \0 ";

@@ -35,7 +35,9 @@ mod data;
 mod encodings;
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod execution;
+mod forced;
 mod invalid;
+mod label_addresses;
 mod labels;
 mod listing;
 mod relaxation;

@@ -113,6 +113,7 @@ impl Case {
     pub fn needs_relocation(&self) -> bool {
         (self.args.iter().zip(&self.form.operands)).any(|(arg, operand)| match arg {
             Arg::Imm(_) => matches!(operand.field, Field::Rel(_)),
+            Arg::Label => !matches!(operand.field, Field::Rel(_)),
             Arg::Mem(mem) => mem.at_label && self.mode == Mode::X86,
             _ => false,
         })

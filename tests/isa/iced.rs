@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use asmjit::__private::{Modifiers, Reg, RegClass, Register as AnyRegister};
 use asmjit_table::Kind;
 use iced_x86::{
-    Decoder, DecoderOptions, FormatMnemonicOptions, Formatter, Instruction, IntelFormatter,
-    Mnemonic, OpKind, Register, RoundingControl,
+    Decoder, DecoderOptions, EncodingKind, FormatMnemonicOptions, Formatter, Instruction,
+    IntelFormatter, Mnemonic, OpKind, Register, RoundingControl,
 };
 
 use crate::case::{Arg, Case, Mem, Mode};
@@ -106,7 +106,9 @@ fn same_operands(case: &Case, decoded: &Instruction, hidden: u32) -> bool {
                 .map(|&arg| (arg, false)),
         );
     }
-    if let (Mnemonic::Imul, &[product, (Arg::Imm(_), _)]) = (decoded.mnemonic(), &ours[..]) {
+    if let (Mnemonic::Imul, &[product, (Arg::Imm(_) | Arg::Label, _)]) =
+        (decoded.mnemonic(), &ours[..])
+    {
         ours.insert(0, product);
     }
     let theirs = decoded.op_count() - hidden;
@@ -161,6 +163,7 @@ fn same_operand(case: &Case, ours: Arg, decoded: &Instruction, index: u32) -> bo
         (Arg::Imm(value), Immediate64 | Immediate8to64 | Immediate32to64) => immediate(value, 64),
         (Arg::Imm(to), NearBranch32 | NearBranch64) => decoded.near_branch_target() == to as u64,
         (Arg::Label, NearBranch32 | NearBranch64) => decoded.near_branch_target() == 0,
+        (Arg::Label, Immediate32 | Immediate64) => decoded.immediate(index) == 0,
         (Arg::Mem(mem), Memory) => {
             same_width(mem, decoded) && same_address(case.mode, mem, decoded)
         }
@@ -219,6 +222,7 @@ fn same_address(mode: Mode, mem: Mem, decoded: &Instruction) -> bool {
 }
 
 fn same_modifiers(case: &Case, decoded: &Instruction) -> bool {
+    use iced_x86::OpCodeOperandKind::{br32_4, br64_4, xbegin_4};
     let mask = match case.modifiers.mask {
         Some(AnyRegister::Physical(mask)) => register(mask),
         _ => Register::None,
@@ -230,7 +234,14 @@ fn same_modifiers(case: &Case, decoded: &Instruction) -> bool {
         (true, 2) => RoundingControl::RoundUp,
         (true, _) => RoundingControl::RoundTowardZero,
     };
+    let is_long = || {
+        let mut kinds = decoded.op_code().op_kinds().iter();
+        kinds.any(|kind| matches!(kind, br32_4 | br64_4 | xbegin_4))
+    };
     decoded.op_mask() == mask
+        && (!case.has(Modifiers::LONG) || is_long())
+        && (!case.has(Modifiers::VEX) || decoded.encoding() == EncodingKind::VEX)
+        && (!case.has(Modifiers::EVEX) || decoded.encoding() == EncodingKind::EVEX)
         && decoded.rounding_control() == rounding
         && decoded.zeroing_masking() == case.has(Modifiers::ZEROING)
         && decoded.suppress_all_exceptions() == case.has(Modifiers::SAE)

@@ -15,6 +15,8 @@ struct Shape {
     form: &'static Form,
     overload: Overload,
     kinds: &'static [Kind],
+    /// Its overload has both VEX and EVEX forms.
+    has_both_schemes: bool,
 }
 
 /// How operands are chosen.
@@ -38,7 +40,13 @@ fn shapes(mode: Mode) -> impl Iterator<Item = Shape> {
     let overloads = mnemonics.flat_map(|m| m.overloads.iter().map(move |overload| (m, overload)));
     (overloads.zip(0..))
         .flat_map(move |((mnemonic, overload), id)| {
+            let has = |scheme| {
+                let mut forms = overload.forms.iter();
+                forms.any(|&form| mnemonic.forms[form].encoding.scheme == scheme)
+            };
+            let has_both_schemes = has(Scheme::Vex) && has(Scheme::Evex);
             overload.forms.iter().map(move |&form| Shape {
+                has_both_schemes,
                 mode,
                 form: &mnemonic.forms[form],
                 overload: Overload(id),
@@ -46,6 +54,7 @@ fn shapes(mode: Mode) -> impl Iterator<Item = Shape> {
             })
         })
         .filter(move |shape| mode.has(shape.form) && !shape.is_short_jump_to_address())
+        .filter(move |shape| mode == Mode::X86 || !shape.has_label_as_32_bit_immediate())
         .filter(move |shape| mode == Mode::X64 || !shape.kinds.contains(&Kind::R64))
 }
 
@@ -94,6 +103,13 @@ impl Shape {
         operands.any(|(operand, &kind)| operand.field == Field::Rel(1) && kind == Kind::Imm)
     }
 
+    fn has_label_as_32_bit_immediate(&self) -> bool {
+        let mut operands = self.form.operands.iter().zip(self.kinds);
+        operands.any(|(operand, &kind)| {
+            kind == Kind::Label && matches!(operand.field, Field::Imm { bytes: 4, .. })
+        })
+    }
+
     /// Sets of modifiers that it takes, starting with the least.
     fn modifiers(&self) -> Vec<u16> {
         let has = |wanted| self.form.traits.contains(&wanted);
@@ -101,8 +117,13 @@ impl Shape {
         let has_memory = self.kinds.iter().any(|kind| kind.is_memory());
         let needs_one = has(Trait::NeedsRep) || has(Trait::ConsumesMask);
         let zeroing = Modifiers::MASK | Modifiers::ZEROING;
+        let competes = |scheme| self.has_both_schemes && self.form.encoding.scheme == scheme;
+        let is_long = (self.form.operands.iter()).any(|operand| operand.field == Field::Rel(4));
         let candidates = [
             (0, !needs_one),
+            (Modifiers::LONG, is_long),
+            (Modifiers::VEX, competes(Scheme::Vex)),
+            (Modifiers::EVEX, competes(Scheme::Evex)),
             (Modifiers::LOCK, has(Trait::Lock) && has_memory),
             (Modifiers::REP, has(Trait::Rep)),
             (Modifiers::REPNE, has(Trait::Repne)),

@@ -136,7 +136,11 @@ pub fn is_known_equivalent(case: &Case, decoded: &Instruction) -> bool {
             let clears = case.mode == Mode::X64 && a.class == RegClass::R32;
             a == b && !clears && decoded.mnemonic() == Mnemonic::Nop
         }
-        (name, &[Arg::Imm(selector), Arg::Imm(offset)]) => {
+        (name, &[Arg::Imm(selector), offset @ (Arg::Imm(_) | Arg::Label)]) => {
+            let offset = match offset {
+                Arg::Imm(offset) => offset,
+                _ => 0,
+            };
             let far = if name.ends_with("jmp") {
                 Code::Jmp_ptr1632
             } else {

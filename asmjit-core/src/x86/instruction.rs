@@ -229,6 +229,9 @@ impl Modifiers {
     pub const XRELEASE: u16 = modifier::XRELEASE;
     pub const NOTRACK: u16 = modifier::NOTRACK;
     pub const BND: u16 = modifier::BND;
+    pub const LONG: u16 = modifier::LONG;
+    pub const VEX: u16 = modifier::VEX;
+    pub const EVEX: u16 = modifier::EVEX;
     /// The user gave two masks or two rounding modes.
     pub const CONFLICT: u16 = 1 << 15;
 }

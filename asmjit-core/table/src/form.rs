@@ -109,6 +109,7 @@ pub enum Field {
     /// The low four bits of the byte that `Is4` shares.
     Imm4,
     /// An immediate of `bytes` bytes, which the CPU sign-extends to `extends_to` bytes if that is more.
+    /// For a label, it is the address.
     #[allow(missing_docs)]
     Imm { bytes: u8, extends_to: u8 },
     /// The immediate 1, which the opcode implies.

@@ -152,7 +152,7 @@ impl Expander {
         };
         let arguments = operands
             .iter()
-            .map(|operand| self.argument(operand))
+            .map(|operand| self.parameter_argument(operand))
             .collect();
         with_arguments(
             arguments,
@@ -166,21 +166,10 @@ impl Expander {
         Invoke(call): &Invoke,
         result: Option<TokenStream>,
     ) -> TokenStream {
-        let arguments = call.operands.iter().map(|operand| {
-            let mut argument = self.argument(operand);
-            // The parameter's type decides that of a literal.
-            match operand.kind {
-                OperandKind::Integer { typed: true, .. } => {
-                    argument.tokens = operand.tokens.clone()
-                }
-                OperandKind::Integer { value, .. } => {
-                    argument.tokens = spanned(Literal::i128_unsuffixed(value), argument.span)
-                }
-                _ => {}
-            }
-            argument
-        });
-        let arguments = arguments.collect();
+        let operands = call.operands.iter();
+        let arguments = operands
+            .map(|operand| self.parameter_argument(operand))
+            .collect();
         let c = self.compiler(call.name.span());
         let method = Ident::new(
             if result.is_some() {
@@ -247,6 +236,19 @@ impl Expander {
             span,
             borrows: self.may_borrow(operand.tokens.clone()),
         }
+    }
+
+    /// An argument whose parameter decides the type of a literal.
+    fn parameter_argument(&self, operand: &Operand) -> Argument {
+        let mut argument = self.argument(operand);
+        match operand.kind {
+            OperandKind::Integer { typed: true, .. } => argument.tokens = operand.tokens.clone(),
+            OperandKind::Integer { value, .. } => {
+                argument.tokens = spanned(Literal::i128_unsuffixed(value), argument.span)
+            }
+            _ => {}
+        }
+        argument
     }
 
     fn may_borrow(&self, tokens: TokenStream) -> bool {

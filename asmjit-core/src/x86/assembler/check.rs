@@ -70,8 +70,13 @@ fn no_such_register(reg: Reg) -> Error {
 /// Judges what is wrong with modifiers on any instruction, and returns the write mask's number.
 pub(super) fn check_modifiers(modifiers: &Modifiers, is_64_bit: bool) -> Result<u8, Error> {
     use Modifiers as M;
+    let has = |flags: u16| modifiers.flags & flags != 0;
     let repeats = modifiers.flags & (M::REP | M::REPNE | M::XACQUIRE | M::XRELEASE | M::BND);
-    if modifiers.flags & M::CONFLICT != 0 || repeats.count_ones() > 1 {
+    if has(M::CONFLICT)
+        || repeats.count_ones() > 1
+        || (has(M::SHORT) && has(M::LONG))
+        || (has(M::VEX) && has(M::EVEX | M::MASK | M::SAE | M::ROUND))
+    {
         return Err(operand_error("its modifiers contradict each other"));
     }
     let Some(mask) = modifiers.mask.map(physical).transpose()? else {
@@ -216,7 +221,7 @@ impl Refusal {
     }
 
     #[cold]
-    pub fn into_error(self, target: crate::x86::Target) -> Error {
+    pub fn into_error(self, target: crate::x86::Target, modifiers: &Modifiers) -> Error {
         operand_error(match self {
             Self::Mode if target.is_64_bit() => "it does not exist in 64-bit mode".into(),
             Self::Mode => "it does not exist in 32-bit mode".into(),
@@ -228,10 +233,14 @@ impl Refusal {
                 let name = modifier_name(flags);
                 format!("it does not take `{name}`, at least with these operands")
             }
-            Self::HighRegister(reg) => format!(
-                "only AVX-512 forms can use {}, and this has none",
-                RegisterName(reg)
-            ),
+            Self::HighRegister(reg) => {
+                let obstacle = match modifiers.flags & Modifiers::VEX {
+                    0 => "this has none",
+                    _ => "`vex` rules them out",
+                };
+                let name = RegisterName(reg);
+                format!("only AVX-512 forms can use {name}, and {obstacle}")
+            }
             Self::Index(bytes) => format!(
                 "its address needs an index in a vector register of {} bits",
                 8 * u32::from(bytes)
@@ -269,6 +278,9 @@ fn modifier_name(flags: u16) -> &'static str {
         (Modifiers::XACQUIRE, "xacquire"),
         (Modifiers::XRELEASE, "xrelease"),
         (Modifiers::NOTRACK, "notrack"),
+        (Modifiers::LONG, "long"),
+        (Modifiers::VEX, "vex"),
+        (Modifiers::EVEX, "evex"),
     ];
     let named = names.iter().find(|(flag, _)| flags & flag != 0);
     named.map_or("bnd", |(_, name)| name)

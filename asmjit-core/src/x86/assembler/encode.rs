@@ -20,6 +20,9 @@ pub(super) struct Encoded {
     len: u8,
     /// A field that `finish` must fill in, with its offset.
     pub reference: Option<(u8, Reference)>,
+    /// The offset of an immediate that is a label's address, and the label. Memory at a label
+    /// can stand beside it.
+    pub address_of: Option<(u8, u32)>,
     /// It has a three-byte VEX prefix, which another form might do without.
     pub has_long_vex: bool,
 }
@@ -38,6 +41,7 @@ impl Encoded {
         bytes: [0; _],
         len: 0,
         reference: None,
+        address_of: None,
         has_long_vex: false,
     };
 
@@ -73,6 +77,7 @@ impl Encoded {
             self.reference = Some((self.len, Reference::Branch(destination, size)));
             self.push_low(0, size);
         }
+        self.address_of = fields.address_of.map(|label| (self.len, label));
         self.push_low(fields.immediates, fields.immediates_len);
         if let Some(byte) = fields.is4 {
             self.push(byte);

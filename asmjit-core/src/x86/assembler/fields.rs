@@ -47,6 +47,8 @@ pub(super) struct Fields<'a> {
     /// The immediates, the first in the low bytes.
     pub immediates: u64,
     pub immediates_len: u8,
+    /// The label whose address is the first of them.
+    pub address_of: Option<u32>,
     /// The byte that holds a fourth register.
     pub is4: Option<u8>,
     /// With the bytes of the distance.
@@ -80,9 +82,7 @@ impl<'a> Fields<'a> {
             match *operand {
                 Operand::Reg(reg) => self.register(recipe, slot, place, reg)?,
                 Operand::Imm(imm) => self.immediate(slot, imm, is_64_bit)?,
-                Operand::Label(label) => {
-                    self.branch = Some((Destination::Label(label.0.index), slot.size));
-                }
+                Operand::Label(label) => self.label(slot, label.0.index, is_64_bit)?,
                 Operand::Mem(address) => {
                     let Some(Some(memory)) = memories.next() else {
                         continue;
@@ -151,6 +151,22 @@ impl<'a> Fields<'a> {
                 return Err(Refusal::Rule("only a far jump, call or return loads `cs`"));
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn label(&mut self, slot: &Slot, label: u32, is_64_bit: bool) -> Result<(), Refusal> {
+        if slot.field == Field::Rel {
+            self.branch = Some((Destination::Label(label), slot.size));
+        } else if is_64_bit && slot.size < 8 {
+            return Err(Refusal::Rule(
+                "in 64-bit mode a label's address does not fit in a 32-bit immediate; `lea` it \
+                 into a register first",
+            ));
+        } else {
+            self.address_of = Some(label);
+            self.immediate(slot, Imm::new(0), is_64_bit)?;
         }
         Ok(())
     }

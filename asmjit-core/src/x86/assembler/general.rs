@@ -97,7 +97,7 @@ impl Assembler {
         self.judge(&mut request)?;
         let mut encoded = Encoded::EMPTY;
         let chosen = self.choose(overload, &request, &mut encoded);
-        let recipe = chosen.map_err(|refusal| refusal.into_error(self.target))?;
+        let recipe = chosen.map_err(|refusal| refusal.into_error(self.target, modifiers))?;
         self.check_constant(recipe, &request)?;
         if !self.cleared.has(recipe.needs) {
             self.record_needs(overload, recipe.needs, site);
@@ -115,6 +115,12 @@ impl Assembler {
                 }
                 _ => veneer = self.add_fixup(start, at, reference, site)?,
             }
+        }
+        if let Some((at, label)) = encoded.address_of {
+            let mut field = start;
+            field.offset += u32::from(at);
+            let value = Value::Address { label, addend: 0 };
+            self.fixups.push(Fixup { field, value, site });
         }
         if let Some(listing) = &mut self.listing {
             let text = Text::new(overload, operands, modifiers, request.is_64_bit);

@@ -7,7 +7,7 @@ use crate::code::{Listing, Position};
 use crate::x86::instruction::{
     Address, Base, Imm, ImmRange, Modifiers, Operand, Overload, Reg, RegClass, Register,
 };
-use crate::x86::table::{Field, Kind, Listed, Recipe};
+use crate::x86::table::{Field, Kind, Listed, Recipe, Slot};
 
 const WORDS: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
 const BYTES: [&str; 8] = ["al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil"];
@@ -106,6 +106,7 @@ impl<'a> Text<'a> {
 
     /// The instruction with all that the user gave, which need not be valid.
     pub fn into_written(mut self) -> String {
+        self.pseudo_prefixes(self.modifiers.flags);
         self.instruction(None, &mut |_| "label".to_owned());
         self.out
     }
@@ -121,9 +122,8 @@ impl<'a> Text<'a> {
         veneer: Option<u32>,
     ) {
         self.put("    ");
-        if recipe.has(Recipe::SAYS_VEX) {
-            self.put("{vex} ");
-        }
+        let says_vex = recipe.has(Recipe::SAYS_VEX);
+        self.pseudo_prefixes(self.modifiers.flags | if says_vex { Modifiers::VEX } else { 0 });
         let is_narrow = |memory: &Memory| {
             memory.origin == Origin::Zero && memory.index.is_none() && memory.size == 32
         };
@@ -151,6 +151,19 @@ impl<'a> Text<'a> {
         self.modifiers.flags & flags != 0
     }
 
+    /// The words that have an assembler choose the encoding.
+    fn pseudo_prefixes(&mut self, flags: u16) {
+        for (flag, word) in [
+            (Modifiers::LONG, "{disp32} "),
+            (Modifiers::VEX, "{vex} "),
+            (Modifiers::EVEX, "{evex} "),
+        ] {
+            if flags & flag != 0 {
+                self.put(word);
+            }
+        }
+    }
+
     fn mnemonic(&mut self) {
         for (flag, prefix) in [
             (Modifiers::NOTRACK, "notrack "),
@@ -174,6 +187,12 @@ impl<'a> Text<'a> {
         let slots = recipe.map_or(&[][..], |recipe| &recipe.slots()[..kinds.len()]);
         if slots.iter().any(|slot| slot.listed == Listed::ForSuffix) {
             self.out.pop();
+        }
+        // With `mov`, an assembler would give a label's address only four bytes.
+        if let ([_, Kind::Label], [_, Slot { size: 8, .. }]) = (kinds, slots)
+            && self.overload.mnemonic() == "mov"
+        {
+            self.put("abs");
         }
         // Rounding follows the last vector register.
         let last_vector = |kind: &Kind| matches!(kind, Kind::Xmm | Kind::Ymm | Kind::Zmm);
@@ -201,7 +220,12 @@ impl<'a> Text<'a> {
                     self.put(imm.bits & 15);
                 }
                 Operand::Imm(imm) => self.put(Number(imm)),
-                Operand::Label(label) => self.put(name(label.0.index)),
+                Operand::Label(label) => {
+                    if slot.is_some_and(|slot| slot.field != Field::Rel) {
+                        self.put("offset ");
+                    }
+                    self.put(name(label.0.index));
+                }
                 Operand::Mem(address) => {
                     self.put(width(kind));
                     self.address(address, name);

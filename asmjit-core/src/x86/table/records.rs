@@ -85,6 +85,9 @@ pub mod modifier {
     pub const XRELEASE: u16 = 1 << 9;
     pub const NOTRACK: u16 = 1 << 10;
     pub const BND: u16 = 1 << 11;
+    pub const LONG: u16 = 1 << 12;
+    pub const VEX: u16 = 1 << 13;
+    pub const EVEX: u16 = 1 << 14;
 }
 
 /// The legacy prefix bytes, by `Recipe::prefix`.

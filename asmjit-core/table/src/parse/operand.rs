@@ -102,7 +102,12 @@ fn access(role: &str) -> Option<Access> {
 
 fn shape(text: &str, widths: Widths) -> Option<(Vec<Kind>, Field, Option<u8>)> {
     if let Some(field) = immediate(text, widths) {
-        return Some((vec![Kind::Imm], field, None));
+        let mut kinds = vec![Kind::Imm];
+        // Whether an address really fits depends on the mode, which only the encoder knows.
+        if matches!(field, Field::Imm { bytes: 4.., .. }) {
+            kinds.push(Kind::Label);
+        }
+        return Some((kinds, field, None));
     }
     if let Some(bits) = text.strip_prefix("rel") {
         let field = Field::Rel(bits.parse::<u8>().ok()? / 8);
