@@ -17,7 +17,7 @@ const OWN: &str = "
     push:R32 push:R64 pop:R32 pop:R64 ret: ret:Imm
     call:Label call:Imm call:R32 call:R64 call:M64 jmp:Label jmp:R64 jmp:M32
     je:Label jne:Label jl:Label jle:Label jg:Label jge:Label
-    jb:Label jbe:Label ja:Label jae:Label jp:Label
+    jb:Label jbe:Label ja:Label jae:Label jp:Label ud2: endbr32: endbr64:
     movaps:Xmm,Xmm movups:Xmm,M128 movups:M128,Xmm xorps:Xmm,Xmm
     movss:Xmm,M32 movss:M32,Xmm movsd:Xmm,M64 movsd:M64,Xmm cvtss2sd:Xmm,Xmm movq:R64,Xmm
     ucomiss:Xmm,Xmm ucomisd:Xmm,Xmm

@@ -17,7 +17,7 @@ pub(crate) mod var;
 pub use assembler::Assembler;
 #[doc(hidden)]
 pub use builder::__names;
-pub use builder::{DynValue, DynVar, Emitter, Modified, Rounding, VarType};
+pub use builder::{DynValue, DynVar, Emitter, Modified, Rounding, Unchecked, VarType};
 pub use compiler::{Comparison, Compiler, FrameStyle};
 pub use feature::Feature;
 #[doc(inline)]

@@ -107,6 +107,12 @@ impl Assembler {
         }
     }
 
+    /// The first error so far, which [`finish`](Self::finish) will return. Those of labels are
+    /// found only by `finish`.
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
     /// Puts a line of comment in the listing, if there is one.
     pub fn comment(&mut self, text: &str) {
         self.list(self.position(), |_| String::new());

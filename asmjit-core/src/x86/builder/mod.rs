@@ -16,7 +16,7 @@ mod select;
 pub(super) mod terms;
 pub(super) mod var_type;
 
-pub use compiler::{DynValue, DynVar};
+pub use compiler::{DynValue, DynVar, Unchecked};
 pub use emitter::Emitter;
 pub use modifiers::{Modified, Rounding};
 pub use var_type::VarType;

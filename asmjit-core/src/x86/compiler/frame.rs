@@ -140,7 +140,9 @@ impl Frame {
         let mut allocated = depth - pushed_depth;
         // Using the red zone saves the adjustment, and doubles the slots with a short displacement.
         let mut below = 0;
-        if summary.red_zone && summary.outgoing.is_none() && realigned.is_none() {
+        // A frame that needs probes lies above the stack pointer, which is where they touch.
+        let is_simple_leaf = summary.outgoing.is_none() && realigned.is_none() && allocated < PAGE;
+        if summary.red_zone && is_simple_leaf {
             below = allocated.min(RED_ZONE);
             allocated -= below;
         }

@@ -19,7 +19,7 @@ use std::borrow::Cow;
 pub use body::FrameStyle;
 pub(crate) use convention::view_of;
 pub use record::Comparison;
-pub(crate) use record::{Callee, Value};
+pub(crate) use record::{Callee, OutOfRange, Value};
 pub use scratch::Scratch;
 
 use super::{Assembler, Target};
@@ -65,6 +65,8 @@ pub struct Compiler {
     stamp: Stamp,
     /// The current function, among `declared`.
     current: usize,
+    /// The function between `begin` and `end`, also after an error.
+    begun: Option<usize>,
     declared: Vec<Declared>,
     recorder: record::State,
     body: body::Body,
@@ -103,6 +105,7 @@ impl Compiler {
             phase: Phase::Idle,
             stamp: Stamp::fresh(),
             current: 0,
+            begun: None,
             declared: Vec::new(),
             recorder: record::State::default(),
             body: body::Body::new(),
@@ -123,6 +126,12 @@ impl Compiler {
         self.asm.set_listing(on);
     }
 
+    /// The first error so far, which [`finish`](Self::finish) will return. A long generator can
+    /// stop at it. Some errors are found only when their function ends, or by `finish`.
+    pub fn error(&self) -> Option<&Error> {
+        self.asm.error()
+    }
+
     /// Returns the code of all functions so far, or the first error. Either way the compiler is
     /// then empty, and its variables, labels and functions are no longer valid.
     pub fn finish(&mut self) -> Result<Code, Error> {
@@ -140,6 +149,7 @@ impl Compiler {
         let code = self
             .asm
             .finish_with(|code, layout| output.describe(declared, code, layout));
+        self.begun = None;
         self.declared.clear();
         self.recorder.clear();
         self.output.clear();

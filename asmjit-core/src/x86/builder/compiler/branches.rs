@@ -1,5 +1,6 @@
 //! Comparisons that jump, and jump tables.
 
+use std::borrow::Borrow;
 use std::panic::Location;
 
 use super::value::Source;
@@ -7,6 +8,7 @@ use super::variables::AsVar;
 use crate::Label;
 use crate::abi::Scalar;
 use crate::x86::builder::var_type::{Is, VarType};
+use crate::x86::compiler::OutOfRange;
 use crate::x86::{Comparison, Compiler};
 
 #[diagnostic::on_unimplemented(
@@ -81,10 +83,45 @@ impl Compiler {
         );
     }
 
-    /// Jumps to `labels[index]`. The index has native width, and is not bounds-checked.
+    /// Jumps to `labels[index]`, or traps with `ud2` if there is none. The index has native width.
     #[inline]
     #[track_caller]
     pub fn jmp_table(&mut self, index: impl AsVar<Type: TableIndex>, labels: &[Label]) {
-        self.jump_table(index.var().erased(), labels, Location::caller());
+        let index = index.var().erased();
+        self.jump_table(index, labels, OutOfRange::Trap, Location::caller());
+    }
+
+    /// Jumps to `labels[index]`, or to `default` if there is none. `labels` may be empty.
+    #[inline]
+    #[track_caller]
+    pub fn jmp_table_or(
+        &mut self,
+        index: impl AsVar<Type: TableIndex>,
+        labels: &[Label],
+        default: impl Borrow<Label>,
+    ) {
+        let (index, default) = (index.var().erased(), OutOfRange::JumpTo(*default.borrow()));
+        self.jump_table(index, labels, default, Location::caller());
+    }
+
+    /// Leaves the range check out of a jump table: `c.unchecked().jmp_table(index, &labels)`.
+    #[inline]
+    pub fn unchecked(&mut self) -> Unchecked<'_> {
+        Unchecked(self)
+    }
+}
+
+/// The value of [`Compiler::unchecked`].
+#[derive(Debug)]
+#[must_use = "it does nothing without a jump: `c.unchecked().jmp_table(..)`"]
+pub struct Unchecked<'a>(&'a mut Compiler);
+
+impl Unchecked<'_> {
+    /// Jumps to `labels[index]`. It is undefined behaviour to run this with an index past the end.
+    #[inline]
+    #[track_caller]
+    pub fn jmp_table(self, index: impl AsVar<Type: TableIndex>, labels: &[Label]) {
+        let index = index.var().erased();
+        (self.0).jump_table(index, labels, OutOfRange::Unchecked, Location::caller());
     }
 }

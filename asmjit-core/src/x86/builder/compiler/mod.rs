@@ -10,4 +10,5 @@ mod value;
 mod variables;
 
 pub use arguments::{AnyScalar, NoSuchParameter};
+pub use branches::Unchecked;
 pub use dynamic::{DynValue, DynVar};

@@ -88,6 +88,14 @@ impl Compiler {
         self.assign_var(var.erased(), value.value(), Location::caller());
     }
 
+    /// Gives all of `var` an arbitrary value, and emits nothing. It says that the next read does
+    /// not depend on the value, as in `cmovz(var, a); cmovnz(var, b)`.
+    #[inline]
+    #[track_caller]
+    pub fn undefined(&mut self, var: impl AsVar) {
+        self.forget_value(var.var().erased(), Location::caller());
+    }
+
     /// `size` bytes of the function's frame, at a multiple of `alignment`, a power of two.
     #[inline]
     #[track_caller]

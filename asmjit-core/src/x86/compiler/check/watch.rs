@@ -43,7 +43,7 @@ impl Watch {
         self.transfer = matches!(op.code, Move | Constant | Load | Store(_)).then_some(0);
     }
 
-    /// The epilog follows.
+    /// The epilog or a landing pad follows.
     pub fn expect_frame(&mut self) {
         self.transfer = None;
     }

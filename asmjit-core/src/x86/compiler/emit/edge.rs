@@ -2,6 +2,8 @@
 
 use super::Writer;
 use crate::regalloc::{Edits, Use};
+use crate::x86::Target;
+use crate::x86::compiler::body::Body;
 use crate::x86::compiler::op::{Extra, Op};
 use crate::x86::compiler::usage::{Shape, Usage, own};
 use crate::x86::instruction::{Backend, Operand};
@@ -16,6 +18,29 @@ pub(super) struct Cursor {
     waiting: Vec<(Label, usize)>,
     /// Where the edges of all tables lead, in the order of the edges.
     table_targets: Vec<Label>,
+    /// The labels of all tables, sorted, if the target wants landing pads.
+    padded_labels: Vec<u32>,
+}
+
+impl Cursor {
+    #[inline]
+    pub fn new(body: &Body, target: &Target) -> Self {
+        let mut padded_labels = Vec::new();
+        if target.has_landing_pads() {
+            let edges = body.tables.iter().flat_map(|table| &table.entries);
+            padded_labels.extend(edges.map(|&edge| body.jumps[edge as usize].0));
+            padded_labels.sort_unstable();
+        }
+        Self {
+            padded_labels,
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub fn has_padded_labels(&self) -> bool {
+        !self.padded_labels.is_empty()
+    }
 }
 
 /// The edge of the stub with this number, if there is one.
@@ -126,10 +151,27 @@ impl Writer<'_> {
         self.site = site;
         self.asm.bind_label(label, site);
         self.note_line();
+        self.pad_if_table_target(target)?;
         for edit in edits.of_stub(stub) {
             self.edit(edit).map_err(|error| error.at(site))?;
         }
         self.jump_to(self.label(target))
+    }
+
+    /// Marks this place as one that an indirect call or jump may reach, if the target checks that.
+    pub(super) fn landing_pad(&mut self) -> Result<(), Error> {
+        if !self.asm.target().has_landing_pads() {
+            return Ok(());
+        }
+        self.watch.expect_frame();
+        self.put(self.by_mode(own::ENDBR32, own::ENDBR64), &[])
+    }
+
+    pub(super) fn pad_if_table_target(&mut self, label: u32) -> Result<(), Error> {
+        match self.edges.padded_labels.binary_search(&label) {
+            Ok(_) => self.landing_pad(),
+            Err(_) => Ok(()),
+        }
     }
 
     /// Emits the data of the jump tables.

@@ -16,6 +16,7 @@ use crate::x86::instruction::{
 impl Writer<'_> {
     pub(super) fn prolog(&mut self) -> Result<(), Error> {
         let frame = self.job.frame;
+        self.landing_pad()?;
         if frame.frame_pointer {
             self.push(BP)?;
             let mov = self.by_mode(own::MOV_R32_R32, own::MOV_R64_R64);

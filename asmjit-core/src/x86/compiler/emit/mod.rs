@@ -90,12 +90,12 @@ pub(super) fn function(
         },
         verbose: asm.is_listing() || output.keeps_lines,
         watch: Watch::new(asm),
+        edges: edge::Cursor::new(job.body, &asm.target()),
         asm,
         output,
         site,
         upper_dirty: false,
         epilog: None,
-        edges: edge::Cursor::default(),
     };
     writer.note_line();
     writer.prolog()?;
@@ -143,10 +143,11 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Whether instructions need no comment, no line and no look at the upper halves.
+    /// Whether instructions need no comment, line or landing pad, and no look at the upper halves.
     #[inline]
     fn needs_only_bytes(&self) -> bool {
-        !self.verbose && (self.upper_dirty || !self.body.summary.uses(Usage::WIDE))
+        !(self.verbose || self.edges.has_padded_labels())
+            && (self.upper_dirty || !self.body.summary.uses(Usage::WIDE))
     }
 
     /// Returns how many of `ops` their encoders have emitted.
@@ -183,7 +184,7 @@ impl Writer<'_> {
             (Opcode::Label, _, &[Extra::Label { index, .. }]) => {
                 self.upper_dirty = self.body.summary.uses(Usage::WIDE);
                 self.asm.bind_label(self.label(index), op.site);
-                Ok(())
+                self.pad_if_table_target(index)
             }
             (Opcode::Align, _, &[Extra::Imm { bits, range, .. }]) => {
                 self.asm.align_code(Imm { bits, range }, op.site);

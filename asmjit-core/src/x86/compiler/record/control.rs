@@ -1,20 +1,16 @@
-//! Labels, jumps, conditions and jump tables.
-
-use std::collections::HashMap;
+//! Labels, jumps and conditions.
 
 use super::value::{Value, fit, out_of_range};
 use super::variable::foreign;
 use crate::abi::Type;
 use crate::error::Site;
-use crate::regalloc::{Constraint, Kind, NONE, Use};
-use crate::x86::compiler::body::JumpTable;
+use crate::regalloc::{Kind, NONE};
 use crate::x86::compiler::convention::{is_signed, view_of};
-use crate::x86::compiler::op::{Anchor, Encoder, Extra, Memory, Op, Opcode, part};
-use crate::x86::compiler::registers::GP;
+use crate::x86::compiler::op::{Encoder, Extra, Op, Opcode};
 use crate::x86::compiler::usage::{Shape, Usage, own};
 use crate::x86::compiler::{Compiler, encoders};
-use crate::x86::instruction::{Address, Backend, Base, Imm, ImmRange, Instruction, Operand};
-use crate::x86::instruction::{Overload, Register, VarRef, View, Width};
+use crate::x86::instruction::{Backend, Imm, ImmRange, Instruction, Operand};
+use crate::x86::instruction::{Overload, VarRef, View};
 use crate::x86::table::Kind as OperandKind;
 use crate::{Error, ErrorKind, Label};
 
@@ -113,7 +109,7 @@ impl Compiler {
     }
 
     #[inline]
-    fn add_edge(&mut self, label: Label, site: Site) -> Result<(), Error> {
+    pub(super) fn add_edge(&mut self, label: Label, site: Site) -> Result<(), Error> {
         self.body.jumps.push((self.label_index(label)?, site));
         self.body.function.edges.push(NONE);
         Ok(())
@@ -219,7 +215,7 @@ impl Compiler {
         });
     }
 
-    fn compare_integers(
+    pub(super) fn compare_integers(
         &mut self,
         left: VarRef,
         ty: Type,
@@ -294,81 +290,6 @@ impl Compiler {
                 self.place_label(unordered, site)
             }
         }
-    }
-
-    /// The table holds distances from its start on 64 bits, and addresses on 32.
-    pub(crate) fn jump_table(&mut self, index: VarRef, labels: &[Label], site: Site) {
-        self.in_body(site, |c| {
-            c.expect_view(index, View::Native)?;
-            if labels.is_empty() {
-                return Err(Error::new(
-                    ErrorKind::Label,
-                    "`jmp_table` needs at least one label",
-                ));
-            }
-            let table = c.new_label(site).0.index;
-            let any = Constraint::any(GP);
-            let overload = if c.is_64_bit {
-                let target = c.look_up(table, index, site)?;
-                c.body
-                    .function
-                    .add_use(target.handle.index, Use::READ, any, 0);
-                own::JMP_R64
-            } else {
-                c.body
-                    .function
-                    .add_use(index.handle.index, Use::READ, any, part::INDEX);
-                let entry = Memory {
-                    scale: 4,
-                    ..Memory::at(0, Anchor::Label, table, 0)
-                };
-                c.body.extras.push(Extra::Memory(entry));
-                own::JMP_M32
-            };
-            let mut edges = HashMap::new();
-            let mut entries = Vec::with_capacity(labels.len());
-            for &label in labels {
-                let next = c.body.jumps.len() as u32;
-                let edge = *edges.entry(label).or_insert(next);
-                if edge == next {
-                    c.add_edge(label, site)?;
-                }
-                entries.push(edge);
-            }
-            c.body.tables.push(JumpTable {
-                label: table,
-                entries,
-                edge_count: edges.len(),
-                site,
-            });
-            c.end_op(Opcode::TableJump, overload, Kind::Plain, site);
-            c.cut_flow();
-            Ok(())
-        });
-    }
-
-    /// A variable with the address that entry `index` of a table of distances stands for.
-    fn look_up(&mut self, table: u32, index: VarRef, site: Site) -> Result<VarRef, Error> {
-        let (base, target) = (
-            self.address_of(table, Anchor::Label, site),
-            self.temporary(View::R64),
-        );
-        let entry = Address {
-            base: Base::Register(Register::Var(base)),
-            index: Some(Register::Var(index)),
-            scale: 4,
-            displacement: 0,
-            segment: None,
-            width: Width::Fixed,
-            fault: None,
-        };
-        self.lower(
-            own::MOVSXD_R64_M32,
-            &[Operand::Var(target), Operand::Mem(&entry)],
-            site,
-        )?;
-        self.lower(own::ADD_R64_R64, &[target, base].map(Operand::Var), site)?;
-        Ok(target)
     }
 }
 

@@ -114,6 +114,7 @@ impl Compiler {
     }
 
     pub(crate) fn begin_function(&mut self, label: Label, style: FrameStyle, site: Site) {
+        self.begun = self.function_of(label).ok();
         if !self.asm.has_failed()
             && let Err(error) = self.try_begin(label, style)
         {
@@ -170,9 +171,9 @@ impl Compiler {
         Ok(())
     }
 
-    /// The signature of the function that has begun, unless an error came first.
+    /// The signature of the function that has begun.
     pub(crate) fn current_signature(&self) -> Option<&Signature> {
-        (self.phase != Phase::Idle).then(|| &self.declared[self.current].signature)
+        self.begun.map(|index| &self.declared[index].signature)
     }
 
     pub(crate) fn bind_param(&mut self, index: usize, target: Value<'_>, site: Site) {
@@ -297,7 +298,7 @@ impl Compiler {
 
     pub(crate) fn end_function(&mut self, site: Site) {
         self.in_body(site, |c| c.compile(site));
-        self.phase = Phase::Idle;
+        (self.phase, self.begun) = (Phase::Idle, None);
     }
 
     fn compile(&mut self, site: Site) -> Result<(), Error> {

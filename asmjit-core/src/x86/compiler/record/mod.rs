@@ -7,6 +7,7 @@ mod call;
 mod control;
 mod function;
 mod instruction;
+mod jump_table;
 mod narrow;
 mod operand;
 mod simple;
@@ -16,6 +17,7 @@ mod variable;
 pub(crate) use call::Callee;
 pub use control::Comparison;
 pub(super) use instruction::MAX_OPERANDS;
+pub(crate) use jump_table::OutOfRange;
 pub(crate) use value::Value;
 
 use super::op::{Encoder, Op, Opcode};

@@ -154,6 +154,21 @@ impl Compiler {
         });
     }
 
+    /// `undefined`.
+    pub(crate) fn forget_value(&mut self, var: VarRef, site: Site) {
+        self.in_body(site, |c| {
+            c.add_undefined(c.index_of(var)?, site);
+            Ok(())
+        });
+    }
+
+    /// Records a write of `var` that emits nothing.
+    pub(super) fn add_undefined(&mut self, var: u32, site: Site) {
+        let any = Constraint::any(self.body.function.vars[var as usize].bank);
+        (self.body.function).add_use(var, Use::WRITE, any, part::UNSEEN);
+        self.end_pseudo(Opcode::Note, Kind::Plain, site);
+    }
+
     /// `alloc`.
     pub(crate) fn pin(&mut self, var: VarRef, site: Site) {
         self.in_body(site, |c| c.steer(var, Kind::Load, site));
