@@ -4,17 +4,12 @@
 //! base, so the tables are loaded with the code, as an appendix: one `RUNTIME_FUNCTION` for each
 //! function that has a prolog, then their `UNWIND_INFO`s. Windows takes any other code for a leaf.
 
-use std::ffi::c_void;
 use std::num::NonZeroUsize;
+
+use windows_sys::Win32::System::Diagnostics::Debug::{RtlAddFunctionTable, RtlDeleteFunctionTable};
 
 use crate::code::{FrameChange, FrameStep, FunctionInfo};
 use crate::{Code, Error, ErrorKind};
-
-#[link(name = "kernel32")]
-unsafe extern "system" {
-    fn RtlAddFunctionTable(table: *const c_void, entries: u32, base: u64) -> u8;
-    fn RtlDeleteFunctionTable(table: *const c_void) -> u8;
-}
 
 const RUNTIME_FUNCTION_SIZE: usize = 12;
 const VERSION: u8 = 1;
@@ -39,7 +34,7 @@ impl Registration {
 impl Drop for Registration {
     fn drop(&mut self) {
         // SAFETY: `register` added this table, and it is still mapped.
-        unsafe { RtlDeleteFunctionTable(self.0.get() as *const c_void) };
+        unsafe { RtlDeleteFunctionTable(self.0.get() as *const _) };
     }
 }
 
@@ -81,7 +76,7 @@ pub(super) unsafe fn register(
     }
     let table = address + table_offset(code);
     // SAFETY: the appendix has `count` sorted entries there, and outlives the registration.
-    if unsafe { RtlAddFunctionTable(table as *const c_void, count, address as u64) } == 0 {
+    if !unsafe { RtlAddFunctionTable(table as *const _, count, address as _) } {
         let message = "the system refused the code's unwind tables";
         return Err(Error::new(ErrorKind::System, message));
     }
