@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::symlink;
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use asmjit::x86::{Compiler, FrameStyle, Target};
 use asmjit::{Code, ErrorKind, Func, JitFn, Runtime, abi, jit};
@@ -139,6 +140,48 @@ fn the_map_has_a_line_for_each_function_and_only_when_asked() {
         let live = line(&function, r"two\nlines");
         assert_eq!(map.read(), format!("{of_another_jit}{freed}{live}"));
         assert_eq!(Map::of(in_fork(|| ())).read(), live);
+    });
+}
+
+#[test]
+fn the_map_of_an_earlier_process_with_this_id_is_emptied_once() {
+    fn backdate(map: &Map) {
+        let file = std::fs::File::options().append(true).open(&map.0).unwrap();
+        let before_this_process = SystemTime::now() - Duration::from_secs(30);
+        file.set_modified(before_this_process).unwrap();
+    }
+    fn meet_stale_map() {
+        let map = Map::of(std::process::id());
+        std::fs::write(&map.0, "1000 10 stale\n").unwrap();
+        let runtime = Runtime::new().with_perf(true);
+        for name in ["first", "second"] {
+            backdate(&map);
+            load(&runtime, name);
+        }
+        let text = map.read();
+        let names = text.lines().filter_map(|line| line.rsplit(' ').next());
+        assert_eq!(names.collect::<Vec<_>>(), ["first", "second"]);
+    }
+    support::in_own_process(&[], || {
+        meet_stale_map();
+        in_fork(meet_stale_map);
+    });
+}
+
+#[test]
+fn a_stale_map_that_is_also_another_file_is_an_error() {
+    support::in_own_process(&[], || {
+        let map = Map::of(std::process::id());
+        let other = tempfile::NamedTempFile::new_in("/tmp").unwrap();
+        std::fs::write(&other, "precious").unwrap();
+        other
+            .as_file()
+            .set_modified(SystemTime::UNIX_EPOCH)
+            .unwrap();
+        std::fs::hard_link(&other, &map.0).unwrap();
+        let loaded = Runtime::new().with_perf(true).load(&spinner("refused").0);
+        assert_eq!(loaded.unwrap_err().kind(), ErrorKind::System);
+        assert_eq!(map.read(), "precious");
     });
 }
 

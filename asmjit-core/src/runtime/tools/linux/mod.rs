@@ -133,7 +133,7 @@ extern "C" fn in_parent() {
 }
 
 extern "C" fn in_child() {
-    if let Some(map) = HELD.take().map(ManuallyDrop::into_inner) {
+    if let Some(mut map) = HELD.take().map(ManuallyDrop::into_inner) {
         map.write_inherited();
     }
 }
