@@ -40,6 +40,14 @@ pub fn note_skipped(reason: &str) {
     std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
+/// From now on no page of this process can become executable. False before Linux 6.3.
+#[cfg(target_os = "linux")]
+pub fn deny_write_execute() -> bool {
+    let refuse_gain = libc::PR_MDWE_REFUSE_EXEC_GAIN as usize;
+    // SAFETY: the call takes no pointers.
+    unsafe { libc::prctl(libc::PR_SET_MDWE, refuse_gain, 0usize, 0usize, 0usize) == 0 }
+}
+
 /// Runs a command that must succeed, and returns its standard output.
 pub fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap();

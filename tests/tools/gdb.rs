@@ -128,6 +128,34 @@ fn breaks_on_names_and_lines_and_steps_through_the_rust_source() {
 }
 
 #[test]
+fn breaks_in_a_process_that_may_make_no_page_executable() {
+    if child::is_this() {
+        if support::deny_write_execute() {
+            let hardened = jit_fn!(
+                fn hardened(n: u32) -> u32 {
+                    inc(n);
+                    return n;
+                }
+            );
+            // SAFETY: it only computes.
+            assert_eq!(unsafe { hardened.unwrap().call(1) }, 2);
+        } else {
+            println!("no MDWE");
+        }
+        return;
+    }
+    let Some(gdb) = support::tool("gdb") else {
+        return;
+    };
+    let script = "break hardened\nrun\nif $_isvoid($_exitcode)\nbacktrace\ncontinue\nend";
+    let output = debug(gdb, DEBUG, script);
+    if output.contains("no MDWE") {
+        return support::note_skipped("this kernel has no PR_SET_MDWE");
+    }
+    assert_in_order(&output, &["Breakpoint 1, hardened ()", OUTERMOST]);
+}
+
+#[test]
 fn recovers_the_caller_at_every_instruction() {
     extern "C" fn nothing() {}
     let samples = frames::samples(&Runtime::new().with_debug(true), nothing);

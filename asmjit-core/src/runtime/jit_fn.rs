@@ -7,6 +7,7 @@ use std::mem::transmute_copy;
 use std::sync::Arc;
 
 use super::loaded::Loaded;
+use super::memory::Epoch;
 use crate::abi::{self, C, FnType, Return, Scalar, for_each_arity};
 
 /// A generated function, loaded and ready to call.
@@ -15,6 +16,8 @@ use crate::abi::{self, C, FnType, Return, Scalar, for_each_arity};
 /// and is freed with the last clone; it may outlive its `Module` and its `Runtime`.
 pub struct JitFn<F, Abi = C> {
     entry: usize,
+    /// That of `code`, here so that a call does not read beside its contended counts.
+    epoch: Epoch,
     code: Arc<Loaded>,
     signature: PhantomData<fn() -> (F, Abi)>,
 }
@@ -25,6 +28,7 @@ impl<F, Abi> JitFn<F, Abi> {
     pub(super) fn new(code: Arc<Loaded>, offset: usize) -> Self {
         Self {
             entry: code.address() + offset,
+            epoch: code.epoch,
             code,
             signature: PhantomData,
         }
@@ -59,6 +63,7 @@ impl<F: FnType, Abi: abi::Abi> JitFn<F, Abi> {
     /// The function as an `unsafe extern` pointer, valid while `self` or a clone of it lives.
     #[inline]
     pub fn as_ptr(&self) -> Abi::Pointer<F> {
+        self.epoch.reach_everywhere();
         // SAFETY: every `Abi::Pointer` is a function pointer type.
         unsafe { self.entry_as() }
     }
@@ -81,6 +86,7 @@ macro_rules! call {
                         self.entry_as::<unsafe extern $abi fn($($A),*) -> R>()($($a),*)
                     };
                 }
+                self.epoch.reach();
                 // SAFETY: the code has this signature and convention, and `self` keeps it loaded.
                 // The caller vouches for what it does.
                 unsafe {
@@ -106,6 +112,7 @@ impl<F, Abi> Clone for JitFn<F, Abi> {
     fn clone(&self) -> Self {
         Self {
             entry: self.entry,
+            epoch: self.epoch,
             code: self.code.clone(),
             signature: PhantomData,
         }

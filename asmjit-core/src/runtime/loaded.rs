@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::memory::{Allocation, Pool};
+use super::memory::{Allocation, Epoch, Pool};
 use super::tools::{self, Registration, Tools};
 use crate::{Code, Error};
 
@@ -12,6 +12,8 @@ pub(super) struct Loaded {
     /// Declared before `memory`, so that the tools forget the code before it is freed.
     _registration: Option<Registration>,
     pub memory: Allocation,
+    /// The latest of its own memory and that of all code that it calls.
+    pub epoch: Epoch,
     listing: Option<String>,
     /// Other `Loaded`s, which this code calls.
     callees: Vec<Arc<dyn Any + Send + Sync>>,
@@ -39,11 +41,15 @@ impl Loaded {
             memory.retire_on_drop();
         }
         let uncommon = code.uncommon.as_deref();
+        let callees = uncommon.map_or(Vec::new(), |parts| parts.callees.clone());
+        let epochs =
+            (callees.iter()).filter_map(|callee| Some(callee.downcast_ref::<Self>()?.epoch));
         Ok(Arc::new(Self {
             _registration: registration,
+            epoch: epochs.fold(memory.epoch, Epoch::max),
             memory,
             listing: uncommon.and_then(|parts| parts.listing.clone()),
-            callees: uncommon.map_or(Vec::new(), |parts| parts.callees.clone()),
+            callees,
         }))
     }
 

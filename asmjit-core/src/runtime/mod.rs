@@ -2,6 +2,11 @@
 
 #[cfg(unix)]
 mod at_fork;
+#[cfg_attr(
+    not(any(target_arch = "x86", target_arch = "x86_64")),
+    path = "no_cpu.rs"
+)]
+mod cpu;
 mod func;
 mod jit_fn;
 mod loaded;
@@ -15,6 +20,8 @@ use std::sync::Arc;
 
 use once_cell::race::OnceBox;
 
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+pub(crate) use cpu::has_shadow_stack;
 pub use func::Func;
 pub use jit_fn::JitFn;
 pub use memory::Usage;
@@ -83,8 +90,8 @@ impl Runtime {
     /// Writes code by changing the protection of its pages, never through a second mapping, as
     /// `ASMJIT_PAGEWISE=1` does. Each load then takes whole pages and system calls.
     ///
-    /// It is for emulators that do not notice writes through a second mapping. Where the operating
-    /// system refuses that mapping, the runtime changes over by itself.
+    /// Code then has no writable address. Where the operating system refuses the second mapping, or
+    /// an emulator misses writes through it, the runtime changes over by itself.
     #[must_use]
     pub fn with_pagewise(mut self, on: bool) -> Self {
         self.pool.policy.pagewise = on;

@@ -97,6 +97,7 @@ impl Module {
     #[track_caller]
     pub fn address_of(&self, place: impl Into<Label>) -> Result<*const u8, Error> {
         let address = self.loaded.address() + self.offset_of(place.into())?;
+        self.loaded.epoch.reach_everywhere();
         Ok(std::ptr::with_exposed_provenance(address))
     }
 
@@ -108,7 +109,8 @@ impl Module {
     /// Replaces the loaded bytes that start at a label or a `Func`.
     ///
     /// To patch in instructions that depend on their address, relocate them to
-    /// [`address_of`](Self::address_of) the label. After a `fork`, only this process sees a patch.
+    /// [`address_of`](Self::address_of) the label. Every thread runs the new bytes from then on,
+    /// which takes a system call. After a `fork`, only this process sees a patch.
     ///
     /// # Safety
     ///

@@ -1,15 +1,17 @@
 //! Carves allocations out of blocks, and decides when to map and unmap those.
 
-use std::io;
 use std::ops::Range;
+use std::{io, mem};
 
 use super::Usage;
-use super::block::{Block, Kind, PAGE};
+use super::block::{Block, Kind};
+use super::epoch::Epoch;
 use super::free_space::FreeSpace;
+use super::os::{PAGE, TRAP};
 use crate::{Error, ErrorKind};
 
-/// `int3`, which fills padding and freed space.
-const TRAP: u8 = 0xCC;
+/// Freed space is reused when this much has gathered, or when nothing else is left.
+const BATCH: usize = 16 << 10;
 
 /// Blocks are multiples of this, Windows' allocation granularity, unless a limit cuts one short.
 const BLOCK_UNIT: usize = 64 << 10;
@@ -30,13 +32,6 @@ pub struct Policy {
     /// perf looks a block's addresses up in the map of the process that created it, so a forked
     /// child must put its own code elsewhere.
     pub profiled: bool,
-}
-
-impl Policy {
-    #[inline]
-    fn maps_twice(self) -> bool {
-        !(self.pagewise || self.breakpoints)
-    }
 }
 
 /// The space of one allocation.
@@ -74,6 +69,12 @@ pub struct Arena {
     vacant: Vec<usize>,
     /// For each `Kind` of block.
     free: [FreeSpace; 2],
+    /// Doubly mapped space that was freed in this epoch, and the bytes that have come to it.
+    waiting: FreeSpace,
+    waiting_len: usize,
+    epoch: Epoch,
+    /// The system gives no private executable pages, so code must do without breakpoints.
+    lacks_private_pages: bool,
     usage: Usage,
     /// The bytes of the blocks that are empty.
     idle: usize,
@@ -84,7 +85,8 @@ pub struct Arena {
 }
 
 impl Arena {
-    /// Returns the slot, and the address of the `len` bytes that `fill` wrote.
+    /// Returns the slot, and the address of the `len` bytes that `fill` wrote. They are of the
+    /// arena's epoch.
     #[inline]
     pub fn allocate(
         &mut self,
@@ -141,32 +143,40 @@ impl Arena {
         let Some(block) = &mut self.blocks[slot.block()] else {
             return;
         };
-        match block.write(slot.offsets(), forks, |bytes| bytes.fill(TRAP)) {
-            Ok(()) => self.free[block.kind() as usize]
-                .give(slot.position..slot.position + slot.len as u64),
-            Err(_) => self.abandon(slot.block()),
+        let positions = slot.position..slot.position + slot.len as u64;
+        if !block.erase(slot.offsets(), forks) {
+            self.abandon(slot.block());
+        } else if block.kind() == Kind::Double {
+            self.waiting.give(positions);
+            self.waiting_len += slot.len;
+        } else {
+            self.free[Kind::Pagewise as usize].give(positions);
         }
     }
 
     /// Frees the code but not its space.
     pub fn retire(&mut self, slot: Slot, forks: u64) {
         self.usage.modules -= 1;
-        // If the system refuses, dead code stays in place of the traps, and nothing else is lost.
-        let block = self.block(slot.block());
-        let _ = block.write(slot.offsets(), forks, |bytes| bytes.fill(TRAP));
+        self.block(slot.block()).erase(slot.offsets(), forks);
     }
 
+    /// Returns how the bytes were written.
     pub fn overwrite(
         &mut self,
         slot: Slot,
         addresses: Range<usize>,
         bytes: &[u8],
         forks: u64,
-    ) -> Result<(), Error> {
+    ) -> Result<Kind, Error> {
         let block = self.block(slot.block());
         let offsets = addresses.start - block.address..addresses.end - block.address;
         let written = block.write(offsets, forks, |old| old.copy_from_slice(bytes));
-        written.map_err(refused)
+        written.map(|()| block.kind()).map_err(refused)
+    }
+
+    #[inline]
+    pub fn epoch(&self) -> Epoch {
+        self.epoch
     }
 
     pub fn usage(&self) -> Usage {
@@ -191,8 +201,8 @@ impl Arena {
 
     #[inline]
     fn find_room(&mut self, needed: usize, policy: Policy, forks: u64) -> Option<Slot> {
-        if policy.maps_twice() {
-            while let Some(slot) = self.take(Kind::Double, needed) {
+        if self.maps_twice(policy) {
+            while let Some(slot) = self.take_double(needed, policy) {
                 let block = self.block(slot.block());
                 let misnamed = policy.profiled && block.creator != std::process::id();
                 if !misnamed && block.unshare(forks).is_ok() {
@@ -202,6 +212,31 @@ impl Arena {
             }
         }
         self.take(Kind::Pagewise, needed)
+    }
+
+    #[inline]
+    fn maps_twice(&self, policy: Policy) -> bool {
+        !policy.pagewise && (!policy.breakpoints || self.lacks_private_pages)
+    }
+
+    #[inline]
+    fn take_double(&mut self, needed: usize, policy: Policy) -> Option<Slot> {
+        // Waiting scatters code, which near a limit could cost a large load its room.
+        let tight = || (policy.limit).is_some_and(|limit| self.usage.reserved > limit / 4);
+        if self.waiting_len >= BATCH || self.waiting_len > 0 && tight() {
+            self.begin_epoch();
+        }
+        self.take(Kind::Double, needed).or_else(|| {
+            (self.waiting_len > 0).then(|| self.begin_epoch())?;
+            self.take(Kind::Double, needed)
+        })
+    }
+
+    #[inline(never)]
+    fn begin_epoch(&mut self) {
+        self.free[Kind::Double as usize].absorb(mem::take(&mut self.waiting));
+        self.waiting_len = 0;
+        self.epoch = Epoch::begin();
     }
 
     #[inline]
@@ -227,12 +262,16 @@ impl Arena {
         }
 
         let map = |kind| Block::map(kind, len, forks);
-        let block = match policy.maps_twice() {
+        let block = match self.maps_twice(policy) {
             true => map(Kind::Double).or_else(|_| map(Kind::Pagewise)),
-            false => map(Kind::Pagewise),
+            false if policy.pagewise => map(Kind::Pagewise),
+            false => map(Kind::Pagewise).or_else(|_| map(Kind::Double)),
         };
         let block = block.map_err(refused)?;
         let kind = block.kind();
+        if policy.breakpoints {
+            self.lacks_private_pages = kind == Kind::Double;
+        }
         let index = self.vacant.pop().unwrap_or_else(|| {
             self.blocks.push(None);
             self.blocks.len() - 1
@@ -309,7 +348,9 @@ impl Arena {
     #[cold]
     fn abandon(&mut self, index: usize) {
         let kind = self.block(index).kind();
-        self.free[kind as usize].withdraw(first_position(index)..first_position(index + 1));
+        let span = first_position(index)..first_position(index + 1);
+        self.free[kind as usize].withdraw(span.clone());
+        self.waiting.withdraw(span);
         if let Some(block) = self.blocks[index].take_if(|block| block.used == 0) {
             self.vacant.push(index);
             self.usage.blocks -= 1;

@@ -1,19 +1,19 @@
 //! One mapping of executable memory, and the way to write to it.
 
 use std::ops::Range;
-use std::{io, ptr, slice};
+use std::{io, iter, ptr, slice};
 
-use super::os::{self, Access, Pages, View};
-
-/// x86's page size.
-pub const PAGE: usize = 4096;
+use super::os::{self, Access, PAGE, Pages, TRAP, View};
+use super::probe;
+#[cfg(unix)]
+use super::stranded;
 
 /// How a block is written without being writable and executable at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// Through a second mapping of the same memory.
     Double,
-    /// By changing the protection of its pages for the while.
+    /// By changing the protection of its pages for the while, or by replacing them.
     Pagewise,
 }
 
@@ -32,11 +32,16 @@ impl Kind {
 enum Mapping {
     Double {
         executable: View,
-        writable: View,
+        /// Given up while the memory is shared.
+        writable: Option<View>,
         /// The count of forks when the memory was mapped. After another fork it is shared.
         forks: u64,
+        /// Freed code that may not be overwritten yet, as the memory is shared.
+        dead: Vec<Range<usize>>,
     },
     Pagewise(Pages),
+    /// The system lets no written page run, so each write maps a new file in its place.
+    Files(Pages),
 }
 
 pub struct Block {
@@ -55,19 +60,30 @@ impl Block {
     pub fn map(kind: Kind, len: usize, forks: u64) -> io::Result<Self> {
         let (start, mapping) = match kind {
             Kind::Double => {
-                let (executable, writable) = os::map_twice(len)?;
+                let (executable, writable) = probe::map_twice(len)?;
+                #[cfg(unix)]
+                stranded::set_pages_aside();
                 let start = executable.start();
                 let mapping = Mapping::Double {
                     executable,
-                    writable,
+                    writable: Some(writable),
                     forks,
+                    dead: Vec::new(),
                 };
                 (start, mapping)
             }
             Kind::Pagewise => {
-                let pages = Pages::map(len)?;
-                pages.protect(0..len, Access::Execute)?;
-                (pages.start(), Mapping::Pagewise(pages))
+                let pages = os::map_pages(len)?;
+                let start = pages.start();
+                match pages.protect(0..len, Access::Execute) {
+                    Ok(()) => (start, Mapping::Pagewise(pages)),
+                    Err(refusal) => {
+                        // SAFETY: the pages are ours, and hold no code yet.
+                        unsafe { os::replace_with_file(start, len, &mut iter::empty()) }
+                            .or(Err(refusal))?;
+                        (start, Mapping::Files(pages))
+                    }
+                }
             }
         };
         Ok(Self {
@@ -84,7 +100,7 @@ impl Block {
     pub fn kind(&self) -> Kind {
         match self.mapping {
             Mapping::Double { .. } => Kind::Double,
-            Mapping::Pagewise(_) => Kind::Pagewise,
+            Mapping::Pagewise(_) | Mapping::Files(_) => Kind::Pagewise,
         }
     }
 
@@ -104,16 +120,23 @@ impl Block {
             executable,
             writable,
             forks,
+            dead,
         } = &mut self.mapping
         {
+            // It is of no more use, and its address space may be what the copy needs.
+            *writable = None;
             let (new_executable, new_writable) = os::map_twice(self.len)?;
-            // SAFETY: both views have at least `written` bytes, and nobody writes to either. The
-            // executable view is replaced by one with the same contents.
+            // SAFETY: both views have at least `written` bytes, among them the dead ones, and nobody
+            // writes to either. The executable view is replaced by one with the same live code.
             unsafe {
                 ptr::copy_nonoverlapping(executable.start(), new_writable.start(), self.written);
-                os::replace(executable, new_executable)?;
+                for offsets in &*dead {
+                    (new_writable.start().add(offsets.start)).write_bytes(TRAP, offsets.len());
+                }
+                os::replace(executable.start(), new_executable)?;
             }
-            *writable = new_writable;
+            dead.clear();
+            *writable = Some(new_writable);
             *forks = forks_now;
         }
         Ok(())
@@ -131,21 +154,100 @@ impl Block {
         self.unshare(forks)?;
         self.written = self.written.max(offsets.end);
 
-        let pages_touched = || offsets.start / PAGE * PAGE..offsets.end.next_multiple_of(PAGE);
-        let start = match &self.mapping {
-            Mapping::Double { writable, .. } => writable.start(),
-            Mapping::Pagewise(pages) => {
-                pages.protect(pages_touched(), Access::Write)?;
-                pages.start()
-            }
+        let mut copy = None;
+        let first = match &self.mapping {
+            Mapping::Double {
+                writable: Some(view),
+                ..
+            } => view.start().wrapping_add(offsets.start),
+            _ => self.open_pages(&offsets, &mut copy)?,
         };
-        // SAFETY: the bytes are within the block and writable, and `&mut self` excludes other writers.
-        let bytes = unsafe { slice::from_raw_parts_mut(start.add(offsets.start), offsets.len()) };
-        let result = edit(bytes);
-        if let Mapping::Pagewise(pages) = &self.mapping {
-            pages.protect(pages_touched(), Access::Execute)?;
+        // SAFETY: the bytes are writable, and `&mut self` excludes other writers.
+        let result = edit(unsafe { slice::from_raw_parts_mut(first, offsets.len()) });
+        if self.kind() == Kind::Pagewise {
+            self.close_pages(&offsets, copy)?;
         }
         os::announce_code(self.address + offsets.start, offsets.len());
         Ok(result)
     }
+
+    /// Makes the pages around `offsets` writable, or a `copy` of them. Returns the first byte's place.
+    #[inline(never)]
+    fn open_pages(
+        &self,
+        offsets: &Range<usize>,
+        copy: &mut Option<Vec<u8>>,
+    ) -> io::Result<*mut u8> {
+        let touched = pages_around(offsets);
+        match &self.mapping {
+            Mapping::Double { .. } => unreachable!("a block of our own has its writable view"),
+            Mapping::Pagewise(pages) => {
+                pages.protect(touched, Access::Write)?;
+                Ok(pages.start().wrapping_add(offsets.start))
+            }
+            Mapping::Files(pages) => {
+                let copy = copy.insert(Vec::new());
+                copy.try_reserve_exact(touched.len())?;
+                // SAFETY: the pages are within the block, and nobody writes to them.
+                copy.extend_from_slice(unsafe {
+                    slice::from_raw_parts(pages.start().add(touched.start), touched.len())
+                });
+                Ok(copy.as_mut_ptr().wrapping_add(offsets.start % PAGE))
+            }
+        }
+    }
+
+    /// Makes what `open_pages` gave executable.
+    #[inline(never)]
+    fn close_pages(&self, offsets: &Range<usize>, copy: Option<Vec<u8>>) -> io::Result<()> {
+        let (Mapping::Pagewise(pages) | Mapping::Files(pages)) = &self.mapping else {
+            return Ok(());
+        };
+        let touched = pages_around(offsets);
+        let (first, len) = (pages.start().wrapping_add(touched.start), touched.len());
+        // SAFETY: the pages are ours, and the bytes are what they are meant to hold.
+        let replace =
+            |bytes| unsafe { os::replace_with_file(first, len, &mut iter::once((0, bytes))) };
+        match &copy {
+            Some(copy) => replace(copy),
+            // A process can harden itself after the block was mapped.
+            None => pages.protect(touched, Access::Execute).or_else(|refusal| {
+                // SAFETY: the pages are within the block, and the edit is over.
+                replace(unsafe { slice::from_raw_parts(first, len) }).or(Err(refusal))
+            }),
+        }
+    }
+
+    /// Stops the code of an allocation from running. Returns whether its space is fit for reuse.
+    #[inline]
+    pub fn erase(&mut self, offsets: Range<usize>, forks: u64) -> bool {
+        let written = self.write(offsets.clone(), forks, |bytes| bytes.fill(TRAP));
+        written.map_err(|_| self.erase_by_force(offsets)).is_ok()
+    }
+
+    #[cold]
+    fn erase_by_force(&mut self, offsets: Range<usize>) {
+        match &mut self.mapping {
+            // An allocation has these pages to itself.
+            Mapping::Pagewise(pages) | Mapping::Files(pages) => pages.discard(offsets),
+            #[cfg(unix)]
+            Mapping::Double {
+                executable, dead, ..
+            } => {
+                // SAFETY: the code is dead, and neither process writes to shared memory.
+                if unsafe { stranded::erase(executable, self.len, offsets.clone(), dead) } {
+                    dead.clear();
+                } else if dead.try_reserve(1).is_ok() {
+                    dead.push(offsets);
+                }
+            }
+            // Only `fork` can make a write to these fail.
+            #[cfg(not(unix))]
+            Mapping::Double { .. } => {}
+        }
+    }
+}
+
+fn pages_around(offsets: &Range<usize>) -> Range<usize> {
+    offsets.start / PAGE * PAGE..offsets.end.next_multiple_of(PAGE)
 }

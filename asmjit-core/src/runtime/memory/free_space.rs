@@ -43,6 +43,14 @@ impl FreeSpace {
         }
     }
 
+    /// Takes over all of `other`.
+    pub fn absorb(&mut self, other: Self) {
+        let ranges = other.by_start.iter().map(|&(start, end)| start..end);
+        for range in ranges.chain([other.run]).filter(|range| !range.is_empty()) {
+            self.give(range);
+        }
+    }
+
     /// Withdraws the free ranges that start within `span`.
     pub fn withdraw(&mut self, span: Range<u64>) {
         if span.contains(&self.run.start) {

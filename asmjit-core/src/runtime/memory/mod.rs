@@ -5,17 +5,23 @@
 
 mod arena;
 mod block;
+mod epoch;
 #[cfg(unix)]
 mod fork;
 mod free_space;
 mod os;
+mod probe;
 mod shard;
+#[cfg(unix)]
+mod stranded;
 mod usage;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arena::{Arena, Policy, Slot};
+use block::Kind;
+pub(super) use epoch::Epoch;
 pub use usage::Usage;
 
 use crate::{Error, ErrorKind};
@@ -69,6 +75,7 @@ impl Pool {
             shard: index,
             slot,
             address,
+            epoch: arena.epoch(),
             retire: false,
         })
     }
@@ -103,6 +110,7 @@ pub(super) struct Allocation {
     shard: usize,
     slot: Slot,
     address: usize,
+    pub epoch: Epoch,
     retire: bool,
 }
 
@@ -112,10 +120,16 @@ impl Allocation {
         self.address
     }
 
-    /// Replaces the bytes at `offsets`, which must lie within the allocation.
+    /// Replaces the bytes at `offsets`, which must lie within the allocation, for every thread.
     pub fn overwrite(&self, offsets: Range<usize>, bytes: &[u8]) -> Result<(), Error> {
         let addresses = self.address + offsets.start..self.address + offsets.end;
-        self.in_arena(|arena, forks| arena.overwrite(self.slot, addresses, bytes, forks))
+        let kind =
+            self.in_arena(|arena, forks| arena.overwrite(self.slot, addresses, bytes, forks))?;
+        if kind == Kind::Double {
+            // A thread may come back into the code without a call, so none can wait for an epoch.
+            epoch::serialize_all_threads();
+        }
+        Ok(())
     }
 
     /// Keeps the addresses from ever being used again.

@@ -68,6 +68,7 @@ fn a_warm_pool_makes_no_system_call() {
             (0..3).for_each(|_| round());
             forbid_system_calls();
             (0..100).for_each(|_| round());
+            (0..3000).for_each(|_| assert_eq!(call(&programs[0].load(&runtime)), 1));
         });
         child.must_succeed();
     });

@@ -3,7 +3,7 @@
 use asmjit::ErrorKind;
 use libc::{PROT_EXEC, PROT_WRITE, SYS_mprotect, SYS_mremap};
 
-use super::process::{SYS_MMAP, fork, refuse};
+use super::process::{SYS_MMAP, fork, limit, refuse};
 use crate::on_x86::fixtures::*;
 use crate::support::in_own_process;
 
@@ -99,21 +99,11 @@ fn without_executable_memory_a_load_is_an_error_and_old_code_still_runs() {
 
 #[test]
 fn a_full_address_space_is_an_error_that_passes() {
-    fn limit_address_space(bytes: libc::rlim_t) {
-        let mut limit = libc::rlimit {
-            rlim_cur: 0,
-            rlim_max: 0,
-        };
-        assert_eq!(unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) }, 0);
-        limit.rlim_cur = bytes.min(limit.rlim_max);
-        assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
-    }
-
     in_own_process(&[], || {
         let (runtime, program) = (pooled(), Program::small(1));
-        limit_address_space(0);
+        limit(libc::RLIMIT_AS, 0);
         let refused = runtime.load(&program.code);
-        limit_address_space(libc::RLIM_INFINITY);
+        limit(libc::RLIMIT_AS, libc::RLIM_INFINITY);
         assert_eq!(refused.unwrap_err().kind(), ErrorKind::System);
         let function = program.load(&runtime);
         assert_eq!((call(&function), runtime.usage().used), (1, 64));

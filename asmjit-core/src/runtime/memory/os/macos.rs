@@ -8,27 +8,28 @@ use mach2::vm::mach_vm_remap;
 use mach2::vm_inherit::VM_INHERIT_SHARE;
 use mach2::vm_statistics::{VM_FLAGS_ANYWHERE, VM_FLAGS_FIXED, VM_FLAGS_OVERWRITE};
 
+use super::system::is_hardened;
 use super::{Access, View};
 
 pub fn map_twice(len: usize) -> io::Result<(View, View)> {
-    // Rosetta would not notice writes through the other view, and run stale translations.
-    if is_translated() {
+    // A second view does not count as `MAP_JIT` memory on every release.
+    if is_hardened() {
         return Err(io::ErrorKind::Unsupported.into());
     }
     let writable = View::map(len, Access::Write, libc::MAP_PRIVATE)?;
     // SAFETY: the system picks an unused address.
     let start = unsafe { remap(&writable, 0, VM_FLAGS_ANYWHERE)? };
     let executable = View { start, len };
-    executable.protect(Access::Execute)?;
+    executable.protect(0..len, Access::Execute)?;
     Ok((executable, writable))
 }
 
 /// # Safety
 ///
-/// The views must have the same length and contents.
-pub unsafe fn replace(old: &View, new: View) -> io::Result<()> {
-    // SAFETY: the mapping that is overwritten is ours, and its contents stay the same.
-    unsafe { remap(&new, old.start as u64, VM_FLAGS_FIXED | VM_FLAGS_OVERWRITE) }.map(drop)
+/// The caller must own the pages at `old`, and `new` must have the same live code.
+pub unsafe fn replace(old: *mut u8, new: View) -> io::Result<()> {
+    // SAFETY: the mapping that is overwritten is ours, and its live code stays the same.
+    unsafe { remap(&new, old as u64, VM_FLAGS_FIXED | VM_FLAGS_OVERWRITE) }.map(drop)
 }
 
 /// Maps the memory of `view` again, with the same protection.
@@ -59,14 +60,4 @@ unsafe fn remap(view: &View, mut address: u64, flags: i32) -> io::Result<*mut li
         KERN_SUCCESS => Ok(ptr::with_exposed_provenance_mut(address as usize)),
         _ => Err(io::Error::other(format!("Mach error {status}"))),
     }
-}
-
-fn is_translated() -> bool {
-    let mut translated: libc::c_int = 0;
-    let mut size = size_of_val(&translated);
-    let name = c"sysctl.proc_translated".as_ptr();
-    let value = (&raw mut translated).cast();
-    // SAFETY: `value` has room for `size` bytes.
-    let status = unsafe { libc::sysctlbyname(name, value, &mut size, ptr::null_mut(), 0) };
-    status == 0 && translated != 0
 }

@@ -1,9 +1,11 @@
 //! The operating system's calls. Each system provides:
 //!
 //! - `map_twice(len)`: an executable and a writable `View` of the same new memory;
-//! - `replace(old, new)`: moves one executable view onto another, in one step;
-//! - `Pages`: private memory whose protection can change page by page;
-//! - `announce_code(address, len)`: what the system asks for after code was written.
+//! - `replace(old, new)`: moves an executable view onto other pages, in one step;
+//! - `replace_with_file(old, len, pieces)`: the same with new pages that are never writable;
+//! - `map_pages(len)`: private `Pages`, whose protection can change one by one;
+//! - `announce_code(address, len)`: what the system asks for after code was written;
+//! - `interrupt_other_threads()`: makes the cores that run them serialise.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -22,9 +24,30 @@ mod double_mapping;
 #[cfg(not(windows))]
 pub use double_mapping::*;
 
-/// What pages allow besides reading.
+/// x86's page size.
+pub const PAGE: usize = 4096;
+
+/// `int3`, which fills padding and freed space.
+pub const TRAP: u8 = 0xCC;
+
+/// Bytes and their offsets. Later ones overwrite earlier ones, and the rest is zero.
+pub type Pieces<'a, 'b> = &'a mut dyn Iterator<Item = (usize, &'b [u8])>;
+
+/// Only Linux has files that live in memory and may run.
+///
+/// # Safety
+///
+/// The caller must own the pages, and `pieces` must keep their live code.
+#[cfg(not(target_os = "linux"))]
+pub unsafe fn replace_with_file(_old: *mut u8, _len: usize, _: Pieces) -> std::io::Result<()> {
+    Err(std::io::ErrorKind::Unsupported.into())
+}
+
+/// What pages allow. All can be read.
 #[derive(Clone, Copy)]
 pub enum Access {
+    #[cfg(unix)]
+    Read,
     Write,
     Execute,
 }

@@ -10,7 +10,7 @@ pub fn map_twice(_len: usize) -> io::Result<(View, View)> {
 
 /// # Safety
 ///
-/// The views must have the same length and contents.
-pub unsafe fn replace(_old: &View, _new: View) -> io::Result<()> {
+/// The caller must own the pages at `old`, and `new` must have the same live code.
+pub unsafe fn replace(_old: *mut u8, _new: View) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }

@@ -9,11 +9,11 @@ pub enum Pages {}
 
 pub type View = Pages;
 
-impl Pages {
-    pub fn map(_len: usize) -> io::Result<Self> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
+pub fn map_pages(_len: usize) -> io::Result<Pages> {
+    Err(io::ErrorKind::Unsupported.into())
+}
 
+impl Pages {
     pub fn start(&self) -> *mut u8 {
         match *self {}
     }
@@ -21,6 +21,14 @@ impl Pages {
     pub fn protect(&self, _offsets: Range<usize>, _access: Access) -> io::Result<()> {
         match *self {}
     }
+
+    pub fn discard(&self, _offsets: Range<usize>) {
+        match *self {}
+    }
+}
+
+pub fn interrupt_other_threads() -> io::Result<()> {
+    Ok(())
 }
 
 pub fn announce_code(_address: usize, _len: usize) {}

@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::{io, ptr};
 
-use memmap2::{MmapMut, MmapRaw};
+use libc::{MAP_ANON, MAP_FAILED, MAP_FIXED, MAP_PRIVATE, c_int};
 
 use super::Access;
 
 impl Access {
-    fn protection(self) -> libc::c_int {
+    pub(super) fn protection(self) -> c_int {
         match self {
+            Self::Read => libc::PROT_READ,
             Self::Write => libc::PROT_READ | libc::PROT_WRITE,
             Self::Execute => libc::PROT_READ | libc::PROT_EXEC,
         }
@@ -25,74 +26,125 @@ pub struct View {
 // SAFETY: a mapping belongs to the process, not to a thread.
 unsafe impl Send for View {}
 
-// Systems without a double mapping never make a view.
-#[allow(dead_code)]
 impl View {
-    /// Maps new memory; `sharing` is `MAP_SHARED` or `MAP_PRIVATE`.
-    pub(super) fn map(len: usize, access: Access, sharing: libc::c_int) -> io::Result<Self> {
-        let flags = sharing | libc::MAP_ANON;
-        // SAFETY: the system picks an unused address.
-        let start = unsafe { libc::mmap(ptr::null_mut(), len, access.protection(), flags, -1, 0) };
-        if start == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        Ok(Self { start, len })
+    /// Maps new memory; `flags` has `MAP_SHARED` or `MAP_PRIVATE`.
+    pub fn map(len: usize, access: Access, flags: c_int) -> io::Result<Self> {
+        Self::of_file(len, access, flags | MAP_ANON, -1)
     }
 
-    pub(super) fn protect(&self, access: Access) -> io::Result<()> {
-        // SAFETY: the view owns the pages.
-        unsafe { protect(self.start(), 0..self.len, access) }
+    pub(super) fn of_file(len: usize, access: Access, flags: c_int, fd: c_int) -> io::Result<Self> {
+        // SAFETY: the system picks an unused address.
+        match unsafe { libc::mmap(ptr::null_mut(), len, access.protection(), flags, fd, 0) } {
+            MAP_FAILED => Err(io::Error::last_os_error()),
+            start => Ok(Self { start, len }),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The caller must own these pages, and gives them up.
+    pub unsafe fn adopt(start: *mut u8, len: usize) -> Self {
+        let start = start.cast();
+        Self { start, len }
     }
 
     #[inline]
     pub fn start(&self) -> *mut u8 {
         self.start.cast()
     }
+
+    pub fn protect(&self, offsets: Range<usize>, access: Access) -> io::Result<()> {
+        assert!(offsets.end <= self.len);
+        let first = self.start.wrapping_byte_add(offsets.start);
+        // SAFETY: the view owns the pages.
+        match unsafe { libc::mprotect(first, offsets.len(), access.protection()) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+
+    /// Takes the contents of private pages away for good, and keeps their addresses.
+    #[cold]
+    pub fn discard(&self, offsets: Range<usize>) {
+        assert!(offsets.end <= self.len);
+        let (first, len) = (self.start.wrapping_byte_add(offsets.start), offsets.len());
+        let flags = MAP_PRIVATE | MAP_ANON | MAP_FIXED;
+        // SAFETY: the view owns the pages.
+        unsafe {
+            if libc::mmap(first, len, libc::PROT_NONE, flags, -1, 0) == MAP_FAILED
+                && self.protect(offsets, Access::Read).is_err()
+            {
+                // This one works in a process that may have no further mapping.
+                libc::madvise(first, len, libc::MADV_DONTNEED);
+            }
+        }
+    }
 }
 
 impl Drop for View {
     fn drop(&mut self) {
         // SAFETY: the view owns the mapping.
-        unsafe { libc::munmap(self.start, self.len) };
+        if unsafe { libc::munmap(self.start, self.len) } != 0 {
+            // It has merged with its neighbours, and there is no room for another mapping.
+            self.discard(0..self.len);
+        }
     }
 }
 
 /// Private memory, which `fork` copies.
-pub struct Pages(MmapRaw);
+pub type Pages = View;
 
-impl Pages {
-    /// Maps writable pages.
-    pub fn map(len: usize) -> io::Result<Self> {
-        let mut pages = MmapMut::map_anon(len)?;
-        // Linux merges the pieces of a mapping again only if it was written before it was split.
-        // SAFETY: the first byte is mapped and writable.
-        unsafe { pages.as_mut_ptr().write_volatile(0) };
-        Ok(Self(pages.into()))
+/// Maps writable pages.
+pub fn map_pages(len: usize) -> io::Result<Pages> {
+    let map = |flags| View::map(len, Access::Write, MAP_PRIVATE | flags);
+    #[cfg(target_os = "macos")]
+    // A hardened program has the entitlement for this flag, or the one to do without it.
+    if is_hardened()
+        && let Ok(pages) = map(libc::MAP_JIT)
+    {
+        return Ok(pages);
     }
-
-    pub fn start(&self) -> *mut u8 {
-        self.0.as_mut_ptr()
-    }
-
-    pub fn protect(&self, offsets: Range<usize>, access: Access) -> io::Result<()> {
-        assert!(offsets.end <= self.0.len());
-        // SAFETY: `self` owns the pages.
-        unsafe { protect(self.start(), offsets, access) }
-    }
+    let pages = map(0)?;
+    // Linux merges the pieces of a mapping again only if it was written before it was split.
+    // SAFETY: the first byte is mapped and writable.
+    unsafe { pages.start().write_volatile(0) };
+    Ok(pages)
 }
 
-/// # Safety
-///
-/// The caller must own the pages.
-unsafe fn protect(start: *mut u8, offsets: Range<usize>, access: Access) -> io::Result<()> {
-    let first = start.wrapping_add(offsets.start).cast();
-    // SAFETY: the caller's.
-    match unsafe { libc::mprotect(first, offsets.len(), access.protection()) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
+/// Whether the program has macOS's hardened runtime, which kills it for running memory that was not
+/// mapped with `MAP_JIT`. The only other way to find out is to ask for writable, executable memory.
+#[cfg(target_os = "macos")]
+pub(super) fn is_hardened() -> bool {
+    const CS_OPS_STATUS: libc::c_uint = 0;
+    const CS_RUNTIME: u32 = 0x1_0000;
+    unsafe extern "C" {
+        fn csops(pid: libc::pid_t, operation: libc::c_uint, out: *mut u32, len: usize) -> c_int;
     }
+    let mut flags = 0;
+    // SAFETY: the call writes at most `len` bytes.
+    unsafe { csops(libc::getpid(), CS_OPS_STATUS, &mut flags, size_of::<u32>()) };
+    flags & CS_RUNTIME != 0
 }
 
 /// x86 keeps its instruction caches coherent by itself.
 #[inline]
 pub fn announce_code(_address: usize, _len: usize) {}
+
+pub fn interrupt_other_threads() -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        // SAFETY: the call changes no memory.
+        let ask =
+            |command: c_int| unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0 };
+        let barrier = || ask(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE);
+        if barrier() || ask(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE) && barrier()
+        {
+            return Ok(());
+        }
+    }
+    // To unmap a page that is in use, the kernel has each core of the process flush its TLB.
+    let page = View::map(1, Access::Write, MAP_PRIVATE)?;
+    // SAFETY: the byte is mapped and writable.
+    unsafe { page.start().write_volatile(1) };
+    Ok(())
+}

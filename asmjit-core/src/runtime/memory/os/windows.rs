@@ -8,11 +8,11 @@ use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
 use windows_sys::Win32::System::Diagnostics::Debug::FlushInstructionCache;
 use windows_sys::Win32::System::Memory::{
     CreateFileMappingW, FILE_MAP, FILE_MAP_EXECUTE, FILE_MAP_READ, FILE_MAP_WRITE, MEM_COMMIT,
-    MEM_RELEASE, MEM_RESERVE, MEMORY_MAPPED_VIEW_ADDRESS, MapViewOfFile, PAGE_EXECUTE_READ,
-    PAGE_EXECUTE_READWRITE, PAGE_READWRITE, UnmapViewOfFile, VirtualAlloc, VirtualFree,
-    VirtualProtect,
+    MEM_DECOMMIT, MEM_RELEASE, MEM_RESERVE, MEMORY_MAPPED_VIEW_ADDRESS, MapViewOfFile,
+    PAGE_EXECUTE_READ, PAGE_EXECUTE_READWRITE, PAGE_READWRITE, UnmapViewOfFile, VirtualAlloc,
+    VirtualFree, VirtualProtect,
 };
-use windows_sys::Win32::System::Threading::GetCurrentProcess;
+use windows_sys::Win32::System::Threading::{FlushProcessWriteBuffers, GetCurrentProcess};
 
 use super::Access;
 
@@ -73,8 +73,8 @@ pub fn map_twice(len: usize) -> io::Result<(View, View)> {
 ///
 /// # Safety
 ///
-/// The views must have the same length and contents.
-pub unsafe fn replace(_old: &View, _new: View) -> io::Result<()> {
+/// The caller must own the pages at `old`, and `new` must have the same live code.
+pub unsafe fn replace(_old: *mut u8, _new: View) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
@@ -87,19 +87,18 @@ pub struct Pages {
 // SAFETY: a mapping belongs to the process, not to a thread.
 unsafe impl Send for Pages {}
 
-impl Pages {
-    /// Maps writable pages.
-    pub fn map(len: usize) -> io::Result<Self> {
-        // SAFETY: the system picks an unused address.
-        let start =
-            unsafe { VirtualAlloc(ptr::null(), len, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE) };
-        if start.is_null() {
-            return Err(io::Error::last_os_error());
-        }
-        let start = start.cast();
-        Ok(Self { start, len })
+/// Maps writable pages.
+pub fn map_pages(len: usize) -> io::Result<Pages> {
+    // SAFETY: the system picks an unused address.
+    let start = unsafe { VirtualAlloc(ptr::null(), len, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE) };
+    if start.is_null() {
+        return Err(io::Error::last_os_error());
     }
+    let start = start.cast();
+    Ok(Pages { start, len })
+}
 
+impl Pages {
     pub fn start(&self) -> *mut u8 {
         self.start
     }
@@ -118,6 +117,15 @@ impl Pages {
             _ => Ok(()),
         }
     }
+
+    /// Takes the contents of the pages away for good, and keeps their addresses.
+    #[cold]
+    pub fn discard(&self, offsets: Range<usize>) {
+        assert!(offsets.end <= self.len);
+        let first = self.start.wrapping_add(offsets.start).cast();
+        // SAFETY: `self` owns the pages.
+        unsafe { VirtualFree(first, offsets.len(), MEM_DECOMMIT) };
+    }
 }
 
 impl Drop for Pages {
@@ -132,4 +140,10 @@ impl Drop for Pages {
 pub fn announce_code(address: usize, len: usize) {
     // SAFETY: the call changes no memory.
     unsafe { FlushInstructionCache(GetCurrentProcess(), ptr::without_provenance(address), len) };
+}
+
+pub fn interrupt_other_threads() -> io::Result<()> {
+    // SAFETY: the call changes no memory. It interrupts each core that runs a thread of ours.
+    unsafe { FlushProcessWriteBuffers() };
+    Ok(())
 }

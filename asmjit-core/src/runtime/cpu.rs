@@ -1,0 +1,66 @@
+//! The instructions that the runtime itself must run, on an x86 host.
+
+use std::arch::asm;
+#[cfg(target_arch = "x86")]
+use std::arch::x86::__cpuid;
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::__cpuid;
+
+/// Whether the system keeps a shadow stack for this thread.
+pub(crate) fn has_shadow_stack() -> bool {
+    let mut pointer = 0usize;
+    // SAFETY: `rdssp` only reads the shadow stack's pointer, and without one it is a `nop`.
+    unsafe {
+        #[cfg(target_arch = "x86")]
+        asm!("rdsspd {}", inout(reg) pointer, options(nomem, nostack));
+        #[cfg(target_arch = "x86_64")]
+        asm!("rdsspq {}", inout(reg) pointer, options(nomem, nostack));
+    }
+    pointer != 0
+}
+
+/// Makes this core drop the instructions that it has fetched, in the way that works everywhere.
+pub(super) fn serialize_portably() {
+    __cpuid(0);
+}
+
+/// The same, by an `iret` to the next instruction, which unlike `cpuid` no hypervisor traps.
+pub(super) fn serialize() {
+    // A shadow stack has no frame for it, and the emulator of Windows on Arm may not expect it.
+    if cfg!(windows) || has_shadow_stack() {
+        return serialize_portably();
+    }
+    // SAFETY: `iret` pops what was pushed, and so restores each register. The trap flag is left
+    // out, as a debugger that steps through here would otherwise find it set for good.
+    unsafe {
+        #[cfg(target_arch = "x86")]
+        asm!(
+            "pushfd",
+            "and dword ptr [esp], ~0x100",
+            "mov {word}, cs",
+            "push {word}",
+            "call 2f",
+            "jmp 3f",
+            "2: iretd",
+            "3:",
+            word = out(reg) _,
+        );
+        #[cfg(target_arch = "x86_64")]
+        asm!(
+            "mov {stack}, rsp",
+            "mov {word:e}, ss",
+            "push {word}",
+            "push {stack}",
+            "pushfq",
+            "and qword ptr [rsp], ~0x100",
+            "mov {word:e}, cs",
+            "push {word}",
+            "lea {word}, [rip + 2f]",
+            "push {word}",
+            "iretq",
+            "2:",
+            stack = out(reg) _,
+            word = out(reg) _,
+        );
+    }
+}

@@ -1,0 +1,143 @@
+//! Keeps a core from running instructions that it fetched before their memory was reused.
+//!
+//! Caches follow a write by its physical address, but Intel promises nothing of instructions that a
+//! core has already fetched, if another address or another core wrote over them (volume 3,
+//! "Self-Modifying Code" and "Handling Self- and Cross-Modifying Code"). That core must run a
+//! serialising instruction first. So freed space is reused in batches, each of which starts an
+//! epoch. A core that has serialised since then has run nothing in the batch, which is as new to it.
+//!
+//! Page-wise protection needs none of this, as each change of it flushes every core's TLB.
+
+use std::cell::Cell;
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
+
+use super::os;
+use crate::runtime::cpu;
+
+#[cfg(target_has_atomic = "64")]
+use {std::primitive::u64 as Count, std::sync::atomic::AtomicU64 as AtomicCount};
+// No such host can load code.
+#[cfg(not(target_has_atomic = "64"))]
+use {std::primitive::usize as Count, std::sync::atomic::AtomicUsize as AtomicCount};
+
+static LATEST: AtomicCount = AtomicCount::new(0);
+
+/// Every thread has serialised since this epoch began.
+static REACHED_BY_ALL: AtomicCount = AtomicCount::new(0);
+
+thread_local! {
+    /// This thread has serialised since this epoch began.
+    static REACHED: Cell<Count> = const { Cell::new(0) };
+}
+
+/// When some memory last became free for reuse. The default is for memory that is new.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Epoch(Count);
+
+impl Epoch {
+    /// For memory whose old code no thread runs any more.
+    pub fn begin() -> Self {
+        Self(LATEST.fetch_add(1, AcqRel) + 1)
+    }
+
+    /// Readies this thread to run code of the epoch, without a system call.
+    #[inline]
+    pub fn reach(self) {
+        if self.0 != 0 && self.0 > REACHED.get() {
+            serialize_this_thread();
+        }
+    }
+
+    /// Readies every thread, for code whose bare address may get to any of them.
+    #[inline]
+    pub fn reach_everywhere(self) {
+        if self.0 != 0 && self.0 > REACHED_BY_ALL.load(Acquire) {
+            serialize_all_threads();
+        }
+    }
+}
+
+/// `extern "C"`, so that a call site needs no path for unwinding.
+#[cold]
+extern "C" fn serialize_this_thread() {
+    let latest = LATEST.load(Acquire);
+    cpu::serialize();
+    REACHED.set(latest);
+}
+
+/// No thread runs an instruction afterwards that it fetched before.
+#[cold]
+pub fn serialize_all_threads() {
+    let latest = LATEST.load(Acquire);
+    // Not every system includes the caller.
+    serialize_this_thread();
+    if os::interrupt_other_threads().is_ok() {
+        REACHED_BY_ALL.fetch_max(latest, AcqRel);
+    }
+}
+
+#[cfg(all(test, any(target_arch = "x86", target_arch = "x86_64")))]
+mod tests {
+    use super::*;
+    use crate::x86::{Assembler, Compiler, Emitter, FrameStyle, Target};
+    use crate::{JitFn, Runtime};
+
+    fn runtime() -> Runtime {
+        let runtime = Runtime::new().with_pagewise(false);
+        runtime.with_debug(false).with_perf(false)
+    }
+
+    fn load(runtime: &Runtime) -> JitFn<fn()> {
+        let mut a = Assembler::new(Target::host());
+        let entry = a.label();
+        a.bind(entry);
+        a.ret();
+        let module = runtime.load(&a.finish().unwrap()).unwrap();
+        // SAFETY: it only returns.
+        unsafe { module.function_at(entry) }.unwrap()
+    }
+
+    /// Calls `function`, and says whether this thread serialised for it.
+    fn serializes(function: &JitFn<fn()>) -> bool {
+        let before = REACHED.get();
+        // SAFETY: it only returns.
+        unsafe { function.call() };
+        REACHED.get() > before
+    }
+
+    #[test]
+    fn a_thread_serializes_between_two_functions_at_one_address_and_seldom_otherwise() {
+        let runtime = runtime();
+        let mut run_since = Vec::new();
+        let mut count = 0;
+        for _ in 0..3000 {
+            let function = load(&runtime);
+            if serializes(&function) {
+                count += 1;
+                run_since.clear();
+            }
+            assert!(!run_since.contains(&function.address()));
+            run_since.push(function.address());
+        }
+        assert!((1..30).contains(&count), "{count}");
+    }
+
+    #[test]
+    fn so_does_another_thread_also_when_it_gets_there_through_a_caller_in_new_memory() {
+        let tight = runtime().with_limit(4096);
+        let old = load(&tight).address();
+        let callee = load(&tight);
+        assert_eq!(callee.address(), old);
+
+        let mut c = Compiler::new(Target::host());
+        let caller = c.declare::<fn()>();
+        c.begin(caller, FrameStyle::Framed);
+        c.invoke(&callee, ());
+        c.end();
+        let caller = runtime().load(&c.finish().unwrap()).unwrap().get(caller);
+        for function in [callee, caller.unwrap()] {
+            let twice = move || [serializes(&function), serializes(&function)];
+            assert_eq!(std::thread::spawn(twice).join().unwrap(), [true, false]);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Erases code from memory that `fork` has shared, when the system refuses an ordinary copy of it.
+//!
+//! The other process still runs the code, and other threads may be running its neighbours. So each
+//! way here puts other pages in its place in one step, and needs no more address space.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
+use std::{io, iter, mem, ptr, slice};
+
+use super::os::{self, Access, PAGE, TRAP, View};
+
+/// Pages that are set aside while there is address space. They take no memory until they are used.
+static SPARE: AtomicPtr<u8> = AtomicPtr::new(ptr::null_mut());
+static SPARE_TAKEN: AtomicUsize = AtomicUsize::new(0);
+const SPARE_PAGES: usize = 256;
+
+pub fn set_pages_aside() {
+    if SPARE.load(Ordering::Acquire).is_null()
+        && let Ok(spare) = View::map(SPARE_PAGES * PAGE, Access::Read, libc::MAP_PRIVATE)
+    {
+        let (none, order) = (ptr::null_mut(), Ordering::AcqRel);
+        if (SPARE.compare_exchange(none, spare.start(), order, Ordering::Acquire)).is_ok() {
+            mem::forget(spare);
+        }
+    }
+}
+
+/// Stops the code at `offsets` from running. `earlier` may have failed, and is tried again.
+///
+/// Returns whether all of them are traps now.
+///
+/// # Safety
+///
+/// The view has `len` bytes, which nobody writes to, and the ranges hold only dead code.
+#[cold]
+pub unsafe fn erase(
+    view: &View,
+    len: usize,
+    offsets: Range<usize>,
+    earlier: &[Range<usize>],
+) -> bool {
+    // SAFETY: the caller's.
+    let contents = unsafe { slice::from_raw_parts(view.start(), len) };
+    let traps = [TRAP; PAGE];
+    let dead = earlier.iter().chain([&offsets]).flat_map(by_page);
+    let mut pieces = iter::once((0, contents)).chain(dead.map(|at| (at.start, &traps[..at.len()])));
+    // SAFETY: only dead code changes. All of the view is replaced, so no mapping is added.
+    if unsafe { os::replace_with_file(view.start(), len, &mut pieces) }.is_ok() {
+        return true;
+    }
+    // A process that is over its limit cannot even map in place, but it can move and protect.
+    for part in by_page(&offsets) {
+        _ = match part.len() {
+            PAGE => view.protect(part, Access::Read),
+            // SAFETY: the caller's.
+            _ => unsafe { replace_with_spare_page(view, part) },
+        };
+    }
+    false
+}
+
+/// Cuts a range where pages end.
+fn by_page(range: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let pages = range.start / PAGE..range.end.div_ceil(PAGE);
+    pages.map(|page| range.start.max(page * PAGE)..range.end.min((page + 1) * PAGE))
+}
+
+/// # Safety
+///
+/// `dead` lies in one page of the view, which nobody writes to, and holds only dead code.
+unsafe fn replace_with_spare_page(view: &View, dead: Range<usize>) -> io::Result<()> {
+    let spare = SPARE.load(Ordering::Acquire);
+    let take = |taken| (taken < SPARE_PAGES && !spare.is_null()).then_some(taken + 1);
+    let index = SPARE_TAKEN.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take);
+    let index = index.or(Err(io::ErrorKind::OutOfMemory))?;
+    // SAFETY: the counter gives each spare page to one caller. The copy keeps all live code.
+    unsafe {
+        let old = view.start().add(dead.start / PAGE * PAGE);
+        let new = View::adopt(spare.add(index * PAGE), PAGE);
+        new.protect(0..PAGE, Access::Write)?;
+        new.start().copy_from_nonoverlapping(old, PAGE);
+        (new.start().add(dead.start % PAGE)).write_bytes(TRAP, dead.len());
+        new.protect(0..PAGE, Access::Execute)?;
+        os::replace(old, new)
+    }
+}
