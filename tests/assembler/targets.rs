@@ -68,6 +68,35 @@ fn the_host_has_what_the_standard_library_detects() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn what_the_system_must_switch_on_runs_if_the_host_has_it() {
+    let mut a = Assembler::new(Target::host());
+    let has = |feature| Target::host().has(feature);
+    let entry = a.label();
+    a.bind(entry);
+    a.xor(ECX, ECX);
+    if has(Feature::ShadowStack) {
+        a.incsspq(RCX);
+    }
+    if has(Feature::Fsgsbase) {
+        a.rdfsbase(RAX);
+    }
+    if has(Feature::Pku) {
+        a.rdpkru();
+    }
+    if has(Feature::Uintr) {
+        a.testui();
+    }
+    if has(Feature::Mcommit) {
+        a.mcommit();
+    }
+    a.ret();
+    let module = a.finish().unwrap().load().unwrap();
+    // SAFETY: it changes only scratch registers.
+    unsafe { module.function_at::<fn()>(entry).unwrap().call() };
+}
+
+#[test]
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 fn code_that_this_process_cannot_run_does_not_load() {
     let (own, other) = match cfg!(target_arch = "x86_64") {

@@ -44,8 +44,9 @@ impl Target {
 
     /// This process: its mode, its C convention and the features that it may use.
     ///
-    /// The features are detected once. On Linux, AMX counts only if the process has asked the kernel
-    /// for it by then. A host that is not x86 gets [`X64`](Self::X64), whose code it cannot load.
+    /// The features are detected once. One that the operating system must switch on, such as AMX on
+    /// Linux or the shadow stack, counts only if it is on by then. A host that is not x86 gets
+    /// [`X64`](Self::X64), whose code it cannot load.
     #[inline]
     pub fn host() -> Self {
         Self::runnable().unwrap_or(Self::X64)
@@ -56,13 +57,16 @@ impl Target {
     pub(super) fn runnable() -> Option<Self> {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         {
+            use super::host::Host;
+
             // Without a lock, which a forked child could inherit while it is held.
-            static FEATURES: once_cell::race::OnceBox<Features> = once_cell::race::OnceBox::new();
+            static HOST: once_cell::race::OnceBox<Host> = once_cell::race::OnceBox::new();
+            let host = HOST.get_or_init(|| Box::new(Host::detect()));
             Some(Self {
-                features: *FEATURES.get_or_init(|| Box::new(super::host::detect())),
+                features: host.features,
                 c_convention: Convention::C.on_host(),
                 is_64_bit: cfg!(target_arch = "x86_64"),
-                landing_pads: cfg!(all(target_os = "openbsd", target_arch = "x86_64")),
+                landing_pads: host.tracks_branches,
             })
         }
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
