@@ -10,6 +10,8 @@ mod frames;
 #[cfg(target_os = "linux")]
 mod gdb;
 mod log;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod lto;
 #[cfg(target_os = "linux")]
 mod perf;
 #[path = "../support/mod.rs"]

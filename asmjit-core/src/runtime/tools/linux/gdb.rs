@@ -1,54 +1,11 @@
 //! gdb's JIT interface: a list of symbol files in memory, and a function that gdb breaks on.
-//!
-//! The layouts and names are fixed by the chapter "JIT Compilation Interface" of gdb's manual.
 
 use std::ptr::{NonNull, null_mut};
 
+use asmjit_gdb::{__jit_debug_descriptor, __jit_debug_register_code, Node};
+
 const REGISTER: u32 = 1;
 const UNREGISTER: u32 = 2;
-
-#[repr(C)]
-struct Descriptor {
-    version: u32,
-    action: u32,
-    relevant: *mut Node,
-    first: *mut Node,
-}
-
-#[repr(C)]
-struct Node {
-    next: *mut Node,
-    previous: *mut Node,
-    file: *const u8,
-    size: u64,
-}
-
-// Every JIT must define these two names. Ours are weak, which stable Rust can only say in assembly,
-// so that a program that links another JIT, or two versions of this one, gets one shared list.
-std::arch::global_asm!(
-    ".pushsection .text.__jit_debug_register_code, \"ax\", @progbits",
-    ".weak __jit_debug_register_code",
-    ".type __jit_debug_register_code, @function",
-    "__jit_debug_register_code:",
-    "ret",
-    ".size __jit_debug_register_code, 1",
-    ".popsection",
-    ".pushsection .data.__jit_debug_descriptor, \"aw\", @progbits",
-    ".weak __jit_debug_descriptor",
-    ".type __jit_debug_descriptor, @object",
-    ".balign 8",
-    "__jit_debug_descriptor:",
-    ".long 1",
-    ".zero {size} - 4",
-    ".size __jit_debug_descriptor, {size}",
-    ".popsection",
-    size = const size_of::<Descriptor>(),
-);
-
-unsafe extern "C" {
-    static mut __jit_debug_descriptor: Descriptor;
-    fn __jit_debug_register_code();
-}
 
 /// A symbol file in the list.
 pub(super) struct Entry {
