@@ -102,29 +102,34 @@ fn write_method(out: &mut String, mnemonic: &Mnemonic, arity: usize, first: usiz
     let earlier =
         |names: &[&str]| -> String { names[..last].iter().flat_map(|name| [", ", name]).collect() };
 
-    let generics = (0..arity).map(|position| {
-        let mut bounds = Vec::new();
+    // A destination's bounds are on its `Itself`; `Place` says why.
+    let (mut generics, mut subjects, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
+    for (position, &ty) in types.iter().enumerate() {
         if stores(mnemonic, arity, position) {
-            bounds.push(format!("Destination<{marker}>"));
+            generics.push(format!("{ty}: Place<Itself = {ty}>"));
+            subjects.push(format!("{ty}::Itself"));
+            bounds.push(format!("{ty}::Itself: Destination<{marker}>"));
+        } else {
+            generics.push(ty.to_owned());
+            subjects.push(ty.to_owned());
         }
-        if position == last {
-            bounds.push(format!(
-                "{}<{marker}{}>",
-                LAST_OPERAND[last],
-                earlier(types)
-            ));
-        }
-        let colon = if bounds.is_empty() { "" } else { ": " };
-        format!("{}{colon}{}", types[position], bounds.join(" + "))
-    });
-    let generics = generics.collect::<Vec<_>>().join(", ");
+    }
+    let subjects: Vec<_> = subjects.iter().map(String::as_str).collect();
+    let form = format!("{}<{marker}{}>", LAST_OPERAND[last], earlier(&subjects));
+    let mut clause = String::new();
+    if bounds.is_empty() {
+        write!(generics[last], ": {form}").unwrap();
+    } else {
+        clause = format!("\nwhere {}, {}: {form}", bounds.join(", "), subjects[last]);
+    }
+    let generics = generics.join(", ");
     let params: String = values
         .iter()
         .zip(types)
         .map(|(v, t)| format!(", {v}: {t}"))
         .collect();
     // rustc's errors quote the signature's line, so the body has one of its own.
-    writeln!(out, "fn {name}<{generics}>(&mut self{params})").unwrap();
+    writeln!(out, "fn {name}<{generics}>(&mut self{params}){clause}").unwrap();
     let receiver = (types[last], values[last]);
     writeln!(
         out,

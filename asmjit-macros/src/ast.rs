@@ -68,7 +68,6 @@ pub struct Statement {
 
 pub enum StatementKind {
     Instruction(Instruction),
-    Directive(Directive),
     Invoke(Invoke),
     /// `label()`, `with(..)` and the like, whose value is dropped or is the block's.
     Value(Builtin),
@@ -102,9 +101,12 @@ pub enum Source {
     Invoke(Invoke),
 }
 
+/// An instruction, or a directive such as `bind(l)`, which is written like one.
 pub struct Instruction {
     pub modifiers: Vec<Call>,
     pub call: Call,
+    /// The same chain of calls, if it may be Rust's instead. The checker decides.
+    pub as_rust: Option<Box<Expr>>,
     /// From the checker: the builder's method.
     pub method: String,
     /// From the checker: what is left for rustc to check of a literal.
@@ -128,9 +130,6 @@ pub struct Call {
     pub operands: Vec<Operand>,
     pub parens: Span,
 }
-
-/// A statement that is written like an instruction and is none: `bind(l)`, `alloc(x)`.
-pub struct Directive(pub Call);
 
 /// `invoke(f, arguments)`: the callee is the first operand.
 pub struct Invoke(pub Call);
@@ -209,7 +208,7 @@ pub struct Operand {
     pub kind: OperandKind,
     /// As written, for errors to point at and quote.
     pub tokens: TokenStream,
-    /// From the checker: the type that a Rust expression takes in place of `i32`.
+    /// From the checker: the type that a literal or a Rust expression takes in place of `i32`.
     pub ty: Option<&'static str>,
 }
 

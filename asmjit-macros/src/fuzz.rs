@@ -28,6 +28,9 @@ const STATEMENTS: &[&str] = &[
     "while let Some(l) = stack.pop() { with(|c| helper(c, l)); }",
     "x += 1; assert!(k < 3); fn inner() {} stack(64, 16);",
     "return invoke(f, x);",
+    "unchecked().jmp_table(n, &labels); jmp_table(n, &[], 'top); undefined(x); zeros(16);",
+    "long().jmp('top); evex().vaddps(v, v, v); lokc().inc([p]); log().push(k);",
+    "let a: Alias; let b: bool = true; let c: Alias = x; sete(b); mov(a, c);",
 ];
 
 const SPARE_TOKENS: &str = "jit if else let fn r#loop r#in self _ x p v 'a 'top 0 1.5 -1 \"s\" 'c' true () [] {} # ! ? . .. , ; : :: = => -> \

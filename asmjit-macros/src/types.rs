@@ -1,10 +1,11 @@
 //! The types that a body can spell: those of variables, and the widths of memory.
 
 use asmjit_table::Kind;
+use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{PointerMutability, Type};
 
-use crate::errors::quoted;
+use crate::errors::{mistake, quoted};
 
 /// A type that is spelled as a variable type.
 pub struct VarType {
@@ -96,6 +97,22 @@ pub fn width_keyword(kind: Kind) -> &'static str {
         .iter()
         .find(|width| width.1 == kind)
         .map_or("", |width| width.0)
+}
+
+/// The error for a `let` that is Rust's because of its type, and was meant for a variable.
+pub fn not_a_variable_type(name: &Ident, ty: &Type) -> syn::Error {
+    let text = quoted(ty);
+    let help = match ty {
+        _ if text == "bool" => format!("write `let {name}: u8`, which `sete` and its kin fill"),
+        Type::Path(_) if text.starts_with(char::is_uppercase) => format!(
+            "spell the type out, as in `let {name}: i32`; for an alias or a type parameter, write `let {name} = with(|c| c.var::<{text}>());`"
+        ),
+        Type::Array(_) => format!("spell the elements' type out, as in `let {name}: [i32; n];`"),
+        _ => "spell out an integer of up to 64 bits, a float, a raw pointer, an `extern` function pointer, `Mm`, `Xmm`, `Ymm`, `Zmm` or `Mask`".into(),
+    };
+    let what =
+        format!("`{text}` is not spelled as a variable type, so `{name}` is no JIT variable");
+    mistake(ty, what, help)
 }
 
 impl VarType {

@@ -27,11 +27,12 @@ const fn word(
     }
 }
 
-pub const DIRECTIVES: [DirectiveWord; 14] = [
+pub const DIRECTIVES: [DirectiveWord; 15] = [
     word("bind", &["label"], Emitters::Both),
     word("align", &["bytes"], Emitters::Both),
     word("alloc", &["variable"], Emitters::Compiler),
     word("spill", &["variable"], Emitters::Compiler),
+    word("undefined", &["variable"], Emitters::Compiler),
     word("jmp_table", &["index", "&labels"], Emitters::Compiler),
     word("db", &["&bytes"], Emitters::Assembler),
     word("dw", &["&words"], Emitters::Assembler),
@@ -45,14 +46,11 @@ pub const DIRECTIVES: [DirectiveWord; 14] = [
 ];
 
 /// Each with its operand, if it has one.
-pub const MODIFIERS: [(&str, &str); 15] = [
+pub const MODIFIERS: [(&str, &str); 16] = [
     ("lock", ""),
     ("rep", ""),
     ("repne", ""),
     ("short", ""),
-    ("long", ""),
-    ("vex", ""),
-    ("evex", ""),
     ("sae", ""),
     ("round", "Rounding::Nearest"),
     ("mask", "k"),
@@ -61,7 +59,14 @@ pub const MODIFIERS: [(&str, &str); 15] = [
     ("xrelease", ""),
     ("notrack", ""),
     ("bnd", ""),
+    ("long", ""),
+    ("vex", ""),
+    ("evex", ""),
+    ("unchecked", ""),
 ];
+
+/// The modifiers whose names a program may use for functions of its own, also to start a statement.
+const UNRESERVED: [&str; 4] = ["long", "vex", "evex", "unchecked"];
 
 /// The calls that have a value, each with its number of arguments and how it is written.
 pub const BUILTINS: [(&str, usize, &str); 5] = [
@@ -78,6 +83,11 @@ pub fn directive(name: &str) -> Option<&'static DirectiveWord> {
 
 pub fn is_modifier(name: &str) -> bool {
     MODIFIERS.iter().any(|modifier| modifier.0 == name)
+}
+
+/// Whether a chain of calls that starts with `name` is an instruction, whatever follows.
+pub fn is_reserved_modifier(name: &str) -> bool {
+    is_modifier(name) && !UNRESERVED.contains(&name)
 }
 
 pub fn is_builtin(name: &str) -> bool {

@@ -188,3 +188,19 @@ fn more_than_a_gibibyte_is_refused_before_it_is_allocated() {
     a.ret();
     assert_eq!(a.finish().unwrap().bytes(), [0xC3]);
 }
+
+#[test]
+fn every_directive_is_a_statement() {
+    encodes! { X64;
+        { nop(); zeros(2); align_data(4); zeros(1 << 1); zeros(1u8); align(8); } "90 00 00 00 00 00 00 90"
+        { db(b"a"); dw(&[0xFFFF]); dd(&[0xFFFF_FFFF]); comment("text"); } "61 FF FF FF FF FF FF"
+        { 'a: dq(&[1 << 56]); 'b: embed_distance('a, 'b); } "00 00 00 00 00 00 00 01 F8 FF FF FF"
+    }
+    encodes! { X86;
+        { for n in 1..3 { zeros(n) } 'l: embed_address('l); } "00 00 00 03 00 00 00"
+        {
+            let all = labels(1);
+            for l in &all { nop(); bind(l); embed_address(l); embed_distance(l, l); }
+        } "90 01 00 00 00 00 00 00 00"
+    }
+}

@@ -130,3 +130,65 @@ fn a_body_needs_no_unsafe_and_passes_stricter_lints() {
     });
     assert!(built.is_ok());
 }
+
+#[test]
+fn a_chain_of_the_programs_own_calls_stays_rust() -> Outcome {
+    use std::cell::RefCell;
+    struct Log<'a>(&'a RefCell<Vec<u32>>);
+    impl Log<'_> {
+        fn push(self, n: u32) {
+            self.0.borrow_mut().push(n);
+        }
+        fn call(self, n: u32) {
+            self.push(n);
+        }
+        fn add(self, a: u32, b: u32) {
+            self.push(a + b);
+        }
+        fn note(self, n: u32) {
+            self.push(n);
+        }
+    }
+    let notes = RefCell::default();
+    let long = || Log(&notes);
+    let (vex, unchecked, log, block) = (long, long, long, long);
+    let undefined = |n: u32| n + 1;
+    let f = asmjit::jit_fn!(fn() -> u32 {
+        long().push(1);
+        vex().add(1, 1);
+        unchecked().note(3);
+        log().call(4);
+        block().add(2, 3);
+        let evex = long;
+        evex().add(3, 3);
+        let n: u32 = undefined(1);
+        add(n, undefined(2));
+        long().jmp('end);
+        inc(n);
+        'end:
+        return n;
+    })?;
+    assert_eq!((call!(f), notes.take()), (5, vec![1, 2, 3, 4, 5, 6]));
+    Ok(())
+}
+
+#[test]
+#[allow(clippy::needless_late_init, reason = "that is what is tested")]
+fn a_let_with_an_alias_stays_rust() -> Outcome {
+    type Name = asmjit::x86::Var<u32>;
+    type Count = u32;
+    let f = asmjit::jit_fn!(fn(x: Count) -> Count {
+        let same: Name = x;
+        let step: Count = 2;
+        let chosen: Name;
+        let (low, high): (Count, Count);
+        let late: Count;
+        if step > 1 { chosen = same; } else { chosen = [x][0]; }
+        (low, high, late) = (10, 100, 1000);
+        for n in [low, high, late] { add(chosen, n); }
+        add(same, step);
+        return x;
+    })?;
+    assert_eq!(call!(f, 1), 1113);
+    Ok(())
+}

@@ -1,9 +1,9 @@
 //! Code labels, label values and jump tables.
 
-use asmjit::x86::{Compiler, Var};
+use asmjit::x86::{Compiler, Target, Var};
 use asmjit::{Label, jit, jit_fn};
 
-use crate::Outcome;
+use crate::{Outcome, compiled, count};
 
 #[test]
 fn a_label_is_visible_both_ways_and_in_inner_blocks() -> Outcome {
@@ -132,5 +132,70 @@ fn a_jump_table_dispatches() -> Outcome {
         return 1;
     })?;
     assert_eq!([0, 1, 2].map(|index| call!(parity, index)), [0, 1, 0]);
+    Ok(())
+}
+
+#[test]
+fn a_jump_table_goes_to_its_default_outside_its_range() -> Outcome {
+    for count in [0, 1, 3] {
+        let f = jit_fn!(fn(index: isize) -> isize {
+            let cases = labels(count);
+            jmp_table(index, &cases, 'other);
+            for (k, case) in cases.iter().enumerate() {
+                bind(case);
+                return 10 + k;
+            }
+            'other:
+            return -1;
+        })?;
+        for index in [isize::MIN, -1, 0, 1, 2, 3, isize::MAX] {
+            let is_case = (0..count as isize).contains(&index);
+            assert_eq!(call!(f, index), if is_case { 10 + index } else { -1 });
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_default_is_any_label_operand() -> Outcome {
+    let f = jit_fn!(fn(index: usize) -> i32 {
+        let next = labels(3);
+        jmp_table(index, &next[..1], next[1]);
+        bind(next[1]);
+        jmp_table(index, &[], &next[2]);
+        bind(next[0]);
+        return 1;
+        bind(next[2]);
+        return 2;
+    })?;
+    assert_eq!([0, 1].map(|index| call!(f, index)), [1, 2]);
+    Ok(())
+}
+
+#[test]
+fn an_unchecked_jump_table_compares_nothing() -> Outcome {
+    let dispatch = |c: &mut Compiler, is_checked| {
+        jit_fn!(c, fn(index: usize) -> i32 {
+            let cases = labels(2);
+            match is_checked {
+                true => jmp_table(index, &cases),
+                false => unchecked().jmp_table(index, &cases),
+            }
+            for (case, result) in cases.iter().zip([5, 6]) {
+                bind(case);
+                return result;
+            }
+        })
+    };
+    let comparisons = |is_checked| {
+        let code = compiled(Target::X64, |c| dispatch(c, is_checked));
+        count(&code, "cmp ")
+    };
+    assert_eq!([true, false].map(comparisons), [1, 0]);
+
+    let mut c = Compiler::new(Target::host());
+    let f = dispatch(&mut c, false);
+    let f = c.finish()?.load()?.get(f)?;
+    assert_eq!([0, 1].map(|index| call!(f, index)), [5, 6]);
     Ok(())
 }

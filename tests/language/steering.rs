@@ -135,3 +135,23 @@ fn hooks_replace_the_store_and_the_load() -> Outcome {
     assert_eq!(call!(f, 1), 102);
     Ok(())
 }
+
+#[test]
+fn undefined_gives_a_value_and_emits_nothing() {
+    let generate = |c: &mut Compiler, is_undefined| {
+        jit_fn!(c, #[naked] fn() {
+            let t: u32;
+            let all: [u32; 2];
+            if is_undefined {
+                undefined(t);
+                for each in &all { undefined(each) }
+            }
+            for each in &all { bswap(each) }
+            bswap(t);
+        })
+    };
+    let code = compiled(Target::X64, |c| generate(c, true));
+    assert_eq!((count(&code, "bswap"), code.len()), (3, 4), "{code:?}");
+    let message = refusal(Target::X64, |c| generate(c, false));
+    assert_mentions(&message, &["is read here"]);
+}

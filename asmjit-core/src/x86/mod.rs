@@ -33,7 +33,9 @@ pub use var::{Mask, Mm, Var, Xmm, Ymm, Zmm};
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use super::builder::compiler::macro_support::finish_and_load;
+    pub use super::builder::compiler::macro_support::{
+        Outcome, Parameter, VarAlias, finish_and_load,
+    };
     pub use super::builder::macro_support::{Literal, Widths, beside};
     pub use super::builder::terms::{Terms, product};
 

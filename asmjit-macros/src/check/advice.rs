@@ -19,7 +19,12 @@ const MAX_FORMS: usize = 6;
 pub fn unknown_mnemonic(name: &Ident) -> Error {
     let word = name.unraw().to_string();
     if let Some((_, operand)) = MODIFIERS.iter().find(|modifier| modifier.0 == word) {
-        let help = format!("put it in front of one, with a dot: `{word}({operand}).mnemonic(..);`");
+        let next = if word == "unchecked" {
+            "jmp_table"
+        } else {
+            "mnemonic"
+        };
+        let help = format!("put it in front of one, with a dot: `{word}({operand}).{next}(..);`");
         return mistake(
             name,
             format!("`{word}` is a modifier, not an instruction"),
@@ -208,6 +213,14 @@ fn list_forms(candidates: &Candidates, overloads: &[&'static Overload]) -> Strin
     {
         overloads.retain(|overload| !overload.kinds.iter().any(is_system));
     }
+    // A label as an immediate is rarely what was meant.
+    if !candidates
+        .seen
+        .iter()
+        .any(|seen| matches!(seen, Seen::Label))
+    {
+        overloads.retain(|overload| !has_label_as_immediate(candidates, overload));
+    }
     overloads.sort_by_key(|overload| {
         (
             overload.kinds.len(),
@@ -229,6 +242,7 @@ fn list_forms(candidates: &Candidates, overloads: &[&'static Overload]) -> Strin
                 });
                 bytes
                     .max()
+                    .filter(|_| *kind == Kind::Imm)
                     .map_or(kind.name().into(), |bytes| format!("imm{}", 8 * bytes))
             })
             .collect();
@@ -240,6 +254,12 @@ fn list_forms(candidates: &Candidates, overloads: &[&'static Overload]) -> Strin
         forms.push(format!("{more} more"));
     }
     one_of(forms)
+}
+
+fn has_label_as_immediate(candidates: &Candidates, overload: &'static Overload) -> bool {
+    let at = overload.kinds.iter().position(|&kind| kind == Kind::Label);
+    let mut forms = candidates.forms_of(overload);
+    at.is_some_and(|at| forms.all(|form| matches!(form.operands[at].field, Field::Imm { .. })))
 }
 
 pub fn out_of_range(candidates: &Candidates, at: usize, value: i128) -> Error {

@@ -11,6 +11,7 @@ use super::{Checker, advice, immediate, modifiers};
 use crate::ast::{Call, Instruction, LiteralCheck};
 use crate::errors::{mistake, one_of, quoted};
 use crate::types::{Pointee, width_keyword, width_kind};
+use crate::words::directive;
 
 /// An instruction, and the overloads that it may still be.
 pub struct Candidates<'a> {
@@ -24,9 +25,14 @@ pub struct Candidates<'a> {
 
 impl Checker<'_> {
     pub(super) fn instruction(&mut self, instruction: &mut Instruction) -> Result<()> {
+        modifiers::check_words(&instruction.modifiers)?;
+        if let Some(word) = directive(&instruction.call.name.to_string()) {
+            return self.directive(word, instruction);
+        }
         let call = &mut instruction.call;
         let mnemonic = asmjit_table::mnemonic(&call.name.unraw().to_string())
             .ok_or_else(|| advice::unknown_mnemonic(&call.name))?;
+        self.scope.refuse_numbers_as_variables(mnemonic, call)?;
         let seen = all(call.operands.iter_mut().map(|operand| {
             let seen = self.see(operand, Place::Other)?;
             self.refuse_non_operand(operand, &seen).map(|()| seen)

@@ -4,6 +4,9 @@
 
 mod address;
 mod advice;
+mod alias;
+mod chain;
+mod directive;
 mod flow;
 mod hints;
 mod immediate;
@@ -128,9 +131,14 @@ impl Checker<'_> {
         let is_result = is_last && !statement.semicolon;
         // What it binds may not exist, so only rustc can tell what the name means afterwards.
         let is_conditional = (statement.attrs.iter()).any(|attr| attr.path().is_ident("cfg"));
+        if let StatementKind::Instruction(chain) = &mut statement.kind
+            && let Some(rust) = chain.as_rust.take()
+            && !chain::is_instruction(chain, &rust, &self.scope)
+        {
+            statement.kind = StatementKind::Rust(Box::new(Stmt::Expr(*rust, None)));
+        }
         let outcome = match &mut statement.kind {
             StatementKind::Instruction(instruction) => self.instruction(instruction),
-            StatementKind::Directive(directive) => self.directive(&mut directive.0),
             StatementKind::Invoke(Invoke(call))
                 if is_result && matches!(self.function, Some(Some(_))) =>
             {
@@ -195,7 +203,7 @@ impl Checker<'_> {
                 Ok(())
             }
             StatementKind::Loop(repeat) => return self.repeat(repeat, labels),
-            StatementKind::Rust(rust) => self.rust(rust, is_result),
+            StatementKind::Rust(rust) => self.rust(rust, is_result, is_conditional),
             StatementKind::Invalid(names) => {
                 names
                     .iter()
@@ -336,20 +344,25 @@ impl Checker<'_> {
         self.scope.release(mark);
     }
 
-    fn rust(&mut self, statement: &Stmt, is_result: bool) -> Result<()> {
+    fn rust(&mut self, statement: &mut Stmt, is_result: bool, is_conditional: bool) -> Result<()> {
         match statement {
             Stmt::Local(local) => {
-                let outcome = local.init.as_ref().map_or(Ok(()), |init| {
-                    self.scope.check_rust_let(&local.pat, &init.expr)
+                let outcome = self.scope.check_aliased_let(local).and_then(|known| {
+                    if let Some(init) = &local.init {
+                        self.scope.check_rust_let(&local.pat, &init.expr)?;
+                    }
+                    Ok(known)
                 });
                 self.scope.bind_pattern(&local.pat);
-                outcome?;
+                if let Some((name, meaning)) = outcome?.filter(|_| !is_conditional) {
+                    self.scope.bind(&name, meaning);
+                }
             }
             Stmt::Expr(tail, None)
                 if is_result
                     && (matches!(tail, Expr::Lit(_)) || self.scope.variable(tail).is_some()) =>
             {
-                return Err(missing_return(tail, &quoted(tail)));
+                return Err(missing_return(&*tail, &quoted(&*tail)));
             }
             Stmt::Expr(expr, _) => self.scope.check_rust_statement(expr)?,
             // It may bind any name that it is given.

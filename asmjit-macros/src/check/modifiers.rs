@@ -1,26 +1,39 @@
 //! Checks what stands in front of a mnemonic.
 
-use asmjit_table::{Field, Form, Kind, Overload, Trait};
+use asmjit_table::{Field, Flow, Form, Kind, Overload, Scheme, Trait};
 use syn::Result;
 
 use super::instruction::Candidates;
 use super::operand::Seen;
 use super::spelling::nearest;
 use crate::ast::Call;
-use crate::errors::{mistake, one_of, quoted};
+use crate::errors::{in_backticks, mistake, quoted};
 use crate::words::MODIFIERS;
+
+/// What to say of an `unchecked` that is out of place.
+pub const UNCHECKED: &str = "`unchecked` is only for `unchecked().jmp_table(index, &labels)`";
+
+/// Checks what is wrong in front of any instruction or directive.
+pub fn check_words(modifiers: &[Call]) -> Result<()> {
+    for (at, modifier) in modifiers.iter().enumerate() {
+        check_spelling(modifier)?;
+        let is_rival = |earlier: &&Call| excludes(earlier, modifier) || excludes(modifier, earlier);
+        if let Some(rival) = modifiers[..at].iter().find(is_rival) {
+            let what = format!("`{}` cannot follow `{}`", modifier.name, rival.name);
+            let help = match group(rival) == group(modifier) {
+                true => "keep one of them",
+                false => "only EVEX has masks, `sae` and `round`, so drop `vex`",
+            };
+            return Err(mistake(&modifier.name, what, help));
+        }
+    }
+    Ok(())
+}
 
 /// `operands` has what was seen of each modifier's operand.
 pub fn check(candidates: &Candidates, modifiers: &[Call], operands: &[Seen]) -> Result<()> {
-    for (at, (modifier, operand)) in modifiers.iter().zip(operands).enumerate() {
-        check_spelling(modifier, operand)?;
-        if let Some(rival) = modifiers[..at]
-            .iter()
-            .find(|earlier| group(earlier) == group(modifier))
-        {
-            let what = format!("`{}` cannot follow `{}`", modifier.name, rival.name);
-            return Err(mistake(&modifier.name, what, "keep one of them"));
-        }
+    for (modifier, operand) in modifiers.iter().zip(operands) {
+        check_operand(modifier, operand)?;
         check_form(candidates, modifier)?;
     }
     let name = candidates.mnemonic.name;
@@ -59,19 +72,34 @@ fn group(modifier: &Call) -> String {
         "maskz" => "mask".into(),
         "round" => "sae".into(),
         "xrelease" => "xacquire".into(),
+        "long" => "short".into(),
+        "evex" => "vex".into(),
         _ => name,
     }
 }
 
-fn check_spelling(modifier: &Call, operand: &Seen) -> Result<()> {
+fn excludes(one: &Call, other: &Call) -> bool {
+    let other = group(other);
+    group(one) == other || (one.name == "vex" && matches!(other.as_str(), "mask" | "sae"))
+}
+
+/// The modifiers that `word` may be a slip for.
+pub fn similar(word: &str) -> Vec<&'static str> {
+    nearest(word, MODIFIERS.iter().map(|known| known.0))
+}
+
+fn check_spelling(modifier: &Call) -> Result<()> {
     let name = &modifier.name;
     let Some((_, example)) = MODIFIERS.iter().find(|known| name == known.0) else {
-        let help = match &nearest(&name.to_string(), MODIFIERS.iter().map(|known| known.0))[..] {
-            [] => "modifiers go in front of the mnemonic: `mask(k).sae().vmaxps(..)`".into(),
-            similar => format!(
-                "did you mean {}?",
-                one_of(similar.iter().map(|word| format!("`{word}`")))
+        let help = match &similar(&name.to_string())[..] {
+            [] if asmjit_table::mnemonic(&name.to_string()).is_some() => {
+                "modifiers go in front of the mnemonic: `mask(k).sae().vmaxps(..)`".into()
+            }
+            [] => format!(
+                "a modifier is one of {}",
+                in_backticks(MODIFIERS.map(|known| known.0))
             ),
+            similar => format!("did you mean {}?", in_backticks(similar)),
         };
         return Err(mistake(name, format!("`{name}` is not a modifier"), help));
     };
@@ -87,6 +115,11 @@ fn check_spelling(modifier: &Call, operand: &Seen) -> Result<()> {
             format!("write `{name}({example})`"),
         ));
     }
+    Ok(())
+}
+
+fn check_operand(modifier: &Call, operand: &Seen) -> Result<()> {
+    let name = &modifier.name;
     if let ([written], Some(kind)) = (&modifier.operands[..], operand.kind())
         && (name == "round" || kind != Kind::Mask)
     {
@@ -105,11 +138,14 @@ fn check_spelling(modifier: &Call, operand: &Seen) -> Result<()> {
     Ok(())
 }
 
-fn check_form(candidates: &Candidates, modifier: &Call) -> Result<()> {
-    let word = modifier.name.to_string();
-    let has = |form: &Form, wanted| form.traits.contains(&wanted);
+fn has(form: &Form, wanted: Trait) -> bool {
+    form.traits.contains(&wanted)
+}
+
+/// Whether a form of this overload may take the modifier `word`.
+pub fn takes(word: &str, overload: &Overload, form: &Form) -> bool {
     let no_memory = |overload: &Overload| !overload.kinds.iter().any(|kind| kind.is_memory());
-    let takes = |overload: &Overload, form: &Form| match word.as_str() {
+    match word {
         "lock" => {
             has(form, Trait::Lock)
                 && overload
@@ -136,13 +172,22 @@ fn check_form(candidates: &Candidates, modifier: &Call) -> Result<()> {
             .operands
             .iter()
             .any(|operand| operand.field == Field::Rel(1)),
-        // The table does not record the hints, so the emitter judges them.
-        _ => true,
-    };
+        "long" => (form.operands.iter()).any(|operand| operand.field == Field::Rel(4)),
+        "vex" => form.encoding.scheme == Scheme::Vex,
+        "evex" => form.encoding.scheme == Scheme::Evex,
+        "unchecked" => false,
+        // The table does not record the hints, so the emitter has the last word.
+        "notrack" | "bnd" => form.flow != Flow::Next,
+        _ => takes("lock", overload, form) || form.mnemonic == "mov",
+    }
+}
+
+fn check_form(candidates: &Candidates, modifier: &Call) -> Result<()> {
+    let word = modifier.name.to_string();
     let is_taken_by = |overload: &'static Overload| {
         candidates
             .forms_of(overload)
-            .any(|form| takes(overload, form))
+            .any(|form| takes(&word, overload, form))
     };
     if candidates
         .overloads
@@ -178,7 +223,17 @@ fn check_form(candidates: &Candidates, modifier: &Call) -> Result<()> {
         "round" => {
             "`round` is for AVX-512 instructions such as `vaddps`, on `Zmm` or scalar operands, none of them memory"
         }
-        _ => "`short` is for jumps to a label",
+        "short" => "`short` is for jumps to a label",
+        "long" => {
+            "`long` is for `jmp`, `call`, `xbegin` and the jumps on flags, to a label or an address"
+        }
+        "vex" => {
+            "`vex` is for AVX and BMI instructions, such as `vaddps`, with no `Zmm` and no broadcast"
+        }
+        "evex" => "`evex` is for instructions that AVX-512 has, such as `vaddps` and `vpandd`",
+        "unchecked" => UNCHECKED,
+        "notrack" | "bnd" => "it is for jumps and calls",
+        _ => "it is for the instructions that take `lock`",
     };
     Err(mistake(&modifier.name, what, help))
 }

@@ -21,8 +21,13 @@ pub struct Known {
 
 pub enum Meaning {
     Variable(Known),
-    Array { element: Known, mutable: bool },
+    Array {
+        element: Known,
+        mutable: bool,
+    },
     Constant(UnsuffixedConstant),
+    /// A Rust number, with the error for using it as a variable.
+    Number(syn::Error),
     Rust,
 }
 
@@ -78,7 +83,11 @@ impl Scope {
 
     pub fn meaning(&self, expr: &Expr) -> Option<&Meaning> {
         let Expr::Path(path) = expr else { return None };
-        let name = path.path.get_ident()?;
+        self.binding(path.path.get_ident()?)
+    }
+
+    /// What the body has bound `name` to, if anything.
+    pub fn binding(&self, name: &Ident) -> Option<&Meaning> {
         let bindings = self.bindings.get(&name.unraw().to_string())?;
         let binding = bindings
             .iter()

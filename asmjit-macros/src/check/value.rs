@@ -10,10 +10,9 @@ use super::instruction::all;
 use super::operand::Seen;
 use super::times::Place;
 use super::unsuffixed::adopt_type;
-use crate::ast::{Call, Comparison, Condition, Invoke, Operand, OperandKind, Source};
+use crate::ast::{Comparison, Condition, Invoke, Operand, OperandKind, Source};
 use crate::errors::{mistake, quoted};
 use crate::types::{Class, Pointee, width_keyword, width_kind};
-use crate::words::{Emitters, directive};
 
 /// What an operand must be compatible with.
 pub struct Wanted<'a> {
@@ -138,68 +137,6 @@ impl Checker<'_> {
             ),
         };
         Err(mistake(&left.tokens, what, help))
-    }
-
-    pub(super) fn directive(&self, call: &mut Call) -> Result<()> {
-        let name = &call.name;
-        let Some(word) = directive(&name.to_string()) else {
-            return Ok(());
-        };
-        let usage = format!("write `{name}({})`", word.operands.join(", "));
-        if word.emitters == Emitters::Assembler && self.function.is_some() {
-            return Err(mistake(
-                name,
-                format!("`{name}` is for the `Assembler`"),
-                "a `Compiler` keeps data in its pool: `constant(..)`",
-            ));
-        }
-        if call.operands.len() != word.operands.len() {
-            let count = if word.operands.len() == 1 {
-                "1 operand"
-            } else {
-                "2 operands"
-            };
-            return Err(mistake(
-                name,
-                format!("`{name}` takes {count}, not {}", call.operands.len()),
-                usage,
-            ));
-        }
-        for (operand, &role) in call.operands.iter_mut().zip(word.operands) {
-            let place = if matches!(role, "bytes" | "count") {
-                Place::Number
-            } else {
-                Place::Other
-            };
-            let seen = self.see(operand, place)?;
-            let text = quoted(&operand.tokens);
-            let (what, help) = match (role, &seen) {
-                ("label", Seen::Label)
-                    if name == "bind" && matches!(operand.kind, OperandKind::Label(_)) =>
-                {
-                    (
-                        format!("`{text}` is bound already, where `{text}:` stands"),
-                        "`bind` is for a label from `let l = label();`".into(),
-                    )
-                }
-                ("index", Seen::Variable(class, ty)) if class.kind() != Kind::R64 => (
-                    format!(
-                        "`{text}` has type `{ty}`, and the index of `jmp_table` is as wide as a pointer"
-                    ),
-                    "declare it `usize`, or widen it with `movzx` or `movsxd`".into(),
-                ),
-                ("label" | "to" | "from", Seen::Label)
-                | ("variable" | "index", Seen::Variable(..))
-                | ("bytes" | "count", Seen::Integer(_))
-                | (_, Seen::Unknown) => continue,
-                _ => (
-                    format!("`{name}` cannot take `{text}` ({})", seen.describe()),
-                    usage,
-                ),
-            };
-            return Err(mistake(&operand.tokens, what, help));
-        }
-        Ok(())
     }
 
     pub(super) fn priority(&self, priority: &mut Operand) -> Result<()> {

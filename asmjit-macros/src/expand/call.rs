@@ -61,12 +61,12 @@ fn spanned(mut literal: Literal, span: Span) -> TokenStream {
 }
 
 /// With a type, so that rustc has nothing to infer. Clippy would look for a suffix in the user's text.
-fn integer(value: i128, (start, end): (Span, Span)) -> TokenStream {
-    let ty = match (i32::try_from(value), i64::try_from(value)) {
+fn integer(value: i128, ty: Option<&str>, (start, end): (Span, Span)) -> TokenStream {
+    let ty = ty.unwrap_or(match (i32::try_from(value), i64::try_from(value)) {
         (Ok(_), _) => "i32",
         (_, Ok(_)) => "i64",
         _ => "u64",
-    };
+    });
     let literal = spanned(Literal::i128_unsuffixed(value), hidden(start));
     with_type(&literal, ty, (start, end))
 }
@@ -83,6 +83,7 @@ impl Expander {
             call,
             method,
             literal,
+            ..
         } = instruction;
         let mut arguments: Vec<_> = modifiers
             .iter()
@@ -102,8 +103,12 @@ impl Expander {
             "loop" | "in" => Ident::new_raw(method, call.name.span()),
             _ => Ident::new(method, call.name.span()),
         };
+        let start = modifiers.first().unwrap_or(call).name.span();
+        let mut chain = match directive(&call.name.to_string()) {
+            Some(word) if word.emitters == Emitters::Compiler => self.compiler(start),
+            _ => self.receiver(start),
+        };
         with_arguments(arguments, |mut arguments| {
-            let mut chain = self.receiver(modifiers.first().unwrap_or(call).name.span());
             for (name, link) in modifiers
                 .iter()
                 .map(|modifier| (&modifier.name, modifier))
@@ -137,39 +142,27 @@ impl Expander {
         Some(argument)
     }
 
-    pub(super) fn directive(&mut self, call: &Call) -> TokenStream {
-        let Call {
-            name,
-            operands,
-            parens,
-        } = call;
-        let needs_compiler =
-            directive(&name.to_string()).is_some_and(|word| word.emitters == Emitters::Compiler);
-        let c = if needs_compiler {
-            self.compiler(name.span())
-        } else {
-            self.receiver(name.span())
-        };
-        let arguments = operands
-            .iter()
-            .map(|operand| self.parameter_argument(operand))
-            .collect();
-        with_arguments(
-            arguments,
-            |arguments| quote_spanned!(*parens=> #c.#name(#(#arguments),*)),
-        )
-    }
-
     /// With a `result`, the call stores there; without one, it has the result as its value.
     pub(super) fn invoke(
         &mut self,
         Invoke(call): &Invoke,
         result: Option<TokenStream>,
     ) -> TokenStream {
-        let operands = call.operands.iter();
-        let arguments = operands
-            .map(|operand| self.parameter_argument(operand))
-            .collect();
+        let arguments = call.operands.iter().map(|operand| {
+            let mut argument = self.argument(operand);
+            // The parameter's type decides that of a literal.
+            match operand.kind {
+                OperandKind::Integer { typed: true, .. } => {
+                    argument.tokens = operand.tokens.clone()
+                }
+                OperandKind::Integer { value, .. } => {
+                    argument.tokens = spanned(Literal::i128_unsuffixed(value), argument.span)
+                }
+                _ => {}
+            }
+            argument
+        });
+        let arguments = arguments.collect();
         let c = self.compiler(call.name.span());
         let method = Ident::new(
             if result.is_some() {
@@ -222,7 +215,7 @@ impl Expander {
     pub(super) fn argument(&self, operand: &Operand) -> Argument {
         let (span, end) = ends(&operand.tokens);
         let tokens = match &operand.kind {
-            &OperandKind::Integer { value, .. } => integer(value, (span, end)),
+            &OperandKind::Integer { value, .. } => integer(value, operand.ty, (span, end)),
             OperandKind::Label(label) => label_variable(label).into_token_stream(),
             OperandKind::Memory(memory) => self.memory(memory, span),
             OperandKind::Builtin(builtin) => self.builtin(builtin),
@@ -236,19 +229,6 @@ impl Expander {
             span,
             borrows: self.may_borrow(operand.tokens.clone()),
         }
-    }
-
-    /// An argument whose parameter decides the type of a literal.
-    fn parameter_argument(&self, operand: &Operand) -> Argument {
-        let mut argument = self.argument(operand);
-        match operand.kind {
-            OperandKind::Integer { typed: true, .. } => argument.tokens = operand.tokens.clone(),
-            OperandKind::Integer { value, .. } => {
-                argument.tokens = spanned(Literal::i128_unsuffixed(value), argument.span)
-            }
-            _ => {}
-        }
-        argument
     }
 
     fn may_borrow(&self, tokens: TokenStream) -> bool {

@@ -12,6 +12,7 @@ mod statement;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
+use syn::spanned::Spanned;
 
 use crate::ast::{Emitter, Fragment, Frame, Function};
 use crate::tokens::identifiers;
@@ -37,14 +38,14 @@ fn hidden(span: Span) -> Span {
 pub fn function(function: &Function, errors: TokenStream) -> TokenStream {
     let (at, own) = (function.fn_span, hidden(function.fn_span));
     let (mut expander, prelude) = Expander::new(function.emitter.as_ref(), own);
-    let result = function
-        .result
-        .as_ref()
-        .map_or_else(|| quote_spanned!(own=> ()), |ty| expander.ty(ty));
+    let result = function.result.as_ref().map_or_else(
+        || quote_spanned!(own=> ()),
+        |ty| expander.signature_type(ty, "Outcome"),
+    );
     let params: Vec<_> = function
         .params
         .iter()
-        .map(|param| expander.ty(&param.ty))
+        .map(|param| expander.signature_type(&param.ty, "Parameter"))
         .collect();
     let (c, convention) = (expander.receiver(at), &function.convention);
     let (func, name) = (
@@ -158,6 +159,17 @@ impl Expander {
 
     fn ty(&mut self, ty: &VarType) -> TokenStream {
         self.qualify(&ty.written)
+    }
+
+    /// A type that only rustc can judge goes through the trait `role`. If that fails, rustc does not
+    /// know the type, and so finds no fault with its uses.
+    fn signature_type(&mut self, ty: &VarType, role: &str) -> TokenStream {
+        let (written, span) = (self.ty(ty), ty.written.span());
+        let role = Ident::new(role, span);
+        match ty.class {
+            Some(_) => written,
+            None => quote_spanned!(span=> <#written as ::asmjit::x86::__private::#role<_>>::Itself),
+        }
     }
 
     /// Spells out `Xmm` and its like, which need no import.

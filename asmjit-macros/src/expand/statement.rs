@@ -43,7 +43,6 @@ impl Expander {
         // Only Rust's own constructs and the builtins can be a block's value.
         let (tokens, has_value) = match &statement.kind {
             StatementKind::Instruction(instruction) => (self.instruction(instruction), false),
-            StatementKind::Directive(directive) => (self.directive(&directive.0), false),
             StatementKind::Invoke(invoke) => {
                 (self.invoke(invoke, Some(quote_spanned!(span=> ()))), false)
             }
@@ -97,7 +96,7 @@ impl Expander {
             let span = param.name.span();
             let (c, ty, name) = (
                 self.receiver(span),
-                self.ty(&param.ty),
+                self.signature_type(&param.ty, "Parameter"),
                 name_of(&param.name),
             );
             let (variable, index) = (

@@ -1,6 +1,6 @@
 //! Blocks and simple statements. `syn::Block` would refuse `jnz('a)`.
 
-use proc_macro2::{Delimiter, Ident, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::buffer::Cursor;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
@@ -10,11 +10,12 @@ use syn::{Attribute, Error, Expr, Lifetime, Pat, Result, Token, Type, braced};
 use super::operand::{at_end, peek_builtin, peek_call, peek_fallible_with};
 use super::{control, take_priority};
 use crate::ast::{
-    Block, CodeLabel, Directive, Exit, Initializer, Instruction, Statement, StatementKind, Variable,
+    Block, CodeLabel, Exit, Initializer, Instruction, Statement, StatementKind, Variable,
 };
 use crate::errors::{Errors, mistake};
-use crate::types::{Class, VarType};
-use crate::words::{directive, is_builtin, is_modifier};
+use crate::tokens::identifiers;
+use crate::types::{Class, VarType, not_a_variable_type};
+use crate::words::{is_builtin, is_reserved_modifier};
 
 /// A statement with a mistake becomes `Invalid`, so that the ones after it are still read.
 pub fn block(input: ParseStream, errors: &mut Errors) -> Result<Block> {
@@ -163,7 +164,10 @@ fn kind(input: ParseStream, in_arm: bool, errors: &mut Errors) -> Result<Stateme
             jit_loop: None,
         })),
         _ if peek_fallible_with(cursor) => input.parse().map(StatementKind::Value),
-        _ if !is_instruction(cursor) => rust(input, in_arm),
+        _ if !is_instruction(cursor) => match doubtful_chain(input) {
+            Some(chain) => Ok(StatementKind::Instruction(chain)),
+            None => rust(input, in_arm),
+        },
         "in" | "loop" => Err(mistake(
             Ident::parse_any(input)?,
             format!("`{word}` is a keyword in Rust"),
@@ -171,39 +175,53 @@ fn kind(input: ParseStream, in_arm: bool, errors: &mut Errors) -> Result<Stateme
         )),
         "invoke" => input.parse().map(StatementKind::Invoke),
         _ if is_builtin(&word) => input.parse().map(StatementKind::Value),
-        _ if directive(&word).is_some() => Ok(StatementKind::Directive(Directive(input.parse()?))),
-        _ => {
-            let (mut modifiers, mut call) = (Vec::new(), input.parse()?);
-            while input.parse::<Option<Token![.]>>()?.is_some() {
-                modifiers.push(std::mem::replace(&mut call, input.parse()?));
-            }
-            Ok(StatementKind::Instruction(Instruction {
-                modifiers,
-                call,
-                method: String::new(),
-                literal: None,
-            }))
-        }
+        _ => instruction(input).map(StatementKind::Instruction),
     }
 }
 
-/// Whether the statement is a lower-case bare-name call, or a chain that starts with a modifier.
+fn instruction(input: ParseStream) -> Result<Instruction> {
+    let (mut modifiers, mut call) = (Vec::new(), input.parse()?);
+    while input.parse::<Option<Token![.]>>()?.is_some() {
+        modifiers.push(std::mem::replace(&mut call, input.parse()?));
+    }
+    Ok(Instruction {
+        modifiers,
+        call,
+        as_rust: None,
+        method: String::new(),
+        literal: None,
+    })
+}
+
+/// Whether the statement is a lower-case bare-name call, or a chain that a reserved modifier starts.
 fn is_instruction(cursor: Cursor) -> bool {
     let Some((name, rest)) = peek_call(cursor) else {
         return false;
     };
     match rest.punct() {
         Some((dot, rest)) if dot.as_char() == '.' => {
-            is_modifier(&name) && peek_call(rest).is_some()
+            is_reserved_modifier(&name) && peek_call(rest).is_some()
         }
-        _ => {
-            // An identifier or a label next is a missing `;`.
-            let ends = at_end(rest)
-                || rest.lifetime().is_some()
-                || rest.ident().is_some_and(|(word, _)| word != "as");
-            ends && name.starts_with(|first: char| first.is_ascii_lowercase())
-        }
+        _ => ends_call(rest) && name.starts_with(|first: char| first.is_ascii_lowercase()),
     }
+}
+
+/// Whether nothing goes on with the call before `rest`. An identifier or a label is a missing `;`.
+fn ends_call(rest: Cursor) -> bool {
+    at_end(rest) || rest.lifetime().is_some() || rest.ident().is_some_and(|(word, _)| word != "as")
+}
+
+/// Reads any other chain of calls that has the shape of a modified instruction, in both ways.
+fn doubtful_chain(input: ParseStream) -> Option<Instruction> {
+    peek_call(input.cursor())?;
+    let attempt = input.fork();
+    let mut chain = instruction(&attempt).ok()?;
+    if chain.modifiers.is_empty() || !ends_call(attempt.cursor()) {
+        return None;
+    }
+    chain.as_rust = input.fork().parse().ok();
+    input.advance_to(&attempt);
+    Some(chain)
 }
 
 fn rust(input: ParseStream, in_arm: bool) -> Result<StatementKind> {
@@ -282,6 +300,9 @@ fn declaration(input: ParseStream) -> Result<StatementKind> {
                     initializer,
                 ));
             }
+            Err(written) if !initialized && is_used_without_value(&name, ahead.cursor()) => {
+                return Err(not_a_variable_type(&name, &written));
+            }
             Err(written) => ty = Some(written),
         }
     }
@@ -291,7 +312,11 @@ fn declaration(input: ParseStream) -> Result<StatementKind> {
         return Ok(StatementKind::LetBuiltin(Box::new(pattern), ty, builtin));
     }
     if initialized && peek_call(ahead.cursor()).is_some_and(|(name, _)| name == "invoke") {
-        let name = simple_name(&pattern).map_or("result".into(), |(name, _)| name.to_string());
+        let name = simple_name(&pattern).map(|(name, _)| name);
+        if let (Some(name), Some(ty)) = (&name, &ty) {
+            return Err(not_a_variable_type(name, ty));
+        }
+        let name = name.map_or("result".into(), |name| name.to_string());
         return Err(mistake(
             pattern,
             "the result of `invoke` goes in a JIT variable, which needs a variable type",
@@ -299,6 +324,25 @@ fn declaration(input: ParseStream) -> Result<StatementKind> {
         ));
     }
     Ok(StatementKind::Rust(Box::new(input.parse()?)))
+}
+
+/// Whether the rest of a block mentions `name` and cannot assign to it, which Rust would refuse.
+fn is_used_without_value(name: &Ident, rest: Cursor) -> bool {
+    fn may_assign(name: &Ident, tokens: TokenStream) -> bool {
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        let is_sign = |at: usize, sign| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.as_char() == sign);
+        tokens.iter().enumerate().any(|(at, token)| {
+            let is_target = is_sign(at + 1, '=') && !is_sign(at + 2, '=');
+            let is_in_macro = is_sign(at.wrapping_sub(1), '!');
+            match token {
+                _ if is_target || is_in_macro => identifiers(token.clone().into()).contains(name),
+                TokenTree::Group(group) => may_assign(name, group.stream()),
+                _ => false,
+            }
+        })
+    }
+    let rest = rest.token_stream();
+    name != "_" && identifiers(rest.clone()).contains(name) && !may_assign(name, rest)
 }
 
 /// The name in `name`, `mut name` or `_`, and whether it has the `mut`.

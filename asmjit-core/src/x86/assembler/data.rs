@@ -1,5 +1,6 @@
 //! Directives: data among the instructions, and alignment.
 
+use std::borrow::Borrow;
 use std::fmt::LowerHex;
 use std::panic::Location;
 
@@ -61,8 +62,8 @@ impl Assembler {
 
     /// Emits a label's address, as wide as the target's pointers. Loading relocates it.
     #[track_caller]
-    pub fn embed_address(&mut self, label: Label) {
-        self.emit_address(label, Location::caller());
+    pub fn embed_address(&mut self, label: impl Borrow<Label>) {
+        self.emit_address(*label.borrow(), Location::caller());
     }
 
     /// Emits the offset of `to` minus that of `from`, as an `i32`.
@@ -80,8 +81,8 @@ impl Assembler {
     /// # Ok::<(), asmjit::Error>(())
     /// ```
     #[track_caller]
-    pub fn embed_distance(&mut self, to: Label, from: Label) {
-        self.emit_distance(to, from, Location::caller());
+    pub fn embed_distance(&mut self, to: impl Borrow<Label>, from: impl Borrow<Label>) {
+        self.emit_distance(*to.borrow(), *from.borrow(), Location::caller());
     }
 
     pub(crate) fn pad_data(&mut self, to: usize, site: Site) {

@@ -7,7 +7,7 @@ use super::constant::Constant;
 use super::int::Int;
 use super::kind;
 use super::modifiers::{Modified, Rounding, WriteMask};
-use super::operand::Destination;
+use super::operand::{Destination, Place};
 use super::select::*;
 use crate::error::Site;
 use crate::x86::instruction::{Backend, Known, Modifiers, Typed};

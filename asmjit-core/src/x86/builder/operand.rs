@@ -23,14 +23,36 @@ pub trait AsOperand {
     fn ignore_pointee(&mut self) {}
 }
 
-/// Implements `AsOperand` for a type and for references to it.
+/// An operand other than an integer: what may stand where an instruction writes.
+///
+/// An instruction's other bounds are on `Itself`, which stays unknown for a wrong type, and so
+/// they add no errors. That needs an impl for each type: rustc would take it from a blanket one.
+#[diagnostic::on_unimplemented(
+    message = "an instruction cannot write to `{Self}`",
+    label = "its destination must be a variable, a register or memory",
+    note = "a Rust value has no place in the generated code; make a variable, as in `let t: u8;` or `c.var::<u8>()`",
+    note = "a `DynVar` gives its variable with `typed::<T>()`"
+)]
+pub trait Place {
+    type Itself;
+}
+
+/// Implements `AsOperand` and `Place` for a type and for references to it.
 macro_rules! operands {
     ($([$($generics:tt)*] $type:ty: $kind:ty, $access:ty, |$operand:ident| $erased:expr;)*) => {$(
-        operands!(@ [$($generics)*] $type, $kind, $access, |$operand| $erased);
-        operands!(@ [$($generics)*] &$type, $kind, $access, |$operand| $erased);
-        operands!(@ [$($generics)*] &&$type, $kind, $access, |$operand| $erased);
-        operands!(@ [$($generics)*] &mut $type, $kind, $access, |$operand| $erased);
+        operands!(place [$($generics)*] $type, $kind, $access, |$operand| $erased);
+        operands!(place [$($generics)*] &$type, $kind, $access, |$operand| $erased);
+        operands!(place [$($generics)*] &&$type, $kind, $access, |$operand| $erased);
+        operands!(place [$($generics)*] &mut $type, $kind, $access, |$operand| $erased);
     )*};
+    (place [$($generics:tt)*] $type:ty, $($rest:tt)*) => {
+        operands!(@ [$($generics)*] $type, $($rest)*);
+
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Place for $type {
+            type Itself = Self;
+        }
+    };
     (@ [$($generics:tt)*] $type:ty, $kind:ty, $access:ty, |$operand:ident| $erased:expr) => {
         impl<$($generics)*> AsOperand for $type {
             type Kind = $kind;
@@ -64,6 +86,11 @@ registers! {
     Reg8 R8, Reg16 R16, Reg32 R32, Reg64 R64, RegMm Mm, RegXmm Xmm, RegYmm Ymm, RegZmm Zmm,
     RegMask Mask, RegSt St, RegSegment Segment, RegControl Control, RegDebug Debug, RegTile Tile,
     RegBound Bound
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: ScalarWidth, A> Place for Mem<PointerTo<T>, A> {
+    type Itself = Self;
 }
 
 impl<T: ScalarWidth, A> AsOperand for Mem<PointerTo<T>, A> {

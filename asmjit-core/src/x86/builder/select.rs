@@ -53,8 +53,16 @@ impl<M: Mnemonic<Forms: Takes<Kinds>>, Kinds> Known for Selected<M, Kinds> {
     const OVERLOAD: Overload = Overload(M::FIRST + M::Forms::INDEX);
 }
 
+/// The first of `Operands` that make a form of the mnemonic `M`.
+///
+/// rustc looks at none of them while it does not know this type, as after a wrong destination.
+pub trait Leads<M, Operands> {
+    #[track_caller]
+    fn lead(operands: Operands, emitter: &mut (impl Sealed + ?Sized));
+}
+
 macro_rules! last_operands {
-    ($($count:literal $name:ident($($a:ident: $A:ident),*) $message:literal;)*) => {$(
+    ($($count:literal $name:ident($($a:ident: $A:ident),*) $First:ident $message:literal;)*) => {$(
         impl<$($A: AsOperand,)* Last: AsOperand> Typed<$count> for ($($A,)* Last,) {
             #[inline]
             fn erase(&self) -> [Operand<'_>; $count] {
@@ -78,27 +86,39 @@ macro_rules! last_operands {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<M: Mnemonic, $($A: AsOperand,)* Last: AsOperand> $name<M, $($A),*> for Last
+        impl<M, $($A,)* Last> $name<M, $($A),*> for Last
+        where
+            $First: Leads<M, ($($A,)* Last,)>,
+        {
+            #[inline(always)]
+            fn emit(self, emitter: &mut (impl Sealed + ?Sized), $($a: $A),*) {
+                $First::lead(($($a,)* self,), emitter);
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<M: Mnemonic, $($A: AsOperand,)* Last: AsOperand> Leads<M, ($($A,)* Last,)> for $First
         where
             M::Forms: Takes<($($A::Kind,)* Last::Kind,)>,
         {
             #[inline]
-            fn emit(mut self, emitter: &mut (impl Sealed + ?Sized), $(mut $a: $A),*) {
+            fn lead(mut operands: ($($A,)* Last,), emitter: &mut (impl Sealed + ?Sized)) {
                 if !M::Forms::BY_POINTEE {
+                    let ($($a,)* last,) = &mut operands;
                     $($a.ignore_pointee();)*
-                    self.ignore_pointee();
+                    last.ignore_pointee();
                 }
-                emitter.put::<Selected<M, ($($A::Kind,)* Last::Kind,)>, $count>(($($a,)* self,));
+                emitter.put::<Selected<M, ($($A::Kind,)* Last::Kind,)>, $count>(operands);
             }
         }
     )*};
 }
 
 last_operands! {
-    1 Only() "no form of `{M}` takes ({Self})";
-    2 Second(a: A) "no form of `{M}` takes ({A}, {Self})";
-    3 Third(a: A, b: B) "no form of `{M}` takes ({A}, {B}, {Self})";
-    4 Fourth(a: A, b: B, c: C) "no form of `{M}` takes ({A}, {B}, {C}, {Self})";
-    5 Fifth(a: A, b: B, c: C, d: D) "no form of `{M}` takes ({A}, {B}, {C}, {D}, {Self})";
-    6 Sixth(a: A, b: B, c: C, d: D, e: E) "no form of `{M}` takes ({A}, {B}, {C}, {D}, {E}, {Self})";
+    1 Only() Last "no form of `{M}` takes ({Self})";
+    2 Second(a: A) A "no form of `{M}` takes ({A}, {Self})";
+    3 Third(a: A, b: B) A "no form of `{M}` takes ({A}, {B}, {Self})";
+    4 Fourth(a: A, b: B, c: C) A "no form of `{M}` takes ({A}, {B}, {C}, {Self})";
+    5 Fifth(a: A, b: B, c: C, d: D) A "no form of `{M}` takes ({A}, {B}, {C}, {D}, {Self})";
+    6 Sixth(a: A, b: B, c: C, d: D, e: E) A "no form of `{M}` takes ({A}, {B}, {C}, {D}, {E}, {Self})";
 }
