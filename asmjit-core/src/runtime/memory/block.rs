@@ -1,7 +1,7 @@
 //! One mapping of executable memory, and the way to write to it.
 
 use std::ops::Range;
-use std::{io, iter, ptr, slice};
+use std::{io, ptr, slice};
 
 use super::os::{self, Access, PAGE, Pages, TRAP, View};
 use super::probe;
@@ -79,8 +79,7 @@ impl Block {
                     Ok(()) => (start, Mapping::Pagewise(pages)),
                     Err(refusal) => {
                         // SAFETY: the pages are ours, and hold no code yet.
-                        unsafe { os::replace_with_file(start, len, &mut iter::empty()) }
-                            .or(Err(refusal))?;
+                        unsafe { os::replace_with_file(start, len, &[], &[]) }.or(Err(refusal))?;
                         (start, Mapping::Files(pages))
                     }
                 }
@@ -206,8 +205,7 @@ impl Block {
         let touched = pages_around(offsets);
         let (first, len) = (pages.start().wrapping_add(touched.start), touched.len());
         // SAFETY: the pages are ours, and the bytes are what they are meant to hold.
-        let replace =
-            |bytes| unsafe { os::replace_with_file(first, len, &mut iter::once((0, bytes))) };
+        let replace = |bytes| unsafe { os::replace_with_file(first, len, bytes, &[]) };
         match &copy {
             Some(copy) => replace(copy),
             // A process can harden itself after the block was mapped.
@@ -235,11 +233,7 @@ impl Block {
                 executable, dead, ..
             } => {
                 // SAFETY: the code is dead, and neither process writes to shared memory.
-                if unsafe { stranded::erase(executable, self.len, offsets.clone(), dead) } {
-                    dead.clear();
-                } else if dead.try_reserve(1).is_ok() {
-                    dead.push(offsets);
-                }
+                unsafe { stranded::erase(executable, self.len, offsets, dead) }
             }
             // Only `fork` can make a write to these fail.
             #[cfg(not(unix))]

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
-use std::{io, iter, mem, ptr, slice};
+use std::{io, mem, ptr, slice};
 
 use super::os::{self, Access, PAGE, TRAP, View};
 
@@ -25,44 +25,33 @@ pub fn set_pages_aside() {
     }
 }
 
-/// Stops the code at `offsets` from running. `earlier` may have failed, and is tried again.
-///
-/// Returns whether all of them are traps now.
+/// Stops the code at `offsets` from running. `dead` lists the code that may not be traps yet.
 ///
 /// # Safety
 ///
 /// The view has `len` bytes, which nobody writes to, and the ranges hold only dead code.
 #[cold]
-pub unsafe fn erase(
-    view: &View,
-    len: usize,
-    offsets: Range<usize>,
-    earlier: &[Range<usize>],
-) -> bool {
-    // SAFETY: the caller's.
-    let contents = unsafe { slice::from_raw_parts(view.start(), len) };
-    let traps = [TRAP; PAGE];
-    let dead = earlier.iter().chain([&offsets]).flat_map(by_page);
-    let mut pieces = iter::once((0, contents)).chain(dead.map(|at| (at.start, &traps[..at.len()])));
-    // SAFETY: only dead code changes. All of the view is replaced, so no mapping is added.
-    if unsafe { os::replace_with_file(view.start(), len, &mut pieces) }.is_ok() {
-        return true;
+pub unsafe fn erase(view: &View, len: usize, offsets: Range<usize>, dead: &mut Vec<Range<usize>>) {
+    if dead.try_reserve(1).is_ok() {
+        dead.push(offsets.clone());
+        // SAFETY: the caller's. All of the view is replaced, so no mapping is added.
+        let replaced = unsafe {
+            let contents = slice::from_raw_parts(view.start(), len);
+            os::replace_with_file(view.start(), len, contents, dead)
+        };
+        if replaced.is_ok() {
+            return dead.clear();
+        }
     }
     // A process that is over its limit cannot even map in place, but it can move and protect.
-    for part in by_page(&offsets) {
+    for page in offsets.start / PAGE..offsets.end.div_ceil(PAGE) {
+        let part = offsets.start.max(page * PAGE)..offsets.end.min((page + 1) * PAGE);
         _ = match part.len() {
             PAGE => view.protect(part, Access::Read),
             // SAFETY: the caller's.
             _ => unsafe { replace_with_spare_page(view, part) },
         };
     }
-    false
-}
-
-/// Cuts a range where pages end.
-fn by_page(range: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let pages = range.start / PAGE..range.end.div_ceil(PAGE);
-    pages.map(|page| range.start.max(page * PAGE)..range.end.min((page + 1) * PAGE))
 }
 
 /// # Safety

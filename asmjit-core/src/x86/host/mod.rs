@@ -79,6 +79,7 @@ struct Cpuid<'a>(&'a mut dyn FnMut(u32, u32) -> [u32; 4]);
 
 impl Cpuid<'_> {
     /// False past the last leaf or subleaf, where a CPU may repeat some other one.
+    #[inline(never)]
     fn bit(&mut self, leaf: u32, subleaf: u32, register: u8, bit: u8) -> bool {
         // The first leaf of each range names its last, and leaf 7 its last subleaf. The only other
         // subleaf that we read is 0xD.1, which comes with XSAVE.

@@ -4,13 +4,14 @@
 //! hardened systems may let nothing run that is not a file, or that was ever writable.
 
 use std::fs::File;
+use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::FileExt;
 use std::{io, mem};
 
 use libc::{MAP_FIXED, MAP_PRIVATE, MAP_SHARED};
 
-use super::{Access, Pieces, View};
+use super::{Access, PAGE, TRAP, View};
 
 pub fn map_twice(len: usize) -> io::Result<(View, View)> {
     // Executable from the start, because hardened systems let no mapping become so later.
@@ -45,13 +46,24 @@ pub unsafe fn replace(old: *mut u8, new: View) -> io::Result<()> {
     Ok(())
 }
 
+/// The new pages have `bytes` and then zeros, with `traps` on top.
+///
 /// # Safety
 ///
-/// The caller must own the pages, and `pieces` must keep their live code.
-pub unsafe fn replace_with_file(old: *mut u8, len: usize, pieces: Pieces) -> io::Result<()> {
+/// The caller must own the pages, and `bytes` must keep their live code.
+pub unsafe fn replace_with_file(
+    old: *mut u8,
+    len: usize,
+    bytes: &[u8],
+    traps: &[Range<usize>],
+) -> io::Result<()> {
     let file = memory_file(len)?;
-    for (offset, bytes) in pieces {
-        file.write_all_at(bytes, offset as u64)?;
+    file.write_all_at(bytes, 0)?;
+    let page = [TRAP; PAGE];
+    for range in traps {
+        for start in range.clone().step_by(PAGE) {
+            file.write_all_at(&page[..PAGE.min(range.end - start)], start as u64)?;
+        }
     }
     // Private, so that a debugger can plant breakpoints.
     let (protection, flags) = (Access::Execute.protection(), MAP_PRIVATE | MAP_FIXED);

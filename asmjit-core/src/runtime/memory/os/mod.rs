@@ -2,7 +2,7 @@
 //!
 //! - `map_twice(len)`: an executable and a writable `View` of the same new memory;
 //! - `replace(old, new)`: moves an executable view onto other pages, in one step;
-//! - `replace_with_file(old, len, pieces)`: the same with new pages that are never writable;
+//! - `replace_with_file(old, len, bytes, traps)`: the same with new pages that are never writable;
 //! - `map_pages(len)`: private `Pages`, whose protection can change one by one;
 //! - `announce_code(address, len)`: what the system asks for after code was written;
 //! - `interrupt_other_threads()`: makes the cores that run them serialise.
@@ -30,16 +30,18 @@ pub const PAGE: usize = 4096;
 /// `int3`, which fills padding and freed space.
 pub const TRAP: u8 = 0xCC;
 
-/// Bytes and their offsets. Later ones overwrite earlier ones, and the rest is zero.
-pub type Pieces<'a, 'b> = &'a mut dyn Iterator<Item = (usize, &'b [u8])>;
-
 /// Only Linux has files that live in memory and may run.
 ///
 /// # Safety
 ///
-/// The caller must own the pages, and `pieces` must keep their live code.
+/// The caller must own the pages, and `bytes` must keep their live code.
 #[cfg(not(target_os = "linux"))]
-pub unsafe fn replace_with_file(_old: *mut u8, _len: usize, _: Pieces) -> std::io::Result<()> {
+pub unsafe fn replace_with_file(
+    _old: *mut u8,
+    _len: usize,
+    _bytes: &[u8],
+    _traps: &[std::ops::Range<usize>],
+) -> std::io::Result<()> {
     Err(std::io::ErrorKind::Unsupported.into())
 }
 

@@ -3,8 +3,8 @@
 //! Each line is `START SIZE name`, with the numbers in bare hexadecimal.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::time::{Duration, SystemTime};
 
@@ -86,10 +86,11 @@ fn empty_if_stale(file: &File) -> io::Result<()> {
 /// A time that no write of this process is stamped before.
 fn start_of_process() -> Option<SystemTime> {
     // Field 22 counts from the boot, in hundredths of a second. Field 2 is a name in parentheses.
-    let status = fs::read("/proc/self/stat").ok()?;
-    let after_name = status.rsplit(|&byte| byte == b')').next()?;
-    let start = str::from_utf8(after_name).ok()?.split(' ').nth(20)?;
-    let start = Duration::from_millis(start.parse::<u64>().ok()? * 10);
+    let mut status = [0; 512];
+    let len = File::open("/proc/self/stat").ok()?.read(&mut status).ok()?;
+    let after_name = status[..len].rsplit(|&byte| byte == b')').next()?;
+    let start = after_name.split(|&byte| byte == b' ').nth(20)?;
+    let start = Duration::from_millis(str::from_utf8(start).ok()?.parse::<u64>().ok()? * 10);
 
     let ask = |call: unsafe extern "C" fn(_, _) -> _, clock| {
         // SAFETY: the time is plain data for either call to fill in.
