@@ -20,7 +20,7 @@ const OWN: &str = "
     jb:Label jbe:Label ja:Label jae:Label jp:Label ud2: endbr32: endbr64:
     movaps:Xmm,Xmm movups:Xmm,M128 movups:M128,Xmm xorps:Xmm,Xmm
     movss:Xmm,M32 movss:M32,Xmm movsd:Xmm,M64 movsd:M64,Xmm cvtss2sd:Xmm,Xmm movq:R64,Xmm
-    ucomiss:Xmm,Xmm ucomisd:Xmm,Xmm
+    movd:R32,Xmm ucomiss:Xmm,Xmm ucomisd:Xmm,Xmm
     vucomiss:Xmm,Xmm vucomisd:Xmm,Xmm
     vmovaps:Xmm,Xmm vmovaps:Ymm,Ymm vmovaps:Zmm,Zmm
     vmovss:Xmm,M32 vmovss:M32,Xmm vmovsd:Xmm,M64 vmovsd:M64,Xmm
@@ -38,6 +38,14 @@ const MOVES: &str = "mov movaps movapd movups movupd movdqa movdqu movdqa32 movd
 
 /// Idioms that give zero and leave the flags alone, with or without a leading `v`.
 const ZEROING: &str = "pxor pxord pxorq xorps xorpd";
+
+/// Mnemonics whose result in each byte depends only on that byte of each source, beside `MOVES`.
+const BITWISE: &str = "andps andpd andnps andnpd orps orpd xorps xorpd pand pandn por pxor \
+    pandd pandq pandnd pandnq pord porq pxord pxorq pternlogd pternlogq pblendvb";
+
+/// How mnemonics start that replace some lanes of their first source and only keep the others.
+const INSERTS: &str =
+    "pinsr insert movhp movlhps blendp blendvp pblendw pblendd pblendvb gatherd gatherq pgather";
 
 /// The features under which the `Compiler` uses the upper 16 vector registers.
 const BASIC_AVX512: [&str; 4] = ["Avx512F", "Avx512Vl", "Avx512Bw", "Avx512Dq"];
@@ -144,6 +152,52 @@ impl Subject<'_> {
         names.split(' ').any(|n| n == name.trim_start_matches('v'))
     }
 
+    fn starts_with_one_of(&self, starts: &str) -> bool {
+        let name = self.mnemonic.name.trim_start_matches('v');
+        starts.split(' ').any(|start| name.starts_with(start))
+    }
+
+    /// What it does to an operand. The table has the lanes that an insert keeps as read.
+    fn access(&self, operand: usize) -> Access {
+        let operands = &self.form().operands;
+        let is_register = self.overload.kinds[operand].is_register();
+        match (operands[0].access, operand) {
+            _ if !(is_register && self.starts_with_one_of(INSERTS)) => operands[operand].access,
+            (Access::ReadWrite, 0) => Access::MaybeWrite,
+            (Access::Write, 1) if bank(self.overload.kinds[0]).is_some() => Access::ReadAbove(0),
+            _ => operands[operand].access,
+        }
+    }
+
+    /// How many low bytes of a register it always reads, and whether it carries those above over
+    /// to the same bytes of its first operand. Too many is safe, and only makes variables wider.
+    fn sight(&self, operand: usize) -> (usize, bool) {
+        let (kinds, name) = (&self.overload.kinds, self.mnemonic.name);
+        let (whole, is_vector) = (bytes(kinds[operand]), |k| bank(k) == Some("VECTOR"));
+        let as_memory = self
+            .forms()
+            .find_map(|form| memory_alternative(form, operand));
+        let element = match (self.access(operand), as_memory) {
+            (Access::Write | Access::WriteLow(_) | Access::MaybeWrite, _) => return (0, false),
+            _ if !is_vector(kinds[operand]) => return (as_memory.map_or(whole, bytes), false),
+            (Access::ReadAbove(_), _) => 0,
+            (_, Some(memory)) if bytes(memory) < whole => return (bytes(memory), false),
+            _ if self.is_among("movd movw") => return (4, false),
+            _ if self.is_among("movq movlps movlpd movdq2q") => return (8, false),
+            _ if self.is_among(MOVES) && !is_vector(kinds[0]) => whole,
+            _ if self.is_among("blendvpd") => 8,
+            _ if self.is_among(MOVES) || self.is_among(BITWISE) || self.is_among("blendvps") => 4,
+            _ if self.starts_with_one_of("p") => whole,
+            _ if name.ends_with("ss") || name.ends_with("sh") => 4,
+            _ if name.ends_with("sd") => 8,
+            _ => whole,
+        };
+        (
+            element,
+            element < whole && operand > 0 && is_vector(kinds[0]),
+        )
+    }
+
     /// The register that the freest form insists on. Forms may differ in which operand they fix.
     fn fixed(&self, operand: usize) -> Option<u8> {
         let fixed_in = |form: &Form, k: usize| {
@@ -192,7 +246,7 @@ impl Subject<'_> {
             _ if form.flow == Flow::Branch => "Branch",
             _ if form.flow == Flow::Trap => "Trap",
             _ if self.has(Trait::DistinctDestination) || self.has(Trait::AllDistinct) => "Distinct",
-            ("vpternlogd" | "vpternlogq", ..) if registers(&kinds[..3]) => "Ternary",
+            ("vpternlogd" | "vpternlogq", ..) => "Ternary",
             _ if self.has(Trait::Idiom) && registers(kinds) => match self.is_among(ZEROING) {
                 true => "Zeroing",
                 false => "Idiom",
@@ -206,23 +260,22 @@ impl Subject<'_> {
     }
 
     fn is_simple(&self, shape: &str) -> bool {
-        let mut operands = self.form().operands.iter().enumerate();
-        let simple = |(k, operand): (usize, &asmjit_table::FormOperand)| {
-            let usual = match operand.access {
-                Access::None | Access::Read => true,
-                Access::Write | Access::ReadWrite | Access::WriteLow(_) => k == 0,
-                Access::MaybeWrite | Access::ReadAbove(_) => false,
+        let simple = |k| {
+            let usual = match self.access(k) {
+                Access::None | Access::Read | Access::ReadAbove(0) => true,
+                Access::ReadAbove(_) => false,
+                _ => k == 0,
             };
             usual && self.fixed(k).is_none()
         };
         let shapes = ["Plain", "Copy", "Immediate", "Load", "Idiom", "Zeroing"];
-        shapes.contains(&shape) && operands.all(simple)
+        shapes.contains(&shape) && (0..self.overload.kinds.len()).all(simple)
     }
 
     fn marks(&self) -> u8 {
         let kinds = &self.overload.kinds;
         let vector = kinds.iter().any(|&kind| bank(kind) == Some("VECTOR"));
-        let above = |o: &asmjit_table::FormOperand| matches!(o.access, Access::ReadAbove(_));
+        let above = |k| matches!(self.access(k), Access::ReadAbove(_));
         let marks = [
             self.form().encoding.scheme != Scheme::Legacy && vector,
             kinds.contains(&Kind::Ymm) || kinds.contains(&Kind::Zmm),
@@ -230,7 +283,7 @@ impl Subject<'_> {
             (0..kinds.len()).any(|operand| self.fixed(operand).is_some()),
             self.has(Trait::MaskSelects),
             self.has(Trait::ConsumesMask),
-            self.form().operands.iter().any(above),
+            (0..kinds.len()).any(above),
             self.form().flags_written != 0,
         ];
         marks
@@ -272,11 +325,7 @@ impl Subject<'_> {
 
     /// The overload that takes a slot in place of this register, as (distance, width, aligned).
     fn twin(&self, operand: usize) -> Option<(isize, usize, bool)> {
-        let memory = |form: &Form| {
-            let kinds = form.operands[operand].kinds.iter().copied();
-            let mut sized = kinds.filter(|k| k.is_memory() && !k.is_broadcast());
-            sized.find(|&k| k != Kind::Mem && !form.traits.contains(&Trait::MemoryDiffers))
-        };
+        let memory = |form: &Form| memory_alternative(form, operand);
         let scheme = self.form().encoding.scheme;
         let mut plain = self.forms().filter(|form| form.encoding.scheme == scheme);
         let own = plain.find_map(|form| Some((form, memory(form)?)));
@@ -316,7 +365,9 @@ impl Subject<'_> {
         let Some(bank) = bank(kind) else {
             let writes = !matches!(form.operands[operand].access, Access::Read | Access::None);
             let access = if writes { "Write" } else { "Read" };
-            return format!("r(C::Rip,A::{access},0,0,{constraint},0,0,false)");
+            let is_masked = self.starts_with_one_of("maskmov pmaskmov");
+            let sees = u8::from(form.operands[operand].access != Access::None && !is_masked);
+            return format!("r(C::Rip,A::{access},0,0,({sees},false),{constraint},(0,0,false))");
         };
         let replaced = match (kind, form.encoding.scheme) {
             (Kind::R32, _) => 8,
@@ -324,7 +375,7 @@ impl Subject<'_> {
             _ if bank == "VECTOR" => 64,
             _ => bytes(kind),
         };
-        let (access, reach) = match form.operands[operand].access {
+        let (access, reach) = match self.access(operand) {
             Access::None | Access::Read => ("Read", replaced),
             Access::Write => ("Write", replaced),
             Access::ReadWrite => ("ReadWrite", replaced),
@@ -333,12 +384,17 @@ impl Subject<'_> {
             Access::ReadAbove(bytes) => ("ReadAbove", bytes.into()),
         };
         let twin = self.twin(operand).filter(|_| self.fixed(operand).is_none());
-        let (distance, width, aligned) = twin.unwrap_or((0, 0, false));
-        let bytes = bytes(kind);
-        format!(
-            "r(C::{kind:?},A::{access},{bytes},{reach},{constraint},{distance},{width},{aligned})"
-        )
+        let twin = twin.unwrap_or((0, 0, false));
+        let (bytes, sight) = (bytes(kind), self.sight(operand));
+        format!("r(C::{kind:?},A::{access},{bytes},{reach},{sight:?},{constraint},{twin:?})")
     }
+}
+
+/// The memory that `form` takes in place of a register, with the same meaning.
+fn memory_alternative(form: &Form, operand: usize) -> Option<Kind> {
+    let kinds = form.operands[operand].kinds.iter().copied();
+    let mut sized = kinds.filter(|k| k.is_memory() && !k.is_broadcast());
+    sized.find(|&k| k != Kind::Mem && !form.traits.contains(&Trait::MemoryDiffers))
 }
 
 /// The name of the bank that variables of this kind live in.

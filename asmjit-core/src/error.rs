@@ -32,7 +32,7 @@ pub enum ErrorKind {
     Label,
     /// A variable, label or function of another emitter, another function or an earlier `finish`.
     ForeignHandle,
-    /// A read of a variable that no path has written.
+    /// A read of a variable that must run before any write.
     Uninitialized,
     /// A function that is half built, lacks a `return`, or disagrees with a signature.
     Function,

@@ -14,7 +14,7 @@ use common::generate;
 use common::timing::{BUDGET, bench_arguments, best_ns};
 use shapes::{SHAPES, Shape};
 
-const SIZES: [usize; 3] = [20_000, 200_000, 2_000_000];
+const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
 
 fn main() {
     let Some(arguments) = bench_arguments() else {
@@ -23,7 +23,7 @@ fn main() {
     let find = |name: &str| {
         let known = SHAPES.iter().find(|(known, _)| *known == name);
         known
-            .expect("the shapes are straight, live, nested and jumps")
+            .unwrap_or_else(|| panic!("no shape is called {name}"))
             .1
     };
     if let [name, size] = &arguments[..]
@@ -33,18 +33,20 @@ fn main() {
     }
     let mut names: Vec<_> = arguments.iter().map(String::as_str).collect();
     if names.is_empty() {
-        names.extend(SHAPES.map(|(name, _)| name));
+        names.extend(SHAPES.iter().map(|shape| shape.0));
     }
     println!("For each instruction: time, and bytes of peak heap, peak resident memory and code.");
-    println!("shape     instructions        ns    growth      heap  resident      code");
+    println!("Growth is of the total time and heap, from the row above.");
+    println!("shape     instructions        ns    growth      heap    growth  resident      code");
     for name in names {
-        let mut smallest = None;
+        let mut previous = None;
         for size in SIZES {
             let [ns, heap, resident, code] = measure_in_child(name, size);
-            let growth = ns / *smallest.get_or_insert(ns);
-            println!(
-                "{name:10}{size:>12}{ns:>10.1}{growth:>10.2}{heap:>10.0}{resident:>10.0}{code:>10.1}"
-            );
+            let totals = [ns, heap].map(|each| each * size as f64);
+            let before = previous.replace(totals).unwrap_or(totals);
+            let [slower, larger] = [0, 1].map(|k| totals[k] / before[k]);
+            print!("{name:10}{size:>12}{ns:>10.1}{slower:>10.1}{heap:>10.0}{larger:>10.1}");
+            println!("{resident:>10.0}{code:>10.1}");
         }
     }
 }

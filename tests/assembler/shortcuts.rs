@@ -39,6 +39,7 @@ fn address(rng: &mut Rng, is_64_bit: bool) -> Address {
         index: rng.bool().then_some(index),
         scale: 1 << rng.u8(..4),
         displacement: edge(rng),
+        is_absolute: false,
         segment: None,
         width: Width::Fixed,
         fault: None,

@@ -112,3 +112,19 @@ fn arguments_must_fit_the_signature() {
     });
     refusal::<fn(i32)>(Target::X64, |c| _ = c.dynamic_param(1));
 }
+
+#[test]
+fn types_outlast_an_error_which_can_be_asked_for() {
+    let mut c = Compiler::new(Target::X64);
+    assert!(c.error().is_none());
+    c.return_void();
+    let function = c.declare_dynamic("f", &Signature::new(&[Type::I32, Type::F64], None));
+    c.begin(function, FrameStyle::Framed);
+    assert!(c.dynamic_param(0).typed::<i32>().is_some());
+    assert_eq!(c.dynamic_param(1).ty(), Type::F64);
+    c.end();
+    let early = c.error().unwrap().to_string();
+    assert!(early.contains("only inside a function"), "{early}");
+    assert_eq!(c.finish().unwrap_err().to_string(), early);
+    assert!(c.error().is_none());
+}

@@ -7,14 +7,19 @@ mod specialised;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod addresses;
 mod decode;
 mod errors;
 mod harness;
 mod implicit;
+mod jump_tables;
 mod overloads;
+mod parts;
 mod pitfalls;
 mod programs;
 mod quality;
 mod size;
 mod steering;
+mod unwritten;
 mod variables;
+mod widths;

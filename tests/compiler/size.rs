@@ -84,3 +84,22 @@ fn blocks_may_run_in_any_order() {
     });
     assert_eq!(output, expected);
 }
+
+#[test]
+fn too_many_variables_of_priority_0_are_refused_at_once() {
+    let error = try_build(Target::X64, |c, p| {
+        jit!(c, {
+            #[priority(0)]
+            let values: [u32; 20_000];
+            for v in &values {
+                mov(v, dword[p]);
+                jz('next);
+                'next:
+            }
+            for v in &values {
+                mov(dword[p], v);
+            }
+        });
+    });
+    assert_eq!(error.unwrap_err().kind(), ErrorKind::Allocation);
+}

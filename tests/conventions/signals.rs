@@ -91,6 +91,7 @@ fn a_large_frame_touches_each_page_in_turn() {
             (4080, 16),
             (4096, 16),
             (4097, 64),
+            (4208, 8),
             (8176, 16),
             (8192, 64),
             (4096, 4096),
@@ -101,9 +102,9 @@ fn a_large_frame_touches_each_page_in_turn() {
             .iter()
             .flat_map(|c| FRAMES.map(|frame| (c, frame)))
         {
-            for ((size, alignment), touches) in areas
+            for ((size, alignment), touches, calls) in areas
                 .into_iter()
-                .flat_map(|area| [(area, true), (area, false)])
+                .flat_map(|area| [(area, true, true), (area, false, true), (area, true, false)])
             {
                 let function = Function::new(procedure(convention), frame, |c| {
                     let (area, pointer) = (c.stack(size, alignment), c.var::<usize>());
@@ -111,7 +112,9 @@ fn a_large_frame_touches_each_page_in_turn() {
                     if touches {
                         c.mov(Mem::at(pointer).byte(), 1);
                     }
-                    c.invoke(nothing as extern "C" fn(), ());
+                    if calls {
+                        c.invoke(nothing as extern "C" fn(), ());
+                    }
                 });
                 // The entry lies at the top of a page, at its bottom, and around them.
                 for depth in [32, 48, 2048, PAGE - 64, PAGE - 32, PAGE - 16, PAGE] {

@@ -8,7 +8,9 @@ use asmjit::abi::Type;
 use asmjit::x86::Comparison;
 
 use crate::forms::{Form, Kind, Role, Step, Value, holds};
-use crate::program::{Address, Arg, Base, Function, Op, Program, VarId, is_signed, shape_of};
+use crate::program::{
+    Address, Arg, Bank, Base, Bounds, Function, Op, Program, VarId, is_signed, shape_of,
+};
 
 /// The program's memory, its tables, and the stack areas of the functions that are running.
 pub struct Memory(Vec<Vec<u8>>);
@@ -103,7 +105,13 @@ impl Frame<'_> {
         match *op {
             Op::Instruction(form, ref args) => self.instruction(form, args),
             Op::Assign(var, source) => {
-                let value = self.read(source, self.function.vars[var].bytes);
+                let target = self.function.vars[var];
+                // A copy of a float is a `movaps`.
+                let bytes = match (target.bank, source) {
+                    (Bank::Vector, Arg::Var(_)) => target.declared.max(16).min(target.bytes),
+                    _ => target.declared,
+                };
+                let value = self.read(source, bytes);
                 self.set(var, value);
             }
             Op::Jump(label) => return Some(label),
@@ -124,7 +132,13 @@ impl Frame<'_> {
                 let order = self.order(ty, Arg::Var(left), right);
                 return (satisfies(order, comparison) == jump_when).then_some(label);
             }
-            Op::Table(index, ref labels) => return Some(labels[self.integer(index) as usize]),
+            Op::Table(index, ref labels, bounds) => {
+                return match (labels.get(self.integer(index) as usize), bounds) {
+                    (Some(&label), _) | (None, Bounds::Default(label)) => Some(label),
+                    _ => unreachable!("the generator keeps the index in range"),
+                };
+            }
+            Op::Undefined(var) => self.set(var, Value::default()),
             Op::Call {
                 function,
                 ref args,
@@ -240,6 +254,7 @@ impl Frame<'_> {
         let base = match address.base {
             Base::None => 0,
             Base::Var(var) => self.integer(var),
+            Base::Absolute => Memory::address_of(0),
             Base::Table(table) => Memory::address_of(1 + table),
             Base::Area(area) => Memory::address_of(self.first_area + area),
         };

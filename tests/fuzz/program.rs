@@ -49,6 +49,8 @@ pub struct Function {
     /// The size and alignment of each stack area.
     pub areas: Vec<(usize, usize)>,
     pub labels: usize,
+    /// Each variable is declared just before its first mention, and not at the start.
+    pub declares_late: bool,
     pub ops: Vec<Op>,
 }
 
@@ -79,7 +81,10 @@ pub enum Bank {
 #[derive(Clone, Copy, Debug)]
 pub struct Variable {
     pub bank: Bank,
+    /// The width at which the program computes on it.
     pub bytes: usize,
+    /// The width of its type, which may be less. An `Assign` writes that, and clears the rest.
+    pub declared: usize,
     pub priority: Option<u16>,
     /// The cell in which `spill_with` keeps it.
     pub hook: Option<usize>,
@@ -143,6 +148,8 @@ impl Address {
 pub enum Base {
     None,
     Var(VarId),
+    /// The program's memory, by its address.
+    Absolute,
     Area(usize),
     Table(usize),
 }
@@ -157,10 +164,19 @@ pub enum Route {
     Variadic(usize),
 }
 
+/// What a jump table does about an index past its end.
+#[derive(Clone, Copy, Debug)]
+pub enum Bounds {
+    Trap,
+    Default(LabelId),
+    Unchecked,
+}
+
 #[derive(Debug)]
 pub enum Op {
     Instruction(&'static Form, Vec<Arg>),
     Assign(VarId, Arg),
+    Undefined(VarId),
     Alloc(VarId),
     Spill(VarId),
     Align(usize),
@@ -180,7 +196,7 @@ pub enum Op {
         jump_when: bool,
         label: LabelId,
     },
-    Table(VarId, Vec<LabelId>),
+    Table(VarId, Vec<LabelId>, Bounds),
     Call {
         function: usize,
         route: Route,
@@ -191,4 +207,37 @@ pub enum Op {
     /// back. Only a return of nothing or of a constant may follow.
     Scramble,
     Return(Option<Arg>),
+}
+
+impl Op {
+    /// The variables that it mentions.
+    pub fn variables(&self) -> Vec<VarId> {
+        let args = match *self {
+            Self::Instruction(_, ref args) => args.clone(),
+            Self::Assign(left, right) | Self::Compare { left, right, .. } => {
+                vec![Arg::Var(left), right]
+            }
+            Self::Undefined(var) | Self::Alloc(var) | Self::Spill(var) | Self::Table(var, ..) => {
+                return vec![var];
+            }
+            Self::BranchIfZero(var, _) | Self::CountDown(var, _) => return vec![var],
+            Self::Call {
+                ref args, result, ..
+            } => args.iter().copied().chain(result).collect(),
+            Self::Return(result) => result.into_iter().collect(),
+            Self::Align(_) | Self::Bind(_) | Self::Jump(_) | Self::Branch(..) | Self::Scramble => {
+                return Vec::new();
+            }
+        };
+        let variables = |arg| match arg {
+            Arg::Var(var) => [Some(var), None],
+            Arg::Pair(low, high) => [Some(low), Some(high)],
+            Arg::Mem(Address { base, index, .. }) => match base {
+                Base::Var(base) => [Some(base), index.map(|index| index.0)],
+                _ => [None, index.map(|index| index.0)],
+            },
+            Arg::Imm(_) => [None; 2],
+        };
+        args.into_iter().flat_map(variables).flatten().collect()
+    }
 }

@@ -124,7 +124,8 @@ impl Code {
         Ok(())
     }
 
-    /// The offset of a label or a `Func`; `None` if it is unbound or belongs to other code.
+    /// The offset of a label or a `Func`; `None` if it is unbound, belongs to other code, or is
+    /// in a part of a `Compiler`'s function that no path leads to.
     #[inline]
     pub fn offset_of(&self, place: impl Into<Label>) -> Option<usize> {
         let index = place.into().0.index_in(self.stamp)?;

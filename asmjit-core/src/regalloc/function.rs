@@ -26,7 +26,7 @@ pub(crate) struct Var {
     pub bank: u8,
     /// The bytes of its slot, a power of two.
     pub size: u8,
-    /// The emitter's note of its declared width.
+    /// The emitter's note of its width.
     pub width: u8,
     /// During assignment, where it is.
     pub reg: u8,
@@ -189,7 +189,7 @@ pub(crate) struct Function {
     pub blocks: Vec<Block>,
     /// The block that each jump leads to.
     pub edges: Vec<u32>,
-    /// Once it is sealed, the variables with a `global` number, in that order.
+    /// Once it is analyzed, the variables with a `global` number, in that order.
     pub globals: Vec<u32>,
     /// The registers that instructions other than calls insist on.
     pub fixed: RegSet,
@@ -197,6 +197,9 @@ pub(crate) struct Function {
     pub clobbered: RegSet,
     /// For each call, the position after its arguments.
     pub calls: Vec<u32>,
+    /// The positions of writes that only say that their variable is new, and so has nothing for
+    /// the next use to keep. Each is its variable's first use. `Allocator::analyze` confirms them.
+    pub presumed_new: Vec<u32>,
     /// Some variable has another priority than the default.
     pub has_priorities: bool,
     global_count: u32,
@@ -216,6 +219,7 @@ impl Function {
         self.global_count = 0;
         (self.fixed, self.clobbered) = (RegSet::EMPTY, RegSet::EMPTY);
         self.calls.clear();
+        self.presumed_new.clear();
         (self.inst_start, self.has_priorities) = (0, false);
         self.start_block();
     }
@@ -244,14 +248,68 @@ impl Function {
     pub fn seal(&mut self) {
         self.stop_flow();
         self.start_block();
-        if self.global_count > 0 {
-            self.globals.resize(self.global_count as usize, NONE);
-            for (id, var) in (0..).zip(&self.vars) {
-                if let Some(global) = self.globals.get_mut(var.global as usize) {
-                    *global = id;
-                }
+    }
+
+    /// Makes the write at `position`, its variable's first use, an optional read.
+    pub(super) fn turn_into_read(&mut self, position: u32) {
+        let used = &mut self.uses[position as usize];
+        used.flags = used.flags & !Use::WRITE | Use::READ | Use::OPTIONAL | Use::EXPOSED;
+        let var = &mut self.vars[used.var as usize];
+        if var.global == NONE {
+            var.global = self.global_count;
+            self.global_count += 1;
+        }
+    }
+
+    /// Fills in `globals`. If they make several batches, those of priority 0 come first.
+    #[inline]
+    pub(super) fn list_globals(&mut self) {
+        if self.global_count == 0 {
+            return;
+        }
+        self.globals.resize(self.global_count as usize, NONE);
+        for (id, var) in (0..).zip(&self.vars) {
+            if let Some(global) = self.globals.get_mut(var.global as usize) {
+                *global = id;
             }
         }
+        if self.has_priorities && self.global_count > 64 {
+            let is_pinned = |id: &u32| self.vars[*id as usize].is_pinned();
+            let others: Vec<u32> = self.globals.extract_if(.., |id| !is_pinned(id)).collect();
+            self.globals.extend(others);
+            for (global, &id) in (0..).zip(&self.globals) {
+                self.vars[id as usize].global = global;
+            }
+        }
+    }
+
+    /// Takes the instructions out of an unsealed function, so that they can be recorded again with
+    /// changes. The variables and the edges stay.
+    pub fn take_code(&mut self) -> (Vec<Block>, Vec<Inst>, Vec<Use>) {
+        for var in &mut self.vars {
+            (var.first_use, var.last_use, var.next_use) = (NONE, NONE, NONE);
+            var.global = NONE;
+            var.flags &= !Var::WRITTEN;
+        }
+        (self.global_count, self.inst_start) = (0, 0);
+        self.calls.clear();
+        self.presumed_new.clear();
+        use std::mem::take;
+        (
+            take(&mut self.blocks),
+            take(&mut self.insts),
+            take(&mut self.uses),
+        )
+    }
+
+    /// Starts a block with the edges of one that `take_code` gave.
+    pub fn restart_block(&mut self, old: Block) {
+        self.block_start = self.uses.len() as u32;
+        self.blocks.push(Block {
+            first_inst: self.insts.len() as u32,
+            first_use: self.block_start,
+            ..old
+        });
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -348,6 +406,13 @@ impl Function {
         if self.blocks[block].falls_through {
             visit(block + 1);
         }
+    }
+
+    /// The uses of a variable, with their positions.
+    pub fn uses_of_var(&self, id: u32) -> impl Iterator<Item = (u32, &Use)> {
+        let at = |position: u32| Some((position, self.uses.get(position as usize)?));
+        let first = at(self.vars[id as usize].first_use);
+        std::iter::successors(first, move |(_, used)| at(used.next))
     }
 
     /// The block that has the use at `position`.

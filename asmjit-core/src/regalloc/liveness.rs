@@ -6,10 +6,17 @@
 //! everywhere, which costs some stores and is always right.
 
 use super::flow::Flow;
-use super::{Fault, Function, NONE, Use, Var, uninitialized};
+use super::worklist::Worklist;
+use super::{Cause, Fault, Function, NONE, Use, Var};
 
 /// The blocks that every batch may visit, whatever the others have used.
 const BATCH_ALLOWANCE: usize = 1024;
+
+/// A block's entries are looked at for each of its edges. So many edges cost as much as an entry.
+const EDGES_PER_VISIT: usize = 8;
+
+/// A block with priority 0 live in more batches has more of it, at one end, than there are registers.
+const MOST_PINNED_ENTRIES: usize = 2 * 64;
 
 /// What one block does with the globals of one batch.
 #[derive(Clone, Copy)]
@@ -69,8 +76,8 @@ pub(super) struct Liveness {
     heads: Vec<u32>,
     /// For the current batch's entries: their block, and the globals that it uses.
     visited: Vec<(u32, u64)>,
-    /// The blocks whose `live_in` their predecessors have not seen yet, as a bit set.
-    pending: Vec<u64>,
+    /// The blocks whose `live_in` their predecessors have not seen yet.
+    pending: Worklist,
 }
 
 impl Liveness {
@@ -83,29 +90,36 @@ impl Liveness {
             return Ok(());
         }
         self.collect_mentions(function);
-        self.pending.clear();
-        self.pending.resize(function.block_count().div_ceil(64), 0);
+        self.pending.reserve(function.block_count());
         let mut budget = 2 * function.block_count() + function.insts.len() / 8 + (1 << 13);
-        let mut search = uninitialized::Search::default();
         for batch in 0..self.batch_count {
-            // Priority 0 cannot be assumed live, as that would make errors out of nothing.
-            let limit = match self.batches[batch].pinned {
-                0 => budget + BATCH_ALLOWANCE,
-                _ => usize::MAX,
+            // Priority 0 cannot be assumed live, as that would make errors out of nothing. Those
+            // globals have the first batches, and the number of registers bounds their entries.
+            let is_pinned = self.batches[batch].pinned != 0;
+            let limit = match is_pinned {
+                true => usize::MAX,
+                false => budget + BATCH_ALLOWANCE,
             };
-            let suspects = if self.propagate(batch, flow, limit) {
-                let first = self.at(0).next().filter(|e| e.batch as usize == batch);
-                first.map_or(0, |entry| entry.live_in)
-            } else {
+            let cost = self.propagate(batch, function, flow, limit);
+            budget = budget.saturating_sub(cost);
+            if cost > limit {
                 self.give_up(batch);
-                uninitialized::not_defined_at_entry(function, batch)
-            };
-            budget = budget.saturating_sub(self.visited.len());
-            if suspects != 0 {
-                search.check(function, flow, batch, suspects)?;
+            } else if is_pinned && batch > 0 {
+                self.bound_pinned_entries(function)?;
             }
         }
         Ok(())
+    }
+
+    /// The globals that are live at the entry, or assumed to be.
+    pub fn at_entry<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = u32> {
+        let exact = self.at(0).map(|entry| (entry.batch, entry.live_in));
+        let assumed = (0..)
+            .zip(self.batches())
+            .filter(|batch| batch.1.assumed_live);
+        (exact.chain(assumed.map(|(batch, _)| (batch, u64::MAX))))
+            .flat_map(|(batch, mask)| globals_in(batch, mask))
+            .filter_map(|global| function.globals.get(global).copied())
     }
 
     /// Frees what only `compute` needs.
@@ -172,87 +186,79 @@ impl Liveness {
         *head as usize
     }
 
-    /// Solves one batch, unless that takes more than `limit` entries.
-    fn propagate(&mut self, batch: usize, flow: &Flow, limit: usize) -> bool {
+    /// Solves one batch, and returns the cost. It stops when that exceeds `limit`.
+    fn propagate(&mut self, batch: usize, function: &Function, flow: &Flow, limit: usize) -> usize {
         let first = self.entries.len();
         self.visited.clear();
-        let mut waiting = 0;
-        let mut top = 0;
-
         let mentions = std::mem::take(&mut self.batches[batch].mentions);
         for mention in &mentions {
             let entry = self.visit(batch, first, mention.block);
             self.entries[entry].live_in = mention.exposed;
             self.visited[entry - first].1 = mention.used;
-            waiting += self.enqueue(mention.block);
-            top = mention.block as usize / 64;
+            self.pending.push(mention.block);
         }
         self.batches[batch].mentions = mentions;
 
-        // Each sweep runs towards the entry, and leaves what backward jumps bring to the next.
-        while waiting > 0 {
-            let mut word = std::mem::take(&mut top);
-            let mut below = u64::MAX;
-            let mut deferred = 0;
-            while waiting > deferred {
-                let ready = self.pending[word] & below;
-                if ready == 0 {
-                    (word, below) = (word - 1, u64::MAX);
-                    continue;
-                }
-                let bit = ready.ilog2();
-                below = (1 << bit) - 1;
-                self.pending[word] ^= 1 << bit;
-                waiting -= 1;
-                let block = word * 64 + bit as usize;
-                let live = self.entries[self.heads[block] as usize].live_in;
-                if live == 0 {
-                    continue;
-                }
-                for &predecessor in flow.predecessors(block) {
-                    let index = self.visit(batch, first, predecessor);
-                    let entry = &mut self.entries[index];
-                    entry.live_out |= live;
-                    let added = live & !self.visited[index - first].1 & !entry.live_in;
-                    if added != 0 {
-                        entry.live_in |= added;
-                        let queued = self.enqueue(predecessor);
-                        waiting += queued;
-                        if predecessor as usize >= block {
-                            deferred += queued;
-                            top = top.max(predecessor as usize / 64);
-                        }
-                    }
-                }
-                if self.visited.len() > limit {
-                    return false;
+        let mut cost_of_edges = 0;
+        while let Some(block) = self.pending.pop() {
+            let predecessors = flow.predecessors(block as usize);
+            let edges = predecessors.len() + function.edges_of(block as usize).len();
+            cost_of_edges += edges / EDGES_PER_VISIT;
+            if self.visited.len() + cost_of_edges > limit {
+                break;
+            }
+            let live = self.entries[self.heads[block as usize] as usize].live_in;
+            if live == 0 {
+                continue;
+            }
+            for &predecessor in predecessors {
+                let index = self.visit(batch, first, predecessor);
+                let entry = &mut self.entries[index];
+                entry.live_out |= live;
+                let added = live & !self.visited[index - first].1 & !entry.live_in;
+                if added != 0 {
+                    entry.live_in |= added;
+                    self.pending.push(predecessor);
                 }
             }
         }
-        true
+        self.visited.len() + cost_of_edges
     }
 
-    /// Returns 1 if the block was not pending yet.
-    #[inline]
-    fn enqueue(&mut self, block: u32) -> usize {
-        let (word, bit) = (&mut self.pending[block as usize / 64], 1 << (block % 64));
-        let new = *word & bit == 0;
-        *word |= bit;
-        usize::from(new)
+    /// Unlinks the latest batch's empty entries, and refuses a block that is left with too many.
+    #[cold]
+    fn bound_pinned_entries(&mut self, function: &Function) -> Result<(), Fault> {
+        for &(block, _) in &self.visited {
+            let entry = self.entries[self.heads[block as usize] as usize];
+            let live = entry.live_in | entry.live_out;
+            let pinned = live & self.batches[entry.batch as usize].pinned;
+            if live == 0 {
+                self.heads[block as usize] = entry.next;
+            } else if let Some(global) = globals_in(entry.batch, pinned).next()
+                && self.at(block as usize).count() > MOST_PINNED_ENTRIES
+            {
+                return Err(Fault {
+                    cause: Cause::PinnedCrowdedOut,
+                    inst: function.blocks[block as usize].first_inst,
+                    var: function.globals[global],
+                });
+            }
+        }
+        Ok(())
     }
 
     fn give_up(&mut self, batch: usize) {
         let first = self.entries.len() - self.visited.len();
         for (entry, &(block, _)) in self.entries.drain(first..).zip(&self.visited) {
             self.heads[block as usize] = entry.next;
-            self.pending[block as usize / 64] = 0;
         }
+        self.pending.clear();
         self.batches[batch].assumed_live = true;
     }
 }
 
 /// The bits of those of a batch's `globals` that pass `test`.
-pub(super) fn mask_of(globals: &[u32], test: impl Fn(u32) -> bool) -> u64 {
+fn mask_of(globals: &[u32], test: impl Fn(u32) -> bool) -> u64 {
     let bits = globals.iter().enumerate();
     bits.fold(0, |mask, (bit, &id)| mask | u64::from(test(id)) << bit)
 }

@@ -5,14 +5,17 @@
 //! register in every [`Use`], and the [`Edit`]s to insert. `docs/architecture.md` has the reasons.
 
 mod assign;
+mod dominators;
 mod edit;
 mod flow;
 mod function;
 mod liveness;
 mod machine;
 mod mover;
+mod presumed_new;
 mod slots;
 mod uninitialized;
+mod worklist;
 
 pub(crate) use edit::{Action, Edit, Edits};
 pub(crate) use function::{Function, Inst, Kind, Use, Var};
@@ -32,7 +35,7 @@ pub(crate) struct Fault {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cause {
-    /// No path writes the variable before the instruction reads it.
+    /// The instruction must read the variable before anything writes it.
     Uninitialized,
     /// The variable has priority 0, and there is no register left for it.
     PinnedCrowdedOut,
@@ -63,8 +66,12 @@ pub(crate) struct Demands {
 
 impl Allocator {
     /// Finds the flow graph of `function`, whose edges must all have their targets.
-    pub fn analyze(&mut self, function: &Function) {
+    pub fn analyze(&mut self, function: &mut Function) {
         self.flow.build(function);
+        if !function.presumed_new.is_empty() {
+            presumed_new::confirm(function, &self.flow);
+        }
+        function.list_globals();
     }
 
     /// Whether a path from the entry leads to `block`.
@@ -84,6 +91,9 @@ impl Allocator {
         self.liveness.compute(function, &self.flow)?;
         if frugal {
             self.liveness.free_scratch();
+        }
+        if !function.globals.is_empty() {
+            uninitialized::check(function, &self.flow, self.liveness.at_entry(function))?;
         }
         self.edits.clear();
         let changed = assign::run(

@@ -1,117 +1,220 @@
-//! Finds a reachable read of a variable that no path has written.
+//! Finds a read that must run before any write of its variable.
+//!
+//! A write is *clean* if a path from the entry gets to it without reading the variable. Each
+//! reachable read needs a path from a clean write. Dominance settles nearly every variable: what a
+//! write dominates is in order, and so is what a read dominates, if that read is. The rest takes
+//! short searches of the flow graph.
+//!
+//! Together those could still be quadratic, so they have a budget. A search that exceeds it gives
+//! its variable the benefit of the doubt.
 
-use std::collections::VecDeque;
-
+use super::dominators::Dominators;
 use super::flow::Flow;
-use super::liveness::{globals_in, mask_of};
 use super::{Cause, Fault, Function, NONE, Use, Var};
 
-/// The globals of `batch` whose first use is not a write in the entry block.
-pub(super) fn not_defined_at_entry(function: &Function, batch: usize) -> u64 {
-    let globals = &function.globals[batch * 64..];
-    mask_of(&globals[..globals.len().min(64)], |id| {
-        let first = function.vars[id as usize].first_use as usize;
-        !(function.uses_of(0).contains(&first) && function.uses[first].defines())
-    })
-}
+/// The steps that the searches for a variable may take for each block that uses it, whatever the
+/// others have taken.
+const ALLOWANCE: usize = 64;
 
-#[derive(Clone, Copy, Default)]
-struct Facts {
-    /// The globals that the block reads, and that no write has reached yet.
-    wanting: u64,
-    /// Those that some path has written by its end.
-    written: u64,
-    queued: bool,
-}
-
-/// A breadth-first search from the writes, which stops when it has reached every read.
-#[derive(Default)]
-pub(super) struct Search {
-    facts: Vec<Facts>,
-    /// The reads that need a write: position, block, and the variable's bit.
-    reads: Vec<(u32, usize, u64)>,
-    touched: Vec<u32>,
-    queue: VecDeque<u32>,
-}
-
-impl Search {
-    /// Checks the `suspects` of one batch.
-    pub fn check(
-        &mut self,
-        function: &Function,
-        flow: &Flow,
-        batch: usize,
-        suspects: u64,
-    ) -> Result<(), Fault> {
-        self.facts.resize(function.block_count(), Facts::default());
-        self.reads.clear();
-        for global in globals_in(batch as u32, suspects) {
-            let (var, bit) = (
-                &function.vars[function.globals[global] as usize],
-                1 << (global % 64),
-            );
-            // A constant may have no write at all.
-            let mut position = if var.constant == NONE || var.is(Var::WRITTEN) {
-                var.first_use
-            } else {
-                NONE
-            };
-            let mut after_hint = false;
-            while let Some(used) = function.uses.get(position as usize) {
-                // `alloc` and `spill` need no value, and give none to the read that follows.
-                let exposed = used.is(Use::EXPOSED) || after_hint;
-                let is_hint = used.is(Use::OPTIONAL) && !used.is(Use::WRITE);
-                after_hint = exposed && is_hint && used.is(Use::READ_AGAIN);
-                let block = function.block_of(position);
-                if flow.nodes[block].reachable {
-                    if exposed && !used.is(Use::OPTIONAL) {
-                        self.facts[block].wanting |= bit;
-                        self.reads.push((position, block, bit));
-                    }
-                    self.spread(block as u32, if used.defines() { bit } else { 0 });
-                }
-                position = used.next;
-            }
-        }
-        let mut unreached = self.reads.len() as u32;
-        while unreached > 0
-            && let Some(block) = self.queue.pop_front()
-        {
-            self.facts[block as usize].queued = false;
-            let written = self.facts[block as usize].written;
-            function.each_successor(block as usize, |target| {
-                let wanting = &mut self.facts[target].wanting;
-                unreached -= (*wanting & written).count_ones();
-                *wanting &= !written;
-                self.spread(target as u32, written);
-            });
-        }
-        let wanting = |read: &&(u32, usize, u64)| self.facts[read.1].wanting & read.2 != 0;
-        if let Some(&(position, ..)) = self.reads.iter().filter(wanting).min() {
+/// Checks the `suspects`, which are all the variables that may be live at the entry.
+pub(super) fn check(
+    function: &Function,
+    flow: &Flow,
+    suspects: impl Iterator<Item = u32>,
+) -> Result<(), Fault> {
+    let mut search = None;
+    for id in suspects.filter(|&id| !has_value_from_entry(function, id)) {
+        let search = search.get_or_insert_with(|| Search::new(function, flow));
+        if let Some(position) = search.unwritten_read(id) {
             return Err(Fault {
                 cause: Cause::Uninitialized,
                 inst: function.inst_of(position as usize),
-                var: function.uses[position as usize].var,
+                var: id,
             });
         }
+    }
+    Ok(())
+}
+
+fn has_value_from_entry(function: &Function, id: u32) -> bool {
+    let var = &function.vars[id as usize];
+    let first = var.first_use as usize;
+    // A constant may have no write at all.
+    (var.constant != NONE && !var.is(Var::WRITTEN))
+        || (function.uses_of(0).contains(&first) && function.uses[first].defines())
+}
+
+/// What a block first does with the variable.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Event {
+    /// The block's number in the dominator tree.
+    number: u32,
+    block: u32,
+    position: u32,
+}
+
+/// The budget is spent.
+struct Exhausted;
+
+struct Search<'a> {
+    function: &'a Function,
+    flow: &'a Flow,
+    dominators: Dominators,
+    budget: usize,
+    /// The events that no other dominates, by ascending number.
+    writes: Vec<Event>,
+    reads: Vec<Event>,
+    /// For each of `reads`, whether a clean write reaches it.
+    is_met: Vec<bool>,
+    unmet: usize,
+    /// For each block, the latest search to visit it, backwards and forwards.
+    visits: Vec<[u32; 2]>,
+    searches: [u32; 2],
+    queue: Vec<u32>,
+}
+
+const BACKWARDS: usize = 0;
+const FORWARDS: usize = 1;
+
+impl<'a> Search<'a> {
+    #[cold]
+    fn new(function: &'a Function, flow: &'a Flow) -> Self {
+        Self {
+            function,
+            flow,
+            dominators: Dominators::new(function, flow),
+            budget: 8 * (function.block_count() + function.edges.len()) + (1 << 20),
+            writes: Vec::new(),
+            reads: Vec::new(),
+            is_met: Vec::new(),
+            unmet: 0,
+            visits: vec![[0; 2]; function.block_count()],
+            searches: [0; 2],
+            queue: Vec::new(),
+        }
+    }
+
+    /// The position of the first read of `id` that no clean write reaches.
+    fn unwritten_read(&mut self, id: u32) -> Option<u32> {
+        self.collect_events(id);
+        let highest_read = (self.reads.iter())
+            .map(|read| self.dominators.height(read.block as usize))
+            .max()?;
+        self.searches[FORWARDS] += 1;
+        for k in 0..self.writes.len() {
+            let write = self.writes[k].block;
+            if self.unmet > 0 && self.is_clean(write, highest_read).ok()? {
+                self.meet_reads_after(write).ok()?;
+            }
+        }
+        let unmet = self.reads.iter().zip(&self.is_met).filter(|read| !read.1);
+        unmet.map(|(read, _)| read.position).min()
+    }
+
+    fn collect_events(&mut self, id: u32) {
+        let (function, mut events) = (self.function, std::mem::take(&mut self.writes));
+        events.clear();
+        let mut block_end = 0;
+        for (position, used) in function.uses_of_var(id) {
+            // An optional read needs no value, and gives none.
+            if position >= block_end && (used.is(Use::WRITE) || !used.is(Use::OPTIONAL)) {
+                let block = function.block_of(position);
+                block_end = function.uses_of(block).end as u32;
+                if self.flow.nodes[block].reachable {
+                    events.push(Event {
+                        number: self.dominators.subtree(block).start,
+                        block: block as u32,
+                        position,
+                    });
+                }
+            }
+        }
+        self.budget += ALLOWANCE * events.len();
+        events.sort_unstable();
+        self.reads.clear();
+        let mut dominated = 0..0;
+        events.retain(|event| {
+            if dominated.contains(&event.number) {
+                return false;
+            }
+            dominated = self.dominators.subtree(event.block as usize);
+            let writes = function.uses[event.position as usize].defines();
+            self.reads.extend((!writes).then_some(*event));
+            writes
+        });
+        self.writes = events;
+        self.unmet = self.reads.len();
+        self.is_met.clear();
+        self.is_met.resize(self.unmet, false);
+    }
+
+    /// Searches backwards for a block that is higher than every read, so that none comes before it.
+    fn is_clean(&mut self, write: u32, highest_read: u32) -> Result<bool, Exhausted> {
+        self.searches[BACKWARDS] += 1;
         self.queue.clear();
-        for block in self.touched.drain(..) {
-            self.facts[block as usize] = Facts::default();
+        self.queue.push(write);
+        let mut next = 0;
+        while let Some(&block) = self.queue.get(next) {
+            if self.dominators.height(block as usize) > highest_read {
+                return Ok(true);
+            }
+            let predecessors = self.flow.predecessors(block as usize);
+            self.spend(predecessors.len())?;
+            for &earlier in predecessors {
+                let is_read = |read: &Event| read.block == earlier;
+                if self.flow.nodes[earlier as usize].reachable
+                    && !self
+                        .reads
+                        .get(self.first_read_from(earlier))
+                        .is_some_and(is_read)
+                {
+                    self.visit(earlier, BACKWARDS);
+                }
+            }
+            next += 1;
+        }
+        Ok(false)
+    }
+
+    /// Searches forwards. To reach a block is to reach all that it dominates.
+    fn meet_reads_after(&mut self, write: u32) -> Result<(), Exhausted> {
+        let function = self.function;
+        self.queue.clear();
+        self.queue.push(write);
+        let mut next = 0;
+        while let Some(&block) = self.queue.get(next) {
+            let end = self.dominators.subtree(block as usize).end;
+            let first = self.first_read_from(block);
+            let count = self.reads[first..].partition_point(|read| read.number < end);
+            self.spend(count)?;
+            for is_met in &mut self.is_met[first..first + count] {
+                self.unmet -= usize::from(!std::mem::replace(is_met, true));
+            }
+            if self.unmet == 0 {
+                break;
+            }
+            self.spend(1 + function.edges_of(block as usize).len())?;
+            function.each_successor(block as usize, |later| self.visit(later as u32, FORWARDS));
+            next += 1;
         }
         Ok(())
     }
 
-    fn spread(&mut self, block: u32, written: u64) {
-        let facts = &mut self.facts[block as usize];
-        if written & !facts.written == 0 {
-            return;
+    /// The index of the first read whose number is at least that of `block`.
+    fn first_read_from(&self, block: u32) -> usize {
+        let number = self.dominators.subtree(block as usize).start;
+        self.reads.partition_point(|read| read.number < number)
+    }
+
+    fn visit(&mut self, block: u32, direction: usize) {
+        let search = self.searches[direction];
+        if std::mem::replace(&mut self.visits[block as usize][direction], search) != search {
+            self.queue.push(block);
         }
-        if facts.written == 0 {
-            self.touched.push(block);
-        }
-        facts.written |= written;
-        if !std::mem::replace(&mut facts.queued, true) {
-            self.queue.push_back(block);
-        }
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<(), Exhausted> {
+        self.budget = self.budget.checked_sub(steps).ok_or(Exhausted)?;
+        Ok(())
     }
 }

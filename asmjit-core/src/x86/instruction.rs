@@ -155,6 +155,8 @@ pub struct Address {
     pub scale: u8,
     /// The address itself where there is neither base nor index.
     pub displacement: i64,
+    /// The displacement includes an absolute address, so it may have more than 32 bits.
+    pub is_absolute: bool,
     /// The id of the segment register that overrides the default.
     pub segment: Option<u8>,
     pub width: Width,

@@ -11,7 +11,7 @@ use crate::handle::Handle;
 /// A variable of a generated function. The `Compiler` finds it a register, or a slot in the frame.
 ///
 /// A `Var` is only a name: copying it emits nothing. Its views name the same register at another
-/// width, and behave as the CPU's registers do. Bits beyond the declared width are unspecified.
+/// width, and behave as the CPU's registers do. It grows to the widest view that is read.
 ///
 /// ```
 /// use asmjit::x86::{Compiler, Emitter, FrameStyle, Target};

@@ -3,7 +3,7 @@
 use asmjit::__private::Modifiers;
 use asmjit::x86::{Compiler, FrameStyle, Target, Var};
 use asmjit::{Code, Error, ErrorKind};
-use asmjit_table::{Flow, Kind, Trait};
+use asmjit_table::{Flow, Kind, Scheme, Trait};
 use fastrand::Rng;
 
 use super::{Subject, Variable, subjects};
@@ -35,7 +35,7 @@ fn function(
 /// Whether the table shows a reason why variables cannot serve.
 fn is_for_the_assembler(subject: &Subject) -> bool {
     let form = subject.forms[0];
-    let to_label = subject.kinds.contains(&Kind::Label);
+    let to_label = subject.kinds.contains(&Kind::Label) && !subject.has(Trait::FarPointer);
     let implied = |o: &asmjit_table::FormOperand| o.field == asmjit_table::Field::ImpliedMemory;
     let traits = [Trait::X87, Trait::Clobbers, Trait::RegisterGroup];
     matches!(form.flow, Flow::Call | Flow::Return)
@@ -82,6 +82,10 @@ fn random_modifiers(subject: &Subject, rng: &mut Rng) -> u16 {
         (
             Modifiers::ROUND,
             subject.has(Trait::Rounding) && in_registers,
+        ),
+        (
+            Modifiers::VEX,
+            subject.forms[0].encoding.scheme == Scheme::Vex,
         ),
         (Modifiers::SAE, subject.has(Trait::Sae) && in_registers),
     ];

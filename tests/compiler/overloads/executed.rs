@@ -1,8 +1,8 @@
 //! The CPU computes the same wherever an operand is: in a slot, or in a low or high register.
 
-use asmjit::x86::{Compiler, Feature, Target, Var};
+use asmjit::x86::{Compiler, Emitter, Feature, Mem, Target, Var};
 use asmjit::{ErrorKind, jit};
-use asmjit_table::{Access, Flow, Kind};
+use asmjit_table::{Access, Field, Flow, Kind};
 
 use super::{Subject, Variable, subjects};
 use crate::harness::{call, try_build};
@@ -91,6 +91,75 @@ fn a_spilled_operand_changes_no_result() {
     assert!(compared > 2000, "{compared}");
     let has_zmm = Target::host().has(Feature::Avx512Bw);
     assert!(with_zmm > 1000 || !has_zmm, "{with_zmm}");
+}
+
+/// Whether it can run on any values, with its memory at the test's.
+fn is_harmless(subject: &Subject) -> bool {
+    let mut operands = subject.forms[0].operands.iter();
+    let on_vectors = subject
+        .kinds
+        .iter()
+        .any(|k| matches!(k, Kind::Xmm | Kind::Ymm | Kind::Zmm))
+        && !operands.any(|operand| matches!(operand.field, Field::Vsib(_)))
+        && !subject.name.ends_with("maskmovdqu");
+    on_vectors || is_runnable(subject)
+}
+
+/// Variables of the narrowest types hold whole registers here. Nothing but `subject` reads them,
+/// so they grow only if the table says that it does.
+#[test]
+fn a_narrow_variable_keeps_what_an_instruction_reads() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut compared = 0;
+    for subject in subjects(true).filter(is_harmless) {
+        let kinds = subject.kinds.iter().copied();
+        let exact: Vec<_> = kinds.filter(|kind| kind.is_register()).collect();
+        let memory: Vec<u8> = (0..FLAGS + 2).map(|_| rng.u8(..)).collect();
+        let first_written =
+            subject.kinds[0].is_register() && subject.forms[0].operands[0].access != Access::Read;
+        let body = |c: &mut Compiler, p, is_narrow: bool, stored: Kind| {
+            let load = |(k, &kind): (usize, &Kind)| {
+                let mut variable = Variable::load(c, kind, p, (k + 1) * STRIDE);
+                if is_narrow {
+                    variable = variable.copy_to_narrowest(c);
+                    variable.spill(c);
+                }
+                variable
+            };
+            let variables: Vec<_> = exact.iter().enumerate().map(load).collect();
+            c.cmp(Mem::at(p).dword(), 0);
+            let mut next = variables.iter();
+            subject.emit(c, p, 0, |_, _| *next.next().unwrap());
+            if first_written {
+                let declared = stored;
+                Variable {
+                    declared,
+                    ..variables[0]
+                }
+                .store(c, p, STRIDE);
+            } else {
+                c.setz(Mem::at(p).plus(FLAGS).byte());
+                c.setc(Mem::at(p).plus(FLAGS + 1).byte());
+            }
+        };
+        let mut widths = vec![exact[0]];
+        widths.extend((first_written && exact[0] == Kind::Xmm).then_some(Kind::M32));
+        for stored in widths {
+            let build = |narrow| try_build(Target::host(), |c, p| body(c, p, narrow, stored));
+            let expected = match build(false) {
+                Ok((code, kernel)) => call(&code, kernel, &memory),
+                Err(e) if matches!(e.kind(), ErrorKind::MissingFeature | ErrorKind::Operand) => {
+                    break;
+                }
+                Err(error) => panic!("{subject}: {error}"),
+            };
+            let (code, kernel) = build(true).unwrap_or_else(|error| panic!("{subject}: {error}"));
+            let same = call(&code, kernel, &memory) == expected;
+            assert!(same, "{subject}\n{}", code.listing().unwrap());
+            compared += 1;
+        }
+    }
+    assert!(compared > 1500, "{compared}");
 }
 
 /// Registers 16 to 31 turn a VEX instruction into its EVEX form, and are closed to the others.

@@ -56,7 +56,14 @@ fn subjects(is_64_bit: bool) -> impl Iterator<Item = Subject> {
             Kind::R64 => is_64_bit,
             _ => kind <= Kind::Mask || !kind.is_register(),
         };
-        !subject.forms.is_empty() && subject.kinds.iter().all(possible)
+        // On 64 bits only `mov` has room for a label's address.
+        let lacks_room = |form: &&Form| {
+            let is_address = form.flow == Flow::Next && subject.kinds.contains(&Kind::Label);
+            is_64_bit
+                && is_address
+                && !(subject.name.starts_with("mov") && subject.kinds[0] == Kind::R64)
+        };
+        !subject.forms.iter().all(lacks_room) && subject.kinds.iter().all(possible)
     })
 }
 
@@ -121,6 +128,29 @@ impl Variable {
         }
     }
 
+    /// A `u8` or an `f32` that an instruction has given all of this one's bytes.
+    #[cfg(target_arch = "x86_64")]
+    fn copy_to_narrowest(self, c: &mut Compiler) -> Self {
+        let typed = match self.typed {
+            Typed::General(var) => {
+                let copy = c.var::<u8>();
+                c.mov(copy.r64(), var.r64());
+                Typed::General(copy.native())
+            }
+            Typed::Vector(var) => {
+                let copy = c.var::<f32>();
+                match self.declared {
+                    Kind::Xmm => c.movaps(copy, var),
+                    Kind::Ymm => c.vmovaps(copy.ymm(), var.ymm()),
+                    _ => c.vmovaps(copy.zmm(), var.zmm()),
+                }
+                Typed::Vector(copy.xmm())
+            }
+            other => other,
+        };
+        Self { typed, ..self }
+    }
+
     fn spill(self, c: &mut Compiler) {
         match self.typed {
             Typed::General(var) => c.spill(var),
@@ -173,6 +203,7 @@ impl Subject {
             index: (self.scale).map(|_| Register::Var(choose(c, Kind::R64).seen_as(Kind::R64))),
             scale: self.scale.unwrap_or(1),
             displacement: self.displacement,
+            is_absolute: false,
             segment: None,
             width: Width::Fixed,
             fault: None,

@@ -37,13 +37,18 @@ pub fn build(c: &mut Compiler, program: &Program, memory: usize) -> Result<(Code
     for (function, entry) in order {
         c.begin(entry.label(), function.style);
         let names = Names::declare(c, function, &tables, memory);
-        let emitter = FunctionEmitter {
+        let mut emitter = FunctionEmitter {
             program,
             function,
             entries: &entries,
             names,
         };
-        function.ops.iter().for_each(|op| emitter.op(c, op));
+        for op in &function.ops {
+            for var in op.variables() {
+                emitter.names.ensure(c, function, var);
+            }
+            emitter.op(c, op);
+        }
         c.end();
     }
     Ok((c.finish()?, entries.last().unwrap().label()))

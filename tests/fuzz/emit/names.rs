@@ -19,7 +19,9 @@ pub(super) enum Variable {
 
 /// The builder's handles for what one function mentions.
 pub struct Names {
-    pub(super) vars: Vec<Variable>,
+    vars: Vec<Option<Variable>>,
+    /// The address of the program's memory.
+    memory: usize,
     areas: Vec<Mem>,
     tables: Vec<Mem>,
     pub(super) labels: Vec<Label>,
@@ -32,76 +34,86 @@ impl Names {
         tables: &[Mem],
         memory: usize,
     ) -> Self {
-        let mut vars = vec![None; function.vars.len()];
-        for (k, &(_, param)) in function.params.iter().enumerate() {
-            match param {
-                Some(Arg::Pair(low, high)) => {
-                    let halves = c.param_pair(k);
-                    vars[low] = Some(Variable::General(halves.0.native()));
-                    vars[high] = Some(Variable::General(halves.1.native()));
-                }
-                Some(param) => {
-                    let var = param.var();
-                    vars[var] = Some(make_var(c, function, var, Some(k)));
-                }
-                None => {}
-            }
-        }
-        let vars: Vec<_> = (vars.into_iter().enumerate())
-            .map(|(id, var)| var.unwrap_or_else(|| make_var(c, function, id, None)))
-            .collect();
-        for (&var, declared) in vars.iter().zip(&function.vars) {
-            match (var, declared.priority) {
-                (_, None) => {}
-                (Variable::General(var), Some(priority)) => c.set_priority(var, priority),
-                (Variable::Vector(var), Some(priority)) => c.set_priority(var, priority),
-                (Variable::Mmx(var), Some(priority)) => c.set_priority(var, priority),
-                (Variable::Mask(var), Some(priority)) => c.set_priority(var, priority),
-            }
-            if let Some(cell) = declared.hook {
-                hooks::keep_at(
-                    c,
-                    var,
-                    declared.bytes,
-                    memory + HOOK_CELLS + cell * HOOK_CELL_BYTES,
-                );
-            }
-        }
-        Self {
-            vars,
-            areas: function
-                .areas
-                .iter()
+        let mut names = Self {
+            vars: vec![None; function.vars.len()],
+            memory,
+            areas: (function.areas.iter())
                 .map(|&(size, alignment)| c.stack(size, alignment))
                 .collect(),
             tables: tables.to_vec(),
             labels: c.labels(function.labels),
+        };
+        for (k, &(_, param)) in function.params.iter().enumerate() {
+            match param {
+                Some(Arg::Pair(low, high)) => {
+                    let halves = c.param_pair(k);
+                    names.adopt(c, function, low, Variable::General(halves.0.native()));
+                    names.adopt(c, function, high, Variable::General(halves.1.native()));
+                }
+                Some(param) => {
+                    let var = make_var(c, function, param.var(), Some(k));
+                    names.adopt(c, function, param.var(), var);
+                }
+                None => {}
+            }
+        }
+        if !function.declares_late {
+            (0..function.vars.len()).for_each(|id| names.ensure(c, function, id));
+        }
+        names
+    }
+
+    /// Declares a variable, unless that has been done.
+    pub(super) fn ensure(&mut self, c: &mut Compiler, function: &Function, id: VarId) {
+        if self.vars[id].is_none() {
+            let var = make_var(c, function, id, None);
+            self.adopt(c, function, id, var);
         }
     }
 
+    fn adopt(&mut self, c: &mut Compiler, function: &Function, id: VarId, var: Variable) {
+        self.vars[id] = Some(var);
+        let declared = function.vars[id];
+        match (var, declared.priority) {
+            (_, None) => {}
+            (Variable::General(var), Some(priority)) => c.set_priority(var, priority),
+            (Variable::Vector(var), Some(priority)) => c.set_priority(var, priority),
+            (Variable::Mmx(var), Some(priority)) => c.set_priority(var, priority),
+            (Variable::Mask(var), Some(priority)) => c.set_priority(var, priority),
+        }
+        if let Some(cell) = declared.hook {
+            let address = self.memory + HOOK_CELLS + cell * HOOK_CELL_BYTES;
+            hooks::keep_at(c, var, declared.bytes, address);
+        }
+    }
+
+    pub(super) fn variable(&self, id: VarId) -> Variable {
+        self.vars[id].expect("a variable is declared before its first mention")
+    }
+
     pub(super) fn general(&self, id: VarId) -> Var<usize> {
-        match self.vars[id] {
+        match self.variable(id) {
             Variable::General(var) => var,
             _ => panic!("v{id} is of another bank"),
         }
     }
 
     pub(super) fn vector(&self, id: VarId) -> Var<Xmm> {
-        match self.vars[id] {
+        match self.variable(id) {
             Variable::Vector(var) => var,
             _ => panic!("v{id} is of another bank"),
         }
     }
 
     pub(super) fn mmx(&self, id: VarId) -> Var<Mm> {
-        match self.vars[id] {
+        match self.variable(id) {
             Variable::Mmx(var) => var,
             _ => panic!("v{id} is of another bank"),
         }
     }
 
     pub(super) fn mask(&self, id: VarId) -> Var<Mask> {
-        match self.vars[id] {
+        match self.variable(id) {
             Variable::Mask(var) => var,
             _ => panic!("v{id} is of another bank"),
         }
@@ -131,6 +143,7 @@ impl Names {
             }
             (Base::None, None) => return Mem::absolute(offset),
             (Base::Var(var), _) => Mem::at(self.general(var)),
+            (Base::Absolute, _) => Mem::absolute(self.memory),
             (Base::Area(area), _) => self.areas[area],
             (Base::Table(table), _) => self.tables[table],
         };
@@ -159,7 +172,7 @@ fn make_var(c: &mut Compiler, function: &Function, id: VarId, param: Option<usiz
         };
     }
     let declared = function.vars[id];
-    match (declared.bank, declared.bytes) {
+    match (declared.bank, declared.declared) {
         (Bank::General, 1) => Variable::General(scalar!(u8).native()),
         (Bank::General, 2) => Variable::General(scalar!(u16).native()),
         (Bank::General, 4) => Variable::General(scalar!(u32).native()),

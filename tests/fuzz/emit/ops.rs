@@ -7,7 +7,7 @@ use asmjit::x86::{Compiler, DynValue, DynVar, Emitter, Mem};
 use super::names::{Names, Operands, Variable};
 use super::types::*;
 use super::{Entry, hooks, signature};
-use crate::program::{Arg, Bank, Function, Op, Program, Route, VarId};
+use crate::program::{Arg, Bank, Bounds, Function, Op, Program, Route, VarId};
 
 /// Runs `$body` with the Rust type of `$ty` as `$T`, its operand type as `$view`, and with
 /// `$from_bits` making a `$T` of an immediate.
@@ -58,7 +58,7 @@ impl FunctionEmitter<'_> {
         let labels = &names.labels;
         macro_rules! steer {
             ($method:ident, $id:expr) => {
-                match names.vars[$id] {
+                match names.variable($id) {
                     Variable::General(var) => c.$method(var),
                     Variable::Vector(var) => c.$method(var),
                     Variable::Mmx(var) => c.$method(var),
@@ -77,6 +77,7 @@ impl FunctionEmitter<'_> {
                 );
             }
             Op::Assign(var, source) => self.assign(c, var, source),
+            Op::Undefined(var) => steer!(undefined, var),
             Op::Alloc(var) => steer!(alloc, var),
             Op::Spill(var) => steer!(spill, var),
             Op::Align(bytes) => c.align(bytes),
@@ -111,9 +112,14 @@ impl FunctionEmitter<'_> {
                     _ => jump!(view(names, right)),
                 }
             }),
-            Op::Table(index, ref targets) => {
+            Op::Table(index, ref targets, bounds) => {
                 let targets: Vec<_> = targets.iter().map(|&label| labels[label]).collect();
-                c.jmp_table(names.general(index), &targets);
+                let index = names.general(index);
+                match bounds {
+                    Bounds::Trap => c.jmp_table(index, &targets),
+                    Bounds::Default(label) => c.jmp_table_or(index, &targets, labels[label]),
+                    Bounds::Unchecked => c.unchecked().jmp_table(index, &targets),
+                }
             }
             Op::Call {
                 function,
@@ -154,10 +160,10 @@ impl FunctionEmitter<'_> {
             }};
         }
         let declared = self.function.vars[id];
-        match (declared.bank, declared.bytes) {
-            (Bank::General, 1) => assign!(R8, |bits| bits),
-            (Bank::General, 2) => assign!(R16, |bits| bits),
-            (Bank::General, 4) => assign!(R32, |bits| bits),
+        match (declared.bank, declared.declared) {
+            (Bank::General, 1) => assign!(R8, |bits| narrowed::<u8>(bits)),
+            (Bank::General, 2) => assign!(R16, |bits| narrowed::<u16>(bits)),
+            (Bank::General, 4) => assign!(R32, |bits| narrowed::<u32>(bits)),
             (Bank::General, _) => assign!(R64, |bits| bits),
             (Bank::Vector, 4) => assign!(F32, |bits| f32::from_bits(bits as u32)),
             (Bank::Vector, 8) => assign!(F64, |bits| f64::from_bits(bits as u64)),
@@ -217,4 +223,10 @@ impl FunctionEmitter<'_> {
             _ => {}
         }
     }
+}
+
+/// The low bits that a `T` has, sign-extended.
+fn narrowed<T>(bits: i64) -> i64 {
+    let unused = 64 - 8 * size_of::<T>();
+    bits << unused >> unused
 }

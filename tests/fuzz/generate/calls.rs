@@ -7,7 +7,9 @@ use super::instructions::imm;
 use super::operands::Wish;
 use super::{Generator, conventions};
 use crate::forms::Kind;
-use crate::program::{Address, Arg, Bank, Base, Op, RECURSION_CELL, Route, TYPED_PARAMS, shape_of};
+use crate::program::{
+    Address, Arg, Bank, Base, Op, RECURSION_CELL, Route, TYPED_PARAMS, VarId, shape_of,
+};
 
 /// About how many operations one call site may cause.
 const MAX_CALL_COST: usize = 4000;
@@ -61,7 +63,7 @@ impl Generator<'_> {
                 self.pool.extend(halves);
                 Arg::Pair(halves[0], halves[1])
             } else {
-                let var = self.declare(bank, bytes);
+                let var = self.declare_arrival(bank, bytes);
                 self.pool.push(var);
                 Arg::Var(var)
             };
@@ -144,11 +146,10 @@ impl Generator<'_> {
             .filter(|_| self.chance(85))
             .map(|ty| match shape_of(ty, self.word) {
                 (Bank::General, 8) if self.word == 4 => {
-                    let wish = Wish::writing_all(Bank::General, 4);
-                    let low = self.pick(&wish, &[]);
-                    Arg::Pair(low, self.pick(&wish, &[low]))
+                    let low = self.receiver(Bank::General, 4, &[]);
+                    Arg::Pair(low, self.receiver(Bank::General, 4, &[low]))
                 }
-                (bank, bytes) => Arg::Var(self.pick(&Wish::writing_all(bank, bytes), &[])),
+                (bank, bytes) => Arg::Var(self.receiver(bank, bytes, &[])),
             });
         let route = match self.rng.u8(..8) {
             0 => Route::Indirect,
@@ -161,6 +162,16 @@ impl Generator<'_> {
             args,
             result,
         });
+    }
+
+    /// A variable whose type has `bytes`, and that is none of `taken`.
+    fn receiver(&mut self, bank: Bank, bytes: usize, taken: &[VarId]) -> VarId {
+        let mut var = self.pick(&Wish::writing_all(bank, bytes), taken);
+        if self.function.vars[var].declared != bytes {
+            var = self.declare_arrival(bank, bytes);
+            self.pool.push(var);
+        }
+        var
     }
 
     /// Stores up to `count` variables, and returns.

@@ -6,7 +6,7 @@ use asmjit::x86::Comparison;
 use super::Generator;
 use super::instructions::{general, imm, native};
 use crate::forms::reads_of;
-use crate::program::{Arg, Bank, LabelId, Op, VarId, is_signed, shape_of};
+use crate::program::{Arg, Bank, Bounds, LabelId, Op, VarId, is_signed, shape_of};
 
 /// Intel's numbers for conditions.
 const NOT_ZERO: u8 = 5;
@@ -246,10 +246,20 @@ impl Generator<'_> {
             targets.push(label);
         }
         let length = self.one_of(&[1, 2, 4, 8]);
-        let table: Vec<_> = (0..length).map(|_| self.one_of(&targets)).collect();
+        let mut table: Vec<_> = (0..length).map(|_| self.one_of(&targets)).collect();
         let index = self.small_integer();
         self.put("and", &[native(index), imm(length - 1)]);
-        self.jump(Op::Table(index, table.clone()), &table);
+        let default = self.one_of(&targets);
+        let bounds = self.one_of(&[Bounds::Trap, Bounds::Unchecked, Bounds::Default(default)]);
+        let mut reached = table.clone();
+        if let Bounds::Default(_) = bounds {
+            // The index may then be negative, or past the end.
+            let shift = self.rng.i64(0..2);
+            self.put("sub", &[native(index), imm(shift)]);
+            table.truncate(self.rng.usize(..=table.len()));
+            reached = [&table[..], &[default]].concat();
+        }
+        self.jump(Op::Table(index, table, bounds), &reached);
         for case in cases {
             self.bind(case);
             self.block(depth);

@@ -81,7 +81,7 @@ impl Generator<'_> {
                 self.observe(old);
             }
             let declared = self.function.vars[old];
-            self.pool[place] = self.declare(declared.bank, declared.bytes);
+            self.pool[place] = self.declare_any(declared.bank, declared.bytes);
             if self.facts.has(old) && self.chance(30) {
                 self.push(Op::Assign(self.pool[place], Arg::Var(old)));
             }
@@ -273,6 +273,11 @@ impl Generator<'_> {
         args.resize_with(form.spelling.kinds.len(), || {
             Arg::Var(self.source(bank, narrow))
         });
+        // A hook is for the variable's own width.
+        for arg in &args {
+            let var = &mut self.function.vars[arg.var()];
+            var.hook = var.hook.filter(|_| var.bytes >= bytes);
+        }
         self.push(Op::Instruction(form, args));
         self.facts.flags &= !form.meaning.sets_flags;
     }

@@ -141,6 +141,8 @@ struct Mix {
     locality: u8,
     /// Using a variable through a view of another width.
     views: u8,
+    /// Declaring a variable narrower than it is used.
+    narrowing: u8,
     /// `alloc` and `spill`.
     steering: u8,
     max_depth: usize,

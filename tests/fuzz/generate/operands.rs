@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::instructions::{general, imm8, native};
 use super::{Generator, LARGE_TABLE};
 use crate::forms::{Kind, Value};
-use crate::program::{Address, Arg, Bank, Base, DATA_BYTES, Op, VarId};
+use crate::program::{Address, Arg, Bank, Base, DATA_BYTES, Op, VarId, Variable};
 
 /// What an operand asks of its variable.
 #[derive(Clone)]
@@ -57,7 +57,7 @@ impl Generator<'_> {
                 return var;
             }
         }
-        let var = self.declare(wish.bank, wish.bytes);
+        let var = self.declare_any(wish.bank, wish.bytes);
         self.pool.push(var);
         var
     }
@@ -82,6 +82,9 @@ impl Generator<'_> {
     /// Gives `var` a value without needing another variable's.
     pub(super) fn initialize(&mut self, var: VarId) {
         let declared = self.function.vars[var];
+        if self.chance(15) && self.fill_in_parts(var) {
+            return;
+        }
         let is_scalar =
             declared.bytes <= 8 && matches!(declared.bank, Bank::General | Bank::Vector);
         let value = match is_scalar && self.chance(50) {
@@ -99,6 +102,29 @@ impl Generator<'_> {
         }
         let target = (Kind::Var(declared.bank, declared.bytes), Arg::Var(var));
         self.put(load, &[target, (Kind::Mem(declared.bytes), value)]);
+    }
+
+    /// Gives `var` a value by writes that each keep the rest of it, if it is of a shape for that.
+    fn fill_in_parts(&mut self, var: VarId) -> bool {
+        let Variable { bank, bytes, .. } = self.function.vars[var];
+        let vector = |bytes| (Kind::Var(bank, bytes), Arg::Var(var));
+        if self.chance(20) && !self.facts.has(var) {
+            self.push(Op::Undefined(var));
+        }
+        match (bank, bytes) {
+            (Bank::General, 2..) => {
+                let byte = Arg::Mem(self.plain_memory(1, false));
+                self.put("mov", &[general(var, 1), (Kind::Mem(1), byte)]);
+                self.put("movsx", &[general(var, bytes.min(4)), general(var, 1)]);
+            }
+            (Bank::Vector, 16) => {
+                let half = Arg::Mem(self.plain_memory(8, false));
+                self.put("movlps", &[vector(8), (Kind::Mem(8), half)]);
+                self.put("movlhps", &[vector(16), vector(8)]);
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// A value of `bytes`, sign-extended, that is often one at which something changes.
@@ -144,6 +170,7 @@ impl Generator<'_> {
                     .unwrap_or(self.rng.usize(large..tables.len()));
                 (base, size) = (Base::Table(table), tables[table].len());
             }
+            2 if self.chance(20) => base = Base::Absolute,
             _ => {}
         }
         let room = size - bytes - slack;

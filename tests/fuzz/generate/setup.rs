@@ -22,6 +22,7 @@ impl Mix {
             churn: if huge { 1 } else { one_of(&[0, 5, 20, 60]) },
             locality: one_of(&[0, 20, 60]),
             views: one_of(&[0, 20, 50]),
+            narrowing: one_of(&[0, 0, 10, 60]),
             steering: one_of(&[0, 0, 3, 15]),
             max_depth: one_of(&[1, 2, 3, 3, 8]).into(),
         }
@@ -49,6 +50,7 @@ impl<'a> Generator<'a> {
                 vars: Vec::new(),
                 areas: Vec::new(),
                 labels: 0,
+                declares_late: rng.bool(),
                 ops: Vec::new(),
             },
             word: shared.program.word(),
@@ -176,15 +178,39 @@ impl<'a> Generator<'a> {
         };
         for _ in 0..variables {
             let (bank, bytes) = self.shapes[self.rng.usize(..self.shapes.len())];
-            let var = self.declare(bank, bytes);
+            let var = self.declare_any(bank, bytes);
             self.pool.push(var);
         }
+    }
+
+    /// A variable for the pool, whose type may be narrower than `bytes`.
+    pub(super) fn declare_any(&mut self, bank: Bank, bytes: usize) -> VarId {
+        let var = self.declare(bank, bytes);
+        let narrowest = match bank {
+            Bank::General => 0,
+            Bank::Vector => 2,
+            Bank::Mmx | Bank::Mask => 3,
+        };
+        if self.chance(self.mix.narrowing) {
+            self.function.vars[var].declared = 1 << self.rng.u32(narrowest..=bytes.ilog2());
+        }
+        var
+    }
+
+    /// A variable for a parameter or result of `bytes`. An integer may be used at a greater width.
+    pub(super) fn declare_arrival(&mut self, bank: Bank, bytes: usize) -> VarId {
+        let var = self.declare(bank, bytes);
+        if bank == Bank::General && self.chance(self.mix.narrowing) {
+            self.function.vars[var].bytes = self.word;
+        }
+        var
     }
 
     pub(super) fn declare(&mut self, bank: Bank, bytes: usize) -> VarId {
         self.function.vars.push(Variable {
             bank,
             bytes,
+            declared: bytes,
             priority: None,
             hook: None,
         });
@@ -237,7 +263,7 @@ impl<'a> Generator<'a> {
                 (var.bank, var.bytes),
                 (Bank::General, 4 | 8) | (Bank::Vector, 16..) | (Bank::Mask, _)
             );
-            if has_hooks && self.shared.hooks < MAX_HOOKS {
+            if has_hooks && var.declared == var.bytes && self.shared.hooks < MAX_HOOKS {
                 var.hook = Some(self.shared.hooks);
                 self.shared.hooks += 1;
             }

@@ -121,6 +121,7 @@ impl Plain {
             index: shape.indexing.has_index().then(|| register(3)),
             scale: shape.indexing.scale(),
             displacement,
+            is_absolute: false,
             segment: None,
             width: Width::Fixed,
             fault: shape.fault,

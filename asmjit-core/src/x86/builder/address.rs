@@ -17,6 +17,7 @@ impl Address {
         index: None,
         scale: 1,
         displacement: 0,
+        is_absolute: false,
         segment: None,
         width: Width::Inferred,
         fault: None,
@@ -27,6 +28,7 @@ impl Address {
     pub(crate) fn absolute(address: Imm) -> Self {
         Self {
             displacement: address.bits,
+            is_absolute: true,
             fault: (address.range == ImmRange::TooWide).then_some(AddressFault::Displacement),
             ..Self::EMPTY
         }
@@ -91,6 +93,7 @@ impl Address {
     #[inline]
     fn add_address(&mut self, other: &Self) {
         self.fault = self.fault.or(other.fault);
+        self.is_absolute |= other.is_absolute;
         self.add_base(other.base);
         if let Some(index) = other.index {
             self.add_index(index, other.scale.imm());

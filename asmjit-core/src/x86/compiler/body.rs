@@ -1,11 +1,13 @@
 //! The function being recorded: what the allocator sees, and beside it what the emitter needs.
 
+use std::ops::Range;
+
 use super::convention::Rules;
 use super::op::{Extra, Op};
 use super::registers::{GP, MASK, MMX, VECTOR};
 use super::usage::Usage;
 use crate::error::Site;
-use crate::regalloc::Function;
+use crate::regalloc::{Function, Use};
 use crate::x86::Assembler;
 use crate::x86::instruction::{Overload, Reg, View};
 
@@ -31,10 +33,35 @@ pub(super) struct Declaration {
     pub view: View,
     /// The declared width.
     pub bytes: u8,
+    /// What a spill or a move keeps: `view`, or the widest view that is read.
+    pub kept: View,
+    /// How many of the function's labels were bound before it was declared.
+    pub labels_before: u32,
+}
+
+impl Declaration {
+    #[inline]
+    pub fn has_grown(&self) -> bool {
+        self.kept != self.view
+    }
+
+    #[inline]
+    pub fn kept_bytes(&self) -> u8 {
+        self.kept.bytes(true)
+    }
 }
 
 /// The user's code in place of a spill or a reload.
 pub(crate) type Hook = Box<dyn Fn(&mut Assembler, Reg)>;
+
+/// A `spill_with`.
+pub(super) struct Hooks {
+    /// For the spill, and for the reload.
+    pub code: [Hook; 2],
+    /// The width of the view that they were written for.
+    pub bytes: u8,
+    pub site: Site,
+}
 
 /// A `jmp_table`.
 #[derive(Debug)]
@@ -58,10 +85,16 @@ pub(super) struct Body {
     /// For each of `function.edges`, the label that it leads to and the line that jumps.
     pub jumps: Vec<(u32, Site)>,
     pub tables: Vec<JumpTable>,
-    /// The spill and the reload of each variable that has hooks.
-    pub hooks: std::collections::BTreeMap<u32, [Hook; 2]>,
-    /// The offset of each of the user's areas.
-    pub areas: Vec<u32>,
+    /// By variable.
+    pub hooks: std::collections::BTreeMap<u32, Hooks>,
+    /// The offsets of each of the user's areas.
+    pub areas: Vec<Range<u32>>,
+    /// The labels that are bound in it, in order, with their blocks.
+    pub labels: Vec<(u32, u32)>,
+    /// Some variable is read beyond its declared width.
+    pub has_wide_reads: bool,
+    /// The integer variables whose first write is narrower than they are.
+    pub partly_written: Vec<u32>,
     /// Variables that hold the address of a label, by label.
     pub label_addresses: Vec<(u32, u32)>,
     pub summary: Summary,
@@ -125,6 +158,9 @@ impl Body {
             tables: Vec::new(),
             hooks: Default::default(),
             areas: Vec::new(),
+            labels: Vec::new(),
+            has_wide_reads: false,
+            partly_written: Vec::new(),
             label_addresses: Vec::new(),
             summary: Summary::new(Rules::DEFAULT, FrameStyle::Framed),
         }
@@ -138,9 +174,22 @@ impl Body {
         self.jumps.clear();
         self.tables.clear();
         self.areas.clear();
+        self.labels.clear();
+        self.has_wide_reads = false;
+        self.partly_written.clear();
         self.label_addresses.clear();
         self.drop_hooks();
         self.summary = summary;
+    }
+
+    /// Each instruction, with its uses.
+    pub fn instructions(&self) -> impl Iterator<Item = (&Op, &[Use])> {
+        let mut rest = &self.function.uses[..];
+        (self.ops.iter().zip(&self.function.insts)).map(move |(op, inst)| {
+            let uses;
+            (uses, rest) = rest.split_at(inst.use_count.into());
+            (op, uses)
+        })
     }
 
     #[cold]
@@ -172,6 +221,19 @@ impl View {
             Self::Xmm => 16,
             Self::Ymm => 32,
             Self::Zmm => 64,
+        }
+    }
+
+    /// The view of the same register that has `bytes`, which is more than this one has.
+    pub(super) fn widened(self, bytes: u8) -> Self {
+        match (self.bank(), bytes) {
+            (GP, 2) => Self::R16,
+            (GP, 4) => Self::R32,
+            (GP, _) => Self::R64,
+            (_, 8) => Self::F64,
+            (_, 16) => Self::Xmm,
+            (_, 32) => Self::Ymm,
+            _ => Self::Zmm,
         }
     }
 

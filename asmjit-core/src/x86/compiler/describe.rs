@@ -35,7 +35,7 @@ impl Body {
     }
 
     /// Instruction `inst` as the user might have written it. Linear; for errors only.
-    fn spell(&self, inst: usize) -> String {
+    pub(super) fn spell(&self, inst: usize) -> String {
         let op = self.ops[inst];
         let counts = self.function.insts[..inst].iter();
         let first: usize = counts.map(|inst| usize::from(inst.use_count)).sum();
@@ -91,7 +91,10 @@ impl Body {
         let (kind, message) = match fault.cause {
             Cause::Uninitialized => (
                 ErrorKind::Uninitialized,
-                format!("`{name}` is read here, but no path has written it; give it a value first"),
+                format!(
+                    "`{name}` is read here, but no path has written it before; give it a value \
+                     first, or say `undefined({name})` if any will do"
+                ),
             ),
             Cause::PinnedCrowdedOut => (
                 ErrorKind::Allocation,

@@ -145,6 +145,9 @@ impl Compiler {
             let message = format!("{} was declared, but never given a body", function.title());
             self.report(Error::new(ErrorKind::Function, message).at(site));
         }
+        if let Err(error) = self.check_addressed_labels() {
+            self.report(error);
+        }
         let (output, declared) = (&mut self.output, &mut self.declared);
         let code = self
             .asm

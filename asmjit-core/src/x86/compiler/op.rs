@@ -1,5 +1,6 @@
 //! A recorded instruction, apart from what the allocator sees of it.
 
+use super::usage::{Role, Usage};
 use crate::error::Site;
 use crate::regalloc::Use;
 use crate::x86::Assembler;
@@ -33,6 +34,22 @@ impl Op {
             mirrors: 0,
             is_indexed: false,
         }
+    }
+
+    /// Whether `overload` is what it emits.
+    pub fn is_overload(&self) -> bool {
+        use Opcode::{Call, Copy, FloatCompare, Instruction, Jump, TableJump};
+        matches!(
+            self.code,
+            Instruction | Copy | FloatCompare | Jump | TableJump | Call
+        )
+    }
+
+    /// The role of one of its uses, if that is an operand of an overload.
+    pub fn role(&self, used: &Use) -> Option<&'static Role> {
+        let roles = Usage::of(self.overload).roles();
+        let role = roles.get(usize::from(used.operand));
+        role.filter(|_| self.is_overload())
     }
 }
 
@@ -73,7 +90,8 @@ pub(super) enum Opcode {
     TableJump,
     /// A copy, in the instruction that suits the variables.
     Move,
-    /// The value of its one extra, in the instruction that suits the variable.
+    /// The value of its one extra, in the instruction that suits the variable. If it stands for
+    /// a `mov` of the user's, it has that overload.
     Constant,
     /// A load of the variable's declared width.
     Load,
@@ -100,6 +118,8 @@ pub(super) mod part {
     pub const MASK: u8 = 13;
     /// It appears in no operand.
     pub const UNSEEN: u8 = 14;
+    /// It is one of `Function::presumed_new`.
+    pub const NEW: u8 = 15;
 }
 
 /// A part of an instruction that is no variable. `at` is the operand's position.

@@ -41,7 +41,7 @@ impl Usage {
     /// The roles of the first four operands, filled up with one that has no register.
     pub const fn first_roles(overload: Overload) -> [Role; 4] {
         let usage = Self::of(overload);
-        let mut roles = [r(C::Rip, A::Read, 0, 0, any(GP), 0, 0, false); 4];
+        let mut roles = [r(C::Rip, A::Read, 0, 0, (0, false), any(GP), (0, 0, false)); 4];
         let mut at = 0;
         while at < usage.role_count as usize && at < roles.len() {
             roles[at] = ROLES[usage.first_role as usize + at];
@@ -76,7 +76,7 @@ pub(super) enum Shape {
     Idiom,
     /// An idiom that gives zero and leaves the flags alone.
     Zeroing,
-    /// `vpternlog`, which ignores its operands for two immediates.
+    /// `vpternlog`, whose immediate says which operands it ignores.
     Ternary,
     /// Its destination differs from its other vector registers.
     Distinct,
@@ -113,6 +113,10 @@ pub(super) struct Role {
     pub bytes: u8,
     /// How many low bytes a write replaces, or `ReadAbove` ignores.
     pub reach: u8,
+    /// How many low bytes it always reads. For memory, 0 unless all of its width is accessed.
+    pub sees: u8,
+    /// The bytes above those matter as far as the first operand is wide, and written.
+    pub carries: bool,
     /// For memory, that of a vector index.
     pub constraint: Constraint,
     /// From this overload to the one that takes memory here with the same meaning.
@@ -143,6 +147,8 @@ pub(super) fn width_class(bytes: u8, slot_is_aligned: bool) -> u8 {
 pub(super) struct Effect(u8);
 
 impl Effect {
+    const OVERREADS: u8 = 1 << 4;
+    const MAY_OVERREAD: u8 = 1 << 5;
     const WHOLE: u8 = 1 << 6;
     const MERGES: u8 = 1 << 7;
 
@@ -151,11 +157,7 @@ impl Effect {
         let declared = 1 << if aligned { class } else { class - 3 };
         let slot = if declared < 4 { 4 } else { declared };
         let merges = role.reach < declared;
-        let flags = match role.access {
-            Access::Read | Access::ReadAbove => Use::READ,
-            Access::Write | Access::MaybeWrite if !merges => Use::WRITE,
-            _ => Use::READ | Use::WRITE,
-        };
+        let flags = role.access.flags(merges);
         // A slot cannot imitate a write that zeroes declared bytes beyond the operand.
         let zeroes = flags & Use::WRITE != 0 && role.bytes < role.reach && role.bytes < declared;
         let fits =
@@ -164,6 +166,8 @@ impl Effect {
         Self(
             flags
                 | ((fits && !zeroes) as u8 * Use::FOLDABLE)
+                | ((role.sees > declared) as u8 * Self::OVERREADS)
+                | ((role.carries && role.bytes > declared) as u8 * Self::MAY_OVERREAD)
                 | (whole as u8 * Self::WHOLE)
                 | (merges as u8 * Self::MERGES),
         )
@@ -172,7 +176,19 @@ impl Effect {
     /// As the flags of a `Use`.
     #[inline]
     pub fn flags(self) -> u8 {
-        self.0 & !(Self::WHOLE | Self::MERGES)
+        self.0 & (Self::OVERREADS - 1)
+    }
+
+    /// It reads more bytes than the variable has.
+    #[inline]
+    pub fn overreads(self) -> bool {
+        self.0 & Self::OVERREADS != 0
+    }
+
+    /// It does if the first operand's variable is wider.
+    #[inline]
+    pub fn may_overread(self) -> bool {
+        self.0 & Self::MAY_OVERREAD != 0
     }
 
     /// The operand spans all declared bytes.
@@ -189,6 +205,12 @@ impl Effect {
 }
 
 impl Role {
+    /// How many bytes it reads where the first operand has `target` and a variable of `bytes`.
+    pub fn bytes_read(&self, target: &Role, bytes: u8) -> u8 {
+        let carried = self.bytes.min(target.reach).min(bytes);
+        self.sees.max(if self.carries { carried } else { 0 })
+    }
+
     #[inline]
     pub fn effect_on(&self, var: &Var) -> Effect {
         self.effect_at(var.width)
@@ -208,10 +230,24 @@ impl Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Access {
     Read,
+    /// The source of the bytes that the result does not replace.
     ReadAbove,
     Write,
     ReadWrite,
+    /// Each byte is either replaced or kept.
     MaybeWrite,
+}
+
+impl Access {
+    /// As the flags of a `Use`. A write `merges` if it leaves a part of the variable alone.
+    pub const fn flags(self, merges: bool) -> u8 {
+        match self {
+            Self::Read | Self::ReadAbove => Use::READ,
+            Self::ReadWrite => Use::READ | Use::WRITE,
+            Self::Write if !merges => Use::WRITE,
+            Self::Write | Self::MaybeWrite => Use::READ | Use::WRITE | Use::OPTIONAL,
+        }
+    }
 }
 
 // The generated rows are written in these short names.
@@ -227,22 +263,22 @@ const fn u(first_role: u16, role_count: u8, shape: Shape, marks: u8, is_simple: 
     }
 }
 
-#[expect(clippy::too_many_arguments, reason = "one for each field")]
 const fn r(
     class: RegClass,
     access: Access,
     bytes: u8,
     reach: u8,
+    (sees, carries): (u8, bool),
     constraint: Constraint,
-    twin_distance: i8,
-    twin_bytes: u8,
-    twin_aligned: bool,
+    (twin_distance, twin_bytes, twin_aligned): (i8, u8, bool),
 ) -> Role {
     let mut role = Role {
         class,
         access,
         bytes,
         reach,
+        sees,
+        carries,
         constraint,
         twin_distance,
         twin_bytes,

@@ -135,7 +135,8 @@ impl Compiler {
     ///
     /// Each hook gets the register that holds the variable, or is to hold it. It must keep the
     /// flags and every other register. A variable of native width comes as a `Reg64` on any
-    /// target: take its `r32()` on 32 bits.
+    /// target: take its `r32()` on 32 bits. `var` must be a view of all the bytes that the function
+    /// uses.
     #[track_caller]
     pub fn spill_with<T: VarType>(
         &mut self,

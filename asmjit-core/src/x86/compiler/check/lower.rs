@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::operand::{self, Rules};
+use super::operand::Rules;
 use super::step::{Cell, Place, Program, Step, Target as Label};
 use super::{ensure, fault};
 use crate::Error;
@@ -100,6 +100,7 @@ impl Lowering<'_> {
             return Ok(());
         }
         self.rules.check_instruction(op, uses)?;
+        self.rules.check_widths(op, uses)?;
         for used in uses {
             if self.rules.reads(op, used, extras) {
                 self.push(Step::Read(used.var, self.rules.read_cell(used)?));
@@ -125,7 +126,7 @@ impl Lowering<'_> {
     }
 
     fn flow(&mut self, op: &Op, extras: &[Extra]) {
-        let shape = operand::is_overload(op).then(|| Usage::of(op.overload).shape);
+        let shape = op.is_overload().then(|| Usage::of(op.overload).shape);
         match (op.code, extras) {
             (Opcode::Label, &[Extra::Label { index, .. }]) => {
                 self.push(Step::Label(Label::Label(index)));

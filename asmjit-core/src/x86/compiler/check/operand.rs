@@ -6,9 +6,9 @@ use crate::Error;
 use crate::regalloc::{RegSet, Use, Var};
 use crate::x86::compiler::body::FrameStyle;
 use crate::x86::compiler::emit::Job;
-use crate::x86::compiler::op::{Extra, Op, Opcode};
+use crate::x86::compiler::op::{Extra, Op, Opcode, part};
 use crate::x86::compiler::registers::{ALL_MASKS, ALL_MMX, BP, GP, MASK, MMX, SP, set_of, vectors};
-use crate::x86::compiler::usage::{Access, Role, Shape, Usage};
+use crate::x86::compiler::usage::{Access, Shape, Usage};
 use crate::x86::instruction::Modifiers;
 use crate::x86::{Feature, Target};
 
@@ -19,21 +19,6 @@ pub(super) struct Rules<'a> {
     /// Those with a low byte.
     bytes: RegSet,
     vectors: RegSet,
-}
-
-/// Whether `op.overload` is what it emits.
-pub(super) fn is_overload(op: &Op) -> bool {
-    use Opcode::{Call, Copy, FloatCompare, Instruction, Jump, TableJump};
-    matches!(
-        op.code,
-        Instruction | Copy | FloatCompare | Jump | TableJump | Call
-    )
-}
-
-fn role(op: &Op, used: &Use) -> Option<&'static Role> {
-    let roles = Usage::of(op.overload).roles();
-    let role = roles.get(usize::from(used.operand));
-    role.filter(|_| is_overload(op))
 }
 
 fn modifiers(extras: &[Extra]) -> u16 {
@@ -66,8 +51,8 @@ impl<'a> Rules<'a> {
         &self.job.body.function.vars[id as usize]
     }
 
-    fn declared(&self, id: u32) -> u8 {
-        self.job.body.declarations[id as usize].bytes
+    fn kept(&self, id: u32) -> u8 {
+        self.job.body.declarations[id as usize].kept_bytes()
     }
 
     fn fault(&self, id: u32, what: &str) -> Error {
@@ -89,7 +74,7 @@ impl<'a> Rules<'a> {
         if !bank.has(reg) {
             return Err(self.fault(id, "is in a register that is not for it"));
         }
-        let (place, bytes) = (Place::Register(reg), self.declared(id).max(4));
+        let (place, bytes) = (Place::Register(reg), self.kept(id).max(4));
         Ok(Cell { place, bytes })
     }
 
@@ -99,7 +84,7 @@ impl<'a> Rules<'a> {
             true => Place::Parameter(var.slot.into()),
             false => Place::Frame(self.job.frame.slots + i64::from(var.slot)),
         };
-        let bytes = self.declared(id).max(4);
+        let bytes = self.kept(id).max(4);
         let cell = Cell { place, bytes };
         if !frame::has_room_for(self.job, cell) {
             return Err(self.fault(id, "has a slot outside the room for slots"));
@@ -123,14 +108,14 @@ impl<'a> Rules<'a> {
     }
 
     pub fn read_cell(&self, used: &Use) -> Result<Cell, Error> {
-        let bytes = self.declared(used.var);
+        let bytes = self.kept(used.var);
         self.cell(used).map(|cell| Cell { bytes, ..cell })
     }
 
     pub fn written_cell(&self, op: &Op, used: &Use) -> Result<Cell, Error> {
-        let (cell, declared) = (self.cell(used)?, self.declared(used.var));
-        if let (Use::IN_SLOT, Some(role)) = (used.reg, role(op, used))
-            && role.twin_bytes < role.reach.min(declared)
+        let (cell, kept) = (self.cell(used)?, self.kept(used.var));
+        if let (Use::IN_SLOT, Some(role)) = (used.reg, op.role(used))
+            && role.twin_bytes < role.reach.min(kept)
         {
             return Err(self.fault(used.var, "keeps bytes in its slot that the write replaces"));
         }
@@ -139,19 +124,50 @@ impl<'a> Rules<'a> {
 
     /// Whether the old value matters. The table is asked again, in case recording missed a read.
     pub fn reads(&self, op: &Op, used: &Use, extras: &[Extra]) -> bool {
-        let Some(role) = role(op, used).filter(|_| !used.is(Use::READ)) else {
+        let Some(role) = op.role(used).filter(|_| !used.is(Use::READ)) else {
             return used.is(Use::READ);
         };
         let usage = Usage::of(op.overload);
         let masking = modifiers(extras) & (Modifiers::MASK | Modifiers::ZEROING);
         let merges = masking == Modifiers::MASK && !usage.is(Usage::MASK_SELECTS);
-        let keeps = (merges && used.operand == 0) || role.reach < self.declared(used.var);
+        let keeps = (merges && used.operand == 0) || role.reach < self.kept(used.var);
         match role.access {
-            // Whether there can be a value to keep is a matter of where the variable was declared.
-            Access::Write | Access::MaybeWrite => keeps,
-            Access::ReadWrite => keeps || op.mirrors == 0,
-            Access::Read | Access::ReadAbove => true,
+            Access::Write if usage.is(Usage::MERGES) && op.mirrors != 0 => {
+                keeps || usage.roles()[1].reach < self.kept(used.var)
+            }
+            Access::Write => keeps,
+            Access::ReadWrite => keeps || (op.mirrors == 0 && usage.shape != Shape::Ternary),
+            Access::Read | Access::ReadAbove | Access::MaybeWrite => true,
         }
+    }
+
+    /// No use sees bytes that a spill would lose, and a write that is left out changes none.
+    pub fn check_widths(&self, op: &Op, uses: &[Use]) -> Result<(), Error> {
+        let target = uses.iter().find(|used| used.operand == 0);
+        let target = target.map_or(0, |target| self.kept(target.var));
+        let word = self.job.body.summary.rules.word as u8;
+        for used in uses {
+            let is_read = used.is(Use::READ);
+            let seen = match (op.role(used), used.operand, op.code) {
+                (Some(role), 0, Opcode::Copy) if role.bytes.min(role.reach) < target => {
+                    return Err(self.fault(used.var, "is wider than a copy that may be left out"));
+                }
+                (Some(role), ..) if is_read => {
+                    role.bytes_read(&Usage::of(op.overload).roles()[0], target)
+                }
+                (_, part::BASE | part::INDEX, _) => word,
+                (_, part::XMM_INDEX, _) => 16,
+                (_, part::YMM_INDEX, _) => 32,
+                (_, part::ZMM_INDEX, _) => 64,
+                (_, _, Opcode::Store(view)) => view.bytes(word == 8),
+                (_, 1, Opcode::Move) if !self.var(used.var).is(Var::ON_STACK) => target,
+                _ => 0,
+            };
+            if seen > self.kept(used.var) {
+                return Err(self.fault(used.var, "is read beyond what a spill keeps"));
+            }
+        }
+        Ok(())
     }
 
     pub fn check_instruction(&self, op: &Op, uses: &[Use]) -> Result<(), Error> {
@@ -164,7 +180,7 @@ impl<'a> Rules<'a> {
         let slots = uses.iter().filter(|used| used.reg == Use::IN_SLOT);
         ensure(slots.count() <= 1, "two operands are slots")?;
 
-        let distinct = is_overload(op) && Usage::of(op.overload).shape == Shape::Distinct;
+        let distinct = op.is_overload() && Usage::of(op.overload).shape == Shape::Distinct;
         for (k, output) in uses.iter().enumerate().filter(|(_, u)| u.is(Use::WRITE)) {
             let clashes = |(j, other): (usize, &Use)| {
                 j != k && other.reg == output.reg && (distinct || other.is(Use::WRITE))
@@ -177,7 +193,7 @@ impl<'a> Rules<'a> {
     }
 
     fn check_register_operand(&self, op: &Op, used: &Use) -> Result<(), Error> {
-        let of_role = role(op, used).map(|role| role.constraint);
+        let of_role = op.role(used).map(|role| role.constraint);
         for constraint in of_role.into_iter().chain([used.constraint]) {
             let obeys = match constraint.fixed_reg() {
                 Some(fixed) => used.reg == fixed,
@@ -195,7 +211,7 @@ impl<'a> Rules<'a> {
         if var.priority == 0 {
             return Err(self.spilled_despite_priority(used.var));
         }
-        let allowed = match role(op, used) {
+        let allowed = match op.role(used) {
             Some(role) => {
                 let aligned = frame::is_aligned(self.job, slot.place, role.twin_bytes.into());
                 (1..=slot.bytes).contains(&role.twin_bytes) && (aligned || !role.twin_aligned)

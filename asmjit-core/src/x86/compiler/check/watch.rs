@@ -34,7 +34,7 @@ impl Watch {
         let declaration = body.declarations[var as usize];
         self.transfer = Some(match declaration.view {
             View::Mask => self.mask_bytes,
-            _ => declaration.bytes,
+            _ => declaration.kept_bytes(),
         });
     }
 

@@ -119,6 +119,7 @@ impl Writer<'_> {
             index: None,
             scale: 1,
             displacement,
+            is_absolute: false,
             segment: None,
             width: Width::Fixed,
             fault: None,

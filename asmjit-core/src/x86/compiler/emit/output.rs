@@ -20,6 +20,8 @@ pub(in crate::x86::compiler) struct Output {
     lines: Vec<(Position, Site)>,
     pub(super) keeps_lines: bool,
     pub callees: Vec<Arc<dyn Any + Send + Sync>>,
+    /// The labels in unreachable code. Nothing has prepared the registers for a jump to one.
+    pub unreachable_labels: Vec<u32>,
 }
 
 impl Output {
@@ -28,6 +30,7 @@ impl Output {
         self.steps.clear();
         self.lines.clear();
         self.callees.clear();
+        self.unreachable_labels.clear();
     }
 
     pub(super) fn has_functions(&self) -> bool {
@@ -63,6 +66,9 @@ impl Output {
             foreign_c: *foreign_c,
         };
         code.functions = self.functions.iter().map(function).collect();
+        for &label in &self.unreachable_labels {
+            code.label_offsets[label as usize] = u32::MAX;
+        }
         let step = |&(position, change)| FrameStep {
             offset: layout.offset(position),
             change,

@@ -1,5 +1,7 @@
 //! Moves, loads, stores and constants of whole variables. None of them changes the flags.
 
+use std::cmp::min_by_key;
+
 use super::Writer;
 use crate::regalloc::{Action, Edit, NO_REG, Use, Var};
 use crate::x86::Feature;
@@ -129,6 +131,12 @@ impl Writer<'_> {
 
     #[inline]
     fn view(&self, var: u32) -> View {
+        self.body.declarations[var as usize].kept
+    }
+
+    /// The view that an initialiser writes. Like an instruction of that width, it clears the rest.
+    #[inline]
+    fn declared_view(&self, var: u32) -> View {
         self.body.declarations[var as usize].view
     }
 
@@ -250,7 +258,7 @@ impl Writer<'_> {
             view => self.transfers(view).class,
         };
         let stamp = self.asm.stamp();
-        self.body.hooks[&var][which](self.asm, physical(class, reg));
+        self.body.hooks[&var].code[which](self.asm, physical(class, reg));
         self.upper_dirty |= matches!(class, RegClass::Ymm | RegClass::Zmm);
         if self.asm.stamp() != stamp {
             let message = "a `spill_with` hook finished or replaced the assembler";
@@ -264,7 +272,11 @@ impl Writer<'_> {
         let view = self.view(to.var);
         match (to.reg, from.reg) {
             (Use::IN_SLOT, reg) => self.store(view, &self.slot(to.var), reg),
-            (reg, Use::IN_SLOT) => self.load(view, reg, &self.slot(from.var)),
+            (reg, Use::IN_SLOT) => {
+                // A parameter's place on the stack may be narrower than its variable has grown.
+                let stored = min_by_key(view, self.view(from.var), |view| view.bytes(true).max(4));
+                self.load(stored, reg, &self.slot(from.var))
+            }
             (to, from) => self.move_register(view, to, from),
         }?;
         self.comment(|body| body.names(&[*to, *from]));
@@ -272,7 +284,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn constant(&mut self, target: &Use, value: &Extra) -> Result<(), Error> {
-        let view = self.view(target.var);
+        let view = self.declared_view(target.var);
         match (target.reg, *value) {
             (NO_REG, _) => return Ok(()),
             (Use::IN_SLOT, Extra::Imm { bits, .. }) => {
@@ -310,7 +322,7 @@ impl Writer<'_> {
         };
         let address = self.address(memory, uses);
         let narrow = [operand(RegClass::R32, used.reg), Operand::Mem(&address)];
-        match (op.code, self.view(used.var)) {
+        match (op.code, self.declared_view(used.var)) {
             (Opcode::Store(view), _) => self.store(view, &address, used.reg),
             (_, View::R8) => self.put(MOVZX_R32_M8, &narrow),
             (_, View::R16) => self.put(MOVZX_R32_M16, &narrow),

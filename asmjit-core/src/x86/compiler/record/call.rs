@@ -93,10 +93,11 @@ impl Compiler {
                 && var.view.bank() == VECTOR
                 && let Some(register) = places.integer_twin()
             {
-                pass(
-                    self.converted(own::MOVQ_R64_XMM, View::R64, var, site)?,
-                    register,
-                );
+                let mov = match var.view {
+                    View::F32 => own::MOVD_R32_XMM,
+                    _ => own::MOVQ_R64_XMM,
+                };
+                pass(self.converted(mov, View::R64, var, site)?, register);
             }
         }
         if signature.variadic && self.is_64_bit && !rules.positional {
@@ -168,9 +169,8 @@ impl Compiler {
             Callee::Var(var) => {
                 self.expect_view(var, View::Native)?;
                 let fixed = Constraint::fixed(target_register(self.is_64_bit));
-                self.body
-                    .function
-                    .add_use(var.handle.index, Use::READ, fixed, 0);
+                let target = self.read(var)?;
+                self.body.function.add_use(target, Use::READ, fixed, 0);
                 if self.is_64_bit {
                     own::CALL_R64
                 } else {

@@ -42,6 +42,8 @@ pub(super) enum LabelRole {
         function: u32,
         block: u32,
     },
+    /// A block of a finished function that no path leads to.
+    Unreachable,
 }
 
 impl Compiler {
@@ -78,8 +80,9 @@ impl Compiler {
             _ => return Err(Error::new(ErrorKind::Label, "the label is bound twice")),
         }
         self.recorder.cut_off = false;
-        self.recorder.vars_before_label = self.body.declarations.len();
+        self.recorder.labels_bound += 1;
         let index = label.0.index;
+        self.body.labels.push((index, block));
         self.body.extras.push(Extra::Label { at: 0, index });
         let op = Op::new(Opcode::Label, Overload(0), site);
         self.end_with(encoders::label, op, Kind::Plain);
@@ -172,6 +175,36 @@ impl Compiler {
                 }
                 _ => return Err(foreign("label").at(site)),
             };
+        }
+        Ok(())
+    }
+
+    /// The index of a label whose address an instruction takes.
+    pub(super) fn addressed(&mut self, label: Label, site: Site) -> Result<u32, Error> {
+        let index = self.label_index(label)?;
+        self.recorder.addressed_labels.push((index, site));
+        Ok(index)
+    }
+
+    /// Takes the address from the labels of the analyzed function that no path leads to.
+    #[inline]
+    pub(super) fn withdraw_unreachable_labels(&mut self) {
+        for &(label, block) in &self.body.labels {
+            if !self.allocator.is_reachable(block as usize) {
+                self.recorder.labels[label as usize] = LabelRole::Unreachable;
+                self.output.unreachable_labels.push(label);
+            }
+        }
+    }
+
+    #[inline]
+    pub(in crate::x86::compiler) fn check_addressed_labels(&self) -> Result<(), Error> {
+        for &(label, site) in &self.recorder.addressed_labels {
+            if self.recorder.labels.get(label as usize) == Some(&LabelRole::Unreachable) {
+                let message = "no path leads to this label, so its code has no registers set up \
+                               and it has no address; jump to it, or list it in a `jmp_table`";
+                return Err(Error::new(ErrorKind::Label, message).at(site));
+            }
         }
         Ok(())
     }

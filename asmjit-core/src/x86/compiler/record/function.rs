@@ -165,7 +165,7 @@ impl Compiler {
             recorder.cut_off,
             recorder.claimed_extras,
         ) = (0, false, 0);
-        recorder.vars_before_label = 0;
+        recorder.labels_bound = 0;
         self.stamp = Stamp::fresh();
         self.phase = Phase::Parameters;
         Ok(())
@@ -305,6 +305,12 @@ impl Compiler {
         if !self.recorder.cut_off {
             self.end_pseudo(Opcode::Return, Kind::Plain, site);
         }
+        if self.body.has_wide_reads {
+            self.widen();
+        }
+        if !self.body.hooks.is_empty() {
+            self.check_hooks()?;
+        }
         self.body.function.seal();
         self.resolve_edges()?;
         let length = self.body.ops.len();
@@ -314,7 +320,11 @@ impl Compiler {
         if frugal {
             self.body.shrink_to_fit();
         }
-        self.allocator.analyze(&self.body.function);
+        self.allocator.analyze(&mut self.body.function);
+        self.withdraw_unreachable_labels();
+        if !self.body.partly_written.is_empty() {
+            self.check_partial_writes()?;
+        }
         let declared = &self.declared[self.current];
         let runs_off = self
             .allocator

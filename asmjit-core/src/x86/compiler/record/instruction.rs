@@ -7,7 +7,7 @@ use crate::x86::compiler::Compiler;
 use crate::x86::compiler::convention::{CLOBBERS_MMX, CLOBBERS_UPPER_HALVES, CLOBBERS_VECTORS};
 use crate::x86::compiler::describe::refusal;
 use crate::x86::compiler::op::{Anchor, Extra, Opcode, part};
-use crate::x86::compiler::registers::MASK;
+use crate::x86::compiler::registers::{GP, MASK, VECTOR};
 use crate::x86::compiler::usage::{Access, Role, Shape, Usage};
 use crate::x86::instruction::{Address, Base, Instruction, Modifiers, Operand, Overload};
 use crate::x86::instruction::{Register, VarRef};
@@ -77,26 +77,6 @@ impl Compiler {
         self.record_general(instruction, usage)
     }
 
-    /// What an operand in `role` does to the variable, as the flags of a `Use`.
-    #[inline]
-    fn use_flags(&self, var: u32, role: &Role, access: Access) -> u8 {
-        let effect = role.effect_on(&self.body.function.vars[var as usize]);
-        match access {
-            Access::ReadWrite => effect.flags() | Use::READ,
-            Access::Write if !effect.merges() => effect.flags() & !Use::READ,
-            Access::MaybeWrite if !effect.merges() && self.may_have_value(var) => {
-                effect.flags() | Use::READ | Use::OPTIONAL
-            }
-            _ => effect.flags(),
-        }
-    }
-
-    /// Whether it was written, or a jump may bring a write that has yet to be recorded.
-    pub(super) fn may_have_value(&self, var: u32) -> bool {
-        self.body.function.vars[var as usize].is(Var::WRITTEN)
-            || (var as usize) < self.recorder.vars_before_label
-    }
-
     #[inline(never)]
     fn record_general(&mut self, instruction: &Instruction<'_>, usage: Usage) -> Result<(), Error> {
         let &Instruction {
@@ -122,10 +102,12 @@ impl Compiler {
             return self.jump(overload, *label, site);
         }
 
-        let mirrors = self.unread_operands(instruction, usage);
+        let unread = self.unread_operands(instruction, usage);
+        let mirrors = unread & !1;
         let constant = self.constant_result(instruction, usage, mirrors);
+        let flags = self.prepare_variables(instruction, usage, unread)?;
         let first_use = self.body.function.uses.len();
-        self.add_operands(instruction, usage, mirrors)?;
+        self.add_operands(instruction, usage, flags)?;
         if fixed == Kind::Fixed {
             let function = &mut self.body.function;
             function.fixed |= function.fixed_regs(first_use..function.uses.len());
@@ -177,7 +159,10 @@ impl Compiler {
                 }) if role.access != Access::Read => {
                     return Err(super::value::constant_is_read_only());
                 }
-                Operand::Mem(given) if self.needs_rebase(given) => {
+                // `movabs` is the one instruction that holds a whole address, and must.
+                Operand::Mem(given)
+                    if self.needs_rebase(given) && instruction.overload.mnemonic() != "movabs" =>
+                {
                     address = self.rebase(given, site)?;
                     Operand::Mem(&address)
                 }
@@ -211,32 +196,93 @@ impl Compiler {
         Ok(false)
     }
 
-    /// The positions of the source operands that the result does not depend on, as a bit set.
+    /// The positions of the operands that the result does not depend on, as a bit set.
     #[inline]
     fn unread_operands(&self, instruction: &Instruction<'_>, usage: Usage) -> u8 {
         use Operand::{Imm, Var as V};
         match (usage.shape, instruction.operands) {
-            (Shape::Idiom | Shape::Zeroing, [V(a), V(b)]) if a.handle == b.handle => 0b10,
+            (Shape::Idiom | Shape::Zeroing, [V(a), V(b)]) if a.handle == b.handle => 0b11,
             (Shape::Idiom | Shape::Zeroing, [V(_), V(a), V(b)]) if a.handle == b.handle => 0b110,
-            (Shape::Ternary, [V(_), V(_), V(_), Imm(imm)])
-                if matches!({ imm.bits }, -1 | 0 | 255) =>
-            {
-                0b110
+            (Shape::Ternary, [V(_), V(_), last, Imm(imm)]) => {
+                // The immediate is a truth table, in which each operand flips one bit of the row.
+                let table = imm.bits as u8;
+                let ignores = |flip: u8, rows: u8| u8::from((table >> flip ^ table) & rows == 0);
+                let is_variable = u8::from(matches!(last, V(_)));
+                ignores(4, 0x0F) | ignores(2, 0x33) << 1 | (ignores(1, 0x55) & is_variable) << 2
             }
-            (_, [V(target), V(upper), ..]) if usage.is(Usage::MERGES) => {
-                let (Ok(target), Ok(upper)) = (self.index_of(*target), self.index_of(*upper))
-                else {
-                    return 0;
-                };
-                let ignored =
-                    self.body.declarations[target as usize].bytes <= usage.roles()[1].reach;
-                // Another variable with a value was chosen to break a dependency, so it stays.
-                let arbitrary =
-                    upper == target || !self.body.function.vars[upper as usize].is(Var::WRITTEN);
-                u8::from(ignored && arbitrary) << 1
+            (_, operands) if fills_own_source(usage, operands) => {
+                u8::from(self.ignores_upper_source(operands, usage)) << 1
             }
             _ => 0,
         }
+    }
+
+    /// Whether the target is too narrow for anything that it would take from the second operand.
+    fn ignores_upper_source(&self, operands: &[Operand], usage: Usage) -> bool {
+        let (true, &[Operand::Var(target), ..]) = (usage.is(Usage::MERGES), operands) else {
+            return false;
+        };
+        let declared = |index: u32| self.body.declarations[index as usize].bytes;
+        (self.index_of(target)).is_ok_and(|index| declared(index) <= usage.roles()[1].reach)
+    }
+
+    /// Returns the flags of the use that each operand is, or 0. It also notes how much of each
+    /// variable is read, and starts the lives of those that need no value.
+    fn prepare_variables(
+        &mut self,
+        instruction: &Instruction<'_>,
+        usage: Usage,
+        unread: u8,
+    ) -> Result<[u8; MAX_OPERANDS], Error> {
+        let (operands, modifiers) = (instruction.operands, instruction.modifiers.flags);
+        let merge_masked = modifiers & (Modifiers::MASK | Modifiers::ZEROING) == Modifiers::MASK
+            && !usage.is(Usage::MASK_SELECTS);
+        // Modifiers and repeated registers change what a memory operand would mean, and `mov` to
+        // memory has no 64-bit immediate or label.
+        let foldable = modifiers == 0
+            && unread & !1 == 0
+            && usage.shape != Shape::Immediate
+            && !matches!(operands, [.., Operand::Label(_)]);
+        let (mut all, mut target_bytes) = ([0; MAX_OPERANDS], 0);
+        for (at, (operand, role)) in operands.iter().zip(usage.roles()).enumerate() {
+            let &Operand::Var(var) = operand else {
+                continue;
+            };
+            let (var, is_unread) = (self.index_of(var)?, unread >> at & 1 != 0);
+            let access = match role.access {
+                _ if at > 0 && is_unread => continue,
+                access if at > 0 => access,
+                Access::ReadWrite if !is_unread => Access::ReadWrite,
+                Access::Write | Access::ReadWrite if merge_masked => Access::MaybeWrite,
+                Access::ReadWrite => Access::Write,
+                access => access,
+            };
+            let (declared, state) = (
+                self.body.declarations[var as usize].bytes,
+                &self.body.function.vars[var as usize],
+            );
+            let effect = role.effect_on(state);
+            let mut flags = access.flags(effect.merges());
+            if access == Access::ReadAbove
+                && (fills_own_source(usage, operands) || self.ignores_upper_source(operands, usage))
+            {
+                flags |= Use::OPTIONAL;
+            }
+            if flags & Use::OPTIONAL != 0 {
+                if state.bank == GP && effect.merges() && !state.is(Var::WRITTEN) {
+                    self.body.partly_written.push(var);
+                }
+                self.start_life_if_new(var, instruction.site);
+            }
+            if at == 0 {
+                target_bytes = declared;
+            }
+            if !is_unread {
+                self.note_read(var, role.bytes_read(&usage.roles()[0], target_bytes));
+            }
+            all[at] = flags | (effect.flags() & (u8::from(foldable) * Use::FOLDABLE));
+        }
+        Ok(all)
     }
 
     /// The variable that this instruction gives its first value, if that is a constant.
@@ -287,16 +333,9 @@ impl Compiler {
         &mut self,
         instruction: &Instruction<'_>,
         usage: Usage,
-        mirrors: u8,
+        flags: [u8; MAX_OPERANDS],
     ) -> Result<(), Error> {
-        let modifiers = instruction.modifiers;
-        let merge_masked = modifiers.flags & (Modifiers::MASK | Modifiers::ZEROING)
-            == Modifiers::MASK
-            && !usage.is(Usage::MASK_SELECTS);
-        // Modifiers and repeated registers change what a memory operand would mean, and `mov` to
-        // memory has no 64-bit immediate.
-        let unfoldable = modifiers.flags != 0 || mirrors != 0 || usage.shape == Shape::Immediate;
-        let kept_flags = if unfoldable { !Use::FOLDABLE } else { !0 };
+        let (modifiers, site) = (instruction.modifiers, instruction.site);
         let mut outputs = [None; MAX_OPERANDS + 1];
         let mut count = 0;
         let mut add = |c: &mut Self, output: Output| {
@@ -309,35 +348,36 @@ impl Compiler {
         };
 
         for (at, (operand, role)) in (0..).zip(instruction.operands.iter().zip(usage.roles())) {
+            // VEX has no room for the upper 16 registers.
+            let is_vex = modifiers.flags & Modifiers::VEX != 0;
+            let constraint = match role.constraint {
+                any if is_vex && any == Constraint::any(VECTOR) => Constraint::restricted(VECTOR),
+                constraint => constraint,
+            };
             match *operand {
+                Operand::Var(_) if flags[usize::from(at)] == 0 => {}
                 Operand::Var(var) => {
-                    let var = self.index_of(var)?;
-                    if mirrors >> at & 1 != 0 {
-                        continue;
-                    }
-                    let ignores_target = mirrors != 0 && !usage.is(Usage::MERGES);
-                    let access = match role.access {
-                        Access::Write | Access::ReadWrite if at == 0 && merge_masked => {
-                            Access::ReadWrite
-                        }
-                        Access::ReadWrite if at == 0 && ignores_target => Access::Write,
-                        access => access,
+                    let output = Output {
+                        var: var.handle.index,
+                        flags: flags[usize::from(at)],
+                        constraint,
+                        operand: at,
                     };
-                    let flags = self.use_flags(var, role, access) & kept_flags;
-                    let (constraint, operand) = (role.constraint, at);
-                    add(
-                        self,
-                        Output {
-                            var,
-                            flags,
-                            constraint,
-                            operand,
-                        },
-                    );
+                    add(self, output);
                 }
-                Operand::Mem(address) => self.add_address(at, address, role.constraint)?,
+                Operand::Mem(address) => {
+                    // A mask may keep the access inside.
+                    if role.sees != 0 && modifiers.mask.is_none() {
+                        self.check_area(address, accessed_bytes(instruction.overload, at))?;
+                    }
+                    self.add_address(at, address, constraint, site)?;
+                }
                 Operand::Imm(imm) => self.add_imm(at, imm),
-                Operand::Label(_) => {}
+                Operand::Label(_) if matches!(usage.shape, Shape::Jump | Shape::Branch) => {}
+                Operand::Label(label) => {
+                    let index = self.addressed(label, site)?;
+                    self.body.extras.push(Extra::Label { at, index });
+                }
                 Operand::Reg(_) => return Err(physical_register()),
             }
         }
@@ -383,6 +423,27 @@ impl Compiler {
     fn add_output(&mut self, output: Output) {
         let function = &mut self.body.function;
         function.add_use(output.var, output.flags, output.constraint, output.operand);
+    }
+}
+
+/// Whether the bytes that the instruction does not replace come from its target itself.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn fills_own_source(usage: Usage, operands: &[Operand]) -> bool {
+    usage.is(Usage::MERGES)
+        && matches!(operands, [Operand::Var(a), Operand::Var(b), ..] if a.handle == b.handle)
+}
+
+/// The fewest bytes that the memory operand at `at` covers.
+fn accessed_bytes(overload: Overload, at: u8) -> u32 {
+    match overload.kinds()[usize::from(at)].memory_bytes() {
+        Some(bytes) => bytes.into(),
+        None => match overload.mnemonic() {
+            name if name.starts_with("fxsave") => 512,
+            name if name.starts_with("xsave") => 576,
+            name if name.starts_with("aes") => 48,
+            "sgdt" | "sidt" | "lgdt" | "lidt" => 6,
+            _ => 1,
+        },
     }
 }
 

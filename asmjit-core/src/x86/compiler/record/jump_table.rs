@@ -12,9 +12,7 @@ use crate::x86::compiler::body::JumpTable;
 use crate::x86::compiler::op::{Anchor, Extra, Memory, Opcode, part};
 use crate::x86::compiler::registers::GP;
 use crate::x86::compiler::usage::own;
-use crate::x86::instruction::{
-    Address, Backend, Base, Imm, Operand, Register, VarRef, View, Width,
-};
+use crate::x86::instruction::{Address, Backend, Base, Imm, Operand, Register, VarRef, View};
 use crate::{Error, ErrorKind, Label};
 
 /// What a jump table does with an index past its end.
@@ -79,7 +77,7 @@ impl Compiler {
             self.body.function.add_use(target, Use::READ, any, 0);
             own::JMP_R64
         } else {
-            let index = index.handle.index;
+            let index = self.read(index)?;
             (self.body.function).add_use(index, Use::READ, any, part::INDEX);
             let entry = Memory {
                 scale: 4,
@@ -119,10 +117,7 @@ impl Compiler {
             base: Base::Register(Register::Var(base)),
             index: Some(Register::Var(index)),
             scale: 4,
-            displacement: 0,
-            segment: None,
-            width: Width::Fixed,
-            fault: None,
+            ..Address::EMPTY
         };
         self.lower(
             own::MOVSXD_R64_M32,

@@ -3,6 +3,7 @@
 //! Calls, returns, conditions and initialisers are lowered here to ordinary instructions on
 //! temporary variables, so the allocator needs no cases for them.
 
+mod address;
 mod call;
 mod control;
 mod function;
@@ -10,9 +11,11 @@ mod instruction;
 mod jump_table;
 mod narrow;
 mod operand;
+mod partial;
 mod simple;
 mod value;
 mod variable;
+mod widen;
 
 pub(crate) use call::Callee;
 pub use control::Comparison;
@@ -40,8 +43,10 @@ pub(super) struct State {
     block_marks: usize,
     /// Execution cannot get here, because no label has come since a jump or return.
     cut_off: bool,
-    /// How many variables were declared before the latest label.
-    vars_before_label: usize,
+    /// How many labels of the function lie behind.
+    labels_bound: u32,
+    /// The labels whose address an instruction takes, in any function.
+    addressed_labels: Vec<(u32, Site)>,
     /// The extras of all instructions before the current one.
     claimed_extras: usize,
 }
@@ -49,6 +54,7 @@ pub(super) struct State {
 impl State {
     pub fn clear(&mut self) {
         self.labels.clear();
+        self.addressed_labels.clear();
     }
 }
 

@@ -1,9 +1,10 @@
 //! The short way to record the commonest instructions. It reports no errors: whatever it is unsure
 //! of, it leaves untouched for the general way.
 
+use super::instruction::fills_own_source;
 use super::value::fit;
 use crate::error::Site;
-use crate::regalloc::{Constraint, Kind, Use};
+use crate::regalloc::{Constraint, Kind, Use, Var};
 use crate::x86::compiler::op::{Anchor, Encoder, Extra, Memory, Op, Opcode, part};
 use crate::x86::compiler::registers::GP;
 use crate::x86::compiler::usage::{Access, Effect, Role, Shape, Usage, width_class};
@@ -77,7 +78,7 @@ impl Compiler {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn record_simple(&mut self, facts: Facts<'_>, operands: &[Operand], site: Site) -> bool {
-        use Operand::Var;
+        use Operand::Var as V;
         // No loops: the optimiser would not unroll them early enough to fold them.
         if !(facts.usage.is_simple
             && operands.len() <= 4
@@ -94,18 +95,22 @@ impl Compiler {
         };
         let mut kind = Kind::Plain;
         match (facts.usage.shape, operands) {
-            (Shape::Idiom, &[Var(a), Var(b)]) if a.handle == b.handle => {
+            (Shape::Idiom, &[V(a), V(b)]) if a.handle == b.handle => {
                 return self.try_idiom(facts, a, site);
             }
-            (Shape::Idiom | Shape::Zeroing, [.., Var(a), Var(b)]) if a.handle == b.handle => {
+            (Shape::Idiom | Shape::Zeroing, [.., V(a), V(b)]) if a.handle == b.handle => {
                 return false;
             }
-            (Shape::Copy, &[Var(to), Var(from)]) if self.effect(facts, 0, to).is_whole() => {
+            (_, [V(to), ..]) if fills_own_source(facts.usage, operands) => {
+                self.start_life_if_new(to.handle.index, site);
+            }
+            (Shape::Copy, &[V(to), V(from)]) if self.effect(facts, 0, to).is_whole() => {
                 self.body.function.vars[from.handle.index as usize].copied_to = to.handle.index;
                 (op.code, kind) = (Opcode::Copy, Kind::Copy);
             }
-            (Shape::Immediate, &[Var(to), Operand::Imm(imm)])
-                if self.effect(facts, 0, to).is_whole() && self.try_constant(to, imm, site) =>
+            (Shape::Immediate, &[V(to), Operand::Imm(imm)])
+                if self.effect(facts, 0, to).is_whole()
+                    && self.try_constant(facts.overload, to, imm, site) =>
             {
                 return true;
             }
@@ -150,12 +155,15 @@ impl Compiler {
 
     /// Records a `mov` that gives all of `target` a constant.
     #[inline(never)]
-    fn try_constant(&mut self, target: VarRef, imm: Imm, site: Site) -> bool {
+    fn try_constant(&mut self, mov: Overload, target: VarRef, imm: Imm, site: Site) -> bool {
         // Through a wider view, the immediate may not fit the variable itself.
         let id = target.handle.index;
         let value = fit(imm, self.body.declarations[id as usize].bytes);
         value.is_some_and(|value| {
             self.define_constant(id, value, Kind::Constant, site);
+            if let Some(op) = self.body.ops.last_mut() {
+                op.overload = mov;
+            }
             true
         })
     }
@@ -179,7 +187,7 @@ impl Compiler {
     fn is_simple(&self, at: usize, facts: Facts<'_>, operands: &[Operand]) -> bool {
         match operands.get(at) {
             Some(&Operand::Var(var)) => {
-                self.owns(var) && self.effect(facts, at, var) == self.true_effect(facts, at, var)
+                self.owns(var) && self.is_simple_variable(at, facts, operands, var)
             }
             Some(Operand::Mem(address)) => self.is_simple_address(address),
             Some(Operand::Imm(_)) | None => true,
@@ -187,18 +195,41 @@ impl Compiler {
         }
     }
 
+    /// The operands before it are known to be simple.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_simple_variable(
+        &self,
+        at: usize,
+        facts: Facts<'_>,
+        operands: &[Operand],
+        var: VarRef,
+    ) -> bool {
+        let effect = self.effect(facts, at, var);
+        let bytes = |var: VarRef| self.body.declarations[var.handle.index as usize].bytes;
+        let carries_too_much = || matches!(operands[0], Operand::Var(to) if bytes(to) > bytes(var));
+        let is_written = || self.body.function.vars[var.handle.index as usize].is(Var::WRITTEN);
+        effect == self.true_effect(facts, at, var)
+            && !effect.overreads()
+            && !(effect.may_overread() && carries_too_much())
+            && (effect.flags() & Use::OPTIONAL == 0 || is_written())
+    }
+
     /// A variable of native width as the base, and perhaps another as the index.
     #[inline]
     fn is_simple_address(&self, address: &Address) -> bool {
+        let native = width_class(View::Native.bytes(self.is_64_bit), true);
         let is_native = |register| match register {
             Register::Var(var @ VarRef { view, .. }) => {
-                self.owns(var) && (view == View::Native || (view == View::R64 && self.is_64_bit))
+                self.owns(var)
+                    && (view == View::Native || (view == View::R64 && self.is_64_bit))
+                    && self.body.function.vars[var.handle.index as usize].width == native
             }
             Register::Physical(_) => false,
         };
         matches!(address.base, Base::Register(base) if is_native(base))
             && address.index.is_none_or(is_native)
             && address.fault.is_none()
+            && !address.is_absolute
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -209,6 +240,9 @@ impl Compiler {
                 if facts.usage.shape == Shape::Immediate {
                     // `mov` to memory has no 64-bit immediate.
                     flags &= !Use::FOLDABLE;
+                }
+                if at == 1 && fills_own_source(facts.usage, operands) {
+                    flags |= Use::OPTIONAL;
                 }
                 let constraint = facts.roles[usize::from(at)].constraint;
                 (self.body.function).add_free_use(var.handle.index, flags, constraint, at);

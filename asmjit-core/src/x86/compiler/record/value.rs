@@ -3,6 +3,7 @@
 use super::operand::physical_register;
 use crate::error::Site;
 use crate::regalloc::{Constraint, Kind, Use, Var};
+use crate::x86::Feature;
 use crate::x86::compiler::op::{Anchor, Encoder, Extra, Memory, Op, Opcode};
 use crate::x86::compiler::registers::{GP, VECTOR};
 use crate::x86::compiler::{Compiler, Phase, encoders};
@@ -68,8 +69,8 @@ impl Compiler {
             if let Base::Constant(_) = address.base {
                 return Err(constant_is_read_only());
             }
-            let index = c.checked(var)?;
-            c.add_plain_address(0, address, site)?;
+            let index = c.read(var)?;
+            c.add_plain_address(0, address, var.view, site)?;
             let any = Constraint::any(VECTOR);
             c.body.function.add_use(index, Use::READ, any, 1);
             c.end_pseudo(Opcode::Store(var.view), Kind::Plain, site);
@@ -91,7 +92,8 @@ impl Compiler {
         let constant = match value {
             Value::Operand(Operand::Var(source)) => {
                 self.expect_view(source, view)?;
-                self.copy(index, self.checked(source)?, site);
+                let source = self.read(source)?;
+                self.copy(index, source, site);
                 return Ok(());
             }
             Value::Operand(Operand::Mem(address)) => return self.load_var(index, address, site),
@@ -150,6 +152,7 @@ impl Compiler {
     ) -> Result<VarRef, Error> {
         if let Value::Operand(Operand::Var(var)) = value {
             self.expect_view(var, view)?;
+            self.read(var)?;
             return Ok(var);
         }
         self.refuse_qword_as_native(value, view)?;
@@ -159,7 +162,7 @@ impl Compiler {
     }
 
     pub(super) fn copy_of(&mut self, source: VarRef, site: Site) -> Result<VarRef, Error> {
-        let index = self.checked(source)?;
+        let index = self.read(source)?;
         let copy = self.temporary(source.view);
         self.copy(copy.handle.index, index, site);
         Ok(copy)
@@ -190,17 +193,30 @@ impl Compiler {
     }
 
     fn load_var(&mut self, target: u32, address: &Address, site: Site) -> Result<(), Error> {
-        self.add_plain_address(1, address, site)?;
+        let view = self.body.declarations[target as usize].view;
+        self.add_plain_address(1, address, view, site)?;
         self.end_load(target, site);
         Ok(())
     }
 
-    fn add_plain_address(&mut self, at: u8, address: &Address, site: Site) -> Result<(), Error> {
+    /// Adds the address of a load or a store of `view`.
+    fn add_plain_address(
+        &mut self,
+        at: u8,
+        address: &Address,
+        view: View,
+        site: Site,
+    ) -> Result<(), Error> {
+        let bytes = match view {
+            View::Mask if !self.target().has(Feature::Avx512Bw) => 2,
+            _ => view.bytes(self.is_64_bit),
+        };
+        self.check_area(address, bytes.into())?;
         let address = match self.needs_rebase(address) {
             true => self.rebase(address, site)?,
             false => *address,
         };
-        self.add_address(at, &address, Constraint::restricted(VECTOR))
+        self.add_address(at, &address, Constraint::restricted(VECTOR), site)
     }
 
     /// Ends a load of `target` from the address that was added.

@@ -5,7 +5,7 @@ use crate::error::Site;
 use crate::handle::Handle;
 use crate::regalloc::{Constraint, Kind, NONE, Use, Var};
 use crate::x86::compiler::Compiler;
-use crate::x86::compiler::body::{Declaration, Hook};
+use crate::x86::compiler::body::{Declaration, Hook, Hooks};
 use crate::x86::compiler::frame::{MAX_FRAME, PAGE, too_large};
 use crate::x86::compiler::op::{Opcode, part};
 use crate::x86::compiler::usage::{Usage, width_class};
@@ -37,18 +37,30 @@ impl Compiler {
     fn declare_var(&mut self, view: View, name: &'static str) -> u32 {
         let view = self.concrete(view);
         let bytes = view.bytes(self.is_64_bit);
-        self.body.summary.marks |= match view {
+        self.body.declarations.push(Declaration {
+            name,
+            view,
+            bytes,
+            kept: view,
+            labels_before: self.recorder.labels_bound,
+        });
+        let (size, width) = self.make_room_for(view);
+        let vars = &mut self.body.function.vars;
+        vars.push(Var::new(view.bank(), size, width));
+        vars.len() as u32 - 1
+    }
+
+    /// Notes that a variable keeps `view`, and returns the `size` and `width` of its `Var`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn make_room_for(&mut self, view: View) -> (u8, u8) {
+        let (summary, bytes) = (&mut self.body.summary, view.bytes(self.is_64_bit));
+        summary.marks |= match view {
             View::Ymm | View::Zmm => Usage::VEX | Usage::WIDE,
             View::Mm => Usage::MMX,
             _ => 0,
         };
-        self.body
-            .declarations
-            .push(Declaration { name, view, bytes });
-        let width = width_class(bytes, self.body.summary.aligns_slots_of(bytes));
-        let vars = &mut self.body.function.vars;
-        vars.push(Var::new(view.bank(), bytes.max(4), width));
-        vars.len() as u32 - 1
+        let width = width_class(bytes, summary.aligns_slots_of(bytes));
+        (bytes.max(4), width)
     }
 
     /// A variable of the compiler's own.
@@ -98,6 +110,14 @@ impl Compiler {
         Ok(index)
     }
 
+    /// As `checked`, for a variable of which all of its view is read.
+    #[inline]
+    pub(super) fn read(&mut self, var: VarRef) -> Result<u32, Error> {
+        let index = self.checked(var)?;
+        self.note_read(index, var.view.bytes(self.is_64_bit));
+        Ok(index)
+    }
+
     pub(crate) fn new_stack(&mut self, size: Imm, alignment: Imm, site: Site) -> Handle {
         let index = self.in_function(site, |c| {
             let alignment = natural(alignment).filter(|a| a.is_power_of_two() && *a <= PAGE.into());
@@ -110,7 +130,7 @@ impl Compiler {
                 return Err(Error::new(ErrorKind::Operand, message));
             }
             let offset = c.reserve_area(natural(size).ok_or_else(too_large)?, alignment as u32)?;
-            c.body.areas.push(offset);
+            c.body.areas.push(offset..c.body.summary.areas_size);
             Ok(c.body.areas.len() as u32 - 1)
         });
         self.handle(index.unwrap_or(NONE))
@@ -147,25 +167,45 @@ impl Compiler {
         self.in_function(site, |c| {
             let index = c.index_of(var)?;
             c.body.function.vars[index as usize].flags |= Var::HOOKED;
-            c.body.hooks.insert(index, [spill, reload]);
+            let (code, bytes) = ([spill, reload], var.view.bytes(c.is_64_bit));
+            c.body.hooks.insert(index, Hooks { code, bytes, site });
             // A hook may push.
             c.body.summary.red_zone = false;
             Ok(())
         });
     }
 
+    /// A hook that keeps less than its variable has would lose the rest.
+    pub(super) fn check_hooks(&self) -> Result<(), Error> {
+        for (&var, hooks) in &self.body.hooks {
+            let (kept, covered) = (
+                self.body.declarations[var as usize].kept_bytes(),
+                hooks.bytes,
+            );
+            if kept > covered {
+                let message = format!(
+                    "the hooks are for {covered} bytes of `{}`, and the function uses {kept}; \
+                     give `spill_with` a view of that width",
+                    self.body.name(var)
+                );
+                return Err(Error::new(ErrorKind::Operand, message).at(hooks.site));
+            }
+        }
+        Ok(())
+    }
+
     /// `undefined`.
     pub(crate) fn forget_value(&mut self, var: VarRef, site: Site) {
         self.in_body(site, |c| {
-            c.add_undefined(c.index_of(var)?, site);
+            c.add_undefined(c.index_of(var)?, part::UNSEEN, site);
             Ok(())
         });
     }
 
     /// Records a write of `var` that emits nothing.
-    pub(super) fn add_undefined(&mut self, var: u32, site: Site) {
+    pub(super) fn add_undefined(&mut self, var: u32, operand: u8, site: Site) {
         let any = Constraint::any(self.body.function.vars[var as usize].bank);
-        (self.body.function).add_use(var, Use::WRITE, any, part::UNSEEN);
+        (self.body.function).add_use(var, Use::WRITE, any, operand);
         self.end_pseudo(Opcode::Note, Kind::Plain, site);
     }
 
@@ -182,7 +222,7 @@ impl Compiler {
     fn steer(&mut self, var: VarRef, kind: Kind, site: Site) -> Result<(), Error> {
         let index = self.index_of(var)?;
         let pinned = self.body.function.vars[index as usize].is_pinned();
-        if self.may_have_value(index) || (pinned && kind == Kind::Spill) {
+        if !self.is_new(index) || (pinned && kind == Kind::Spill) {
             let (flags, any) = (Use::READ | Use::OPTIONAL, Constraint::any(var.view.bank()));
             self.body.function.add_use(index, flags, any, part::UNSEEN);
             self.end_pseudo(Opcode::Note, kind, site);

@@ -1,0 +1,65 @@
+//! A set of blocks that yields them in sweeps towards the entry, which suits a backward analysis.
+
+use std::collections::BinaryHeap;
+
+/// A bit for each block, and a list of the words that have one, so that no sweep crosses the rest.
+///
+/// Each such word but `current` is in either `this_sweep` or `next_sweep`, once.
+#[derive(Default)]
+pub(super) struct Worklist {
+    words: Vec<u64>,
+    current: u32,
+    /// The bits of `current` that the sweep has yet to pass.
+    ahead: u64,
+    this_sweep: BinaryHeap<u32>,
+    next_sweep: Vec<u32>,
+}
+
+impl Worklist {
+    /// Makes room in an empty list.
+    pub fn reserve(&mut self, block_count: usize) {
+        self.words.resize(block_count.div_ceil(64), 0);
+    }
+
+    #[inline]
+    pub fn push(&mut self, block: u32) {
+        let index = block / 64;
+        let word = &mut self.words[index as usize];
+        if *word == 0 && index < self.current {
+            self.this_sweep.push(index);
+        } else if *word == 0 && index > self.current {
+            self.next_sweep.push(index);
+        }
+        *word |= 1 << (block % 64);
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<u32> {
+        if self.words[self.current as usize] & self.ahead == 0 {
+            self.next_word()?;
+        }
+        let word = &mut self.words[self.current as usize];
+        let bit = (*word & self.ahead).ilog2();
+        *word ^= 1 << bit;
+        self.ahead = (1 << bit) - 1;
+        Some(self.current * 64 + bit)
+    }
+
+    fn next_word(&mut self) -> Option<()> {
+        if self.words[self.current as usize] != 0 {
+            self.next_sweep.push(self.current);
+        }
+        if self.this_sweep.is_empty() {
+            while let Some(index) = self.next_sweep.pop() {
+                self.this_sweep.push(index);
+            }
+        }
+        (self.current, self.ahead) = (0, 0);
+        (self.current, self.ahead) = (self.this_sweep.pop()?, u64::MAX);
+        Some(())
+    }
+
+    pub fn clear(&mut self) {
+        while self.pop().is_some() {}
+    }
+}
