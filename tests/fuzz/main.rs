@@ -9,6 +9,7 @@ mod support;
 mod campaign;
 mod emit;
 mod execute;
+mod fingerprint;
 mod forms;
 mod generate;
 mod interpret;
@@ -38,4 +39,9 @@ fn programs_agree_on_32_bits() {
 #[test]
 fn programs_with_avx512_pass_the_checker() {
     campaign::run(Purpose::Build, 250, execute::build_only);
+}
+
+#[test]
+fn bytes_depend_only_on_the_program() {
+    campaign::run(Purpose::Build, 100, fingerprint::run);
 }
