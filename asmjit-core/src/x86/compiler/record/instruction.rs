@@ -102,6 +102,24 @@ impl Compiler {
             return self.jump(overload, *label, site);
         }
 
+        let mut is_copy = false;
+        if let ([Operand::Var(to), from], 0) = (operands, instruction.modifiers.flags) {
+            let target = &self.body.function.vars[self.index_of(*to)? as usize];
+            let is_whole = usage.roles()[0].effect_on(target).is_whole();
+            match (usage.shape, from) {
+                (Shape::Copy, Operand::Var(from)) if is_whole => {
+                    let source = self.index_of(*from)?;
+                    self.body.function.vars[source as usize].copied_to = to.handle.index;
+                    is_copy = true;
+                }
+                (Shape::Immediate, Operand::Imm(imm))
+                    if is_whole && self.try_constant(overload, *to, *imm, site) =>
+                {
+                    return Ok(());
+                }
+                _ => {}
+            }
+        }
         let unread = self.unread_operands(instruction, usage);
         let mirrors = unread & !1;
         let constant = self.constant_result(instruction, usage, mirrors);
@@ -118,9 +136,15 @@ impl Compiler {
             Shape::ZeroUpper => Kind::Boundary(CLOBBERS_UPPER_HALVES),
             Shape::ZeroAll => Kind::Boundary(CLOBBERS_VECTORS),
             Shape::EndMmx => Kind::Boundary(CLOBBERS_MMX),
+            _ if is_copy => Kind::Copy,
             _ => fixed,
         };
-        self.end_op(Opcode::Instruction, overload, kind, site);
+        let code = if is_copy {
+            Opcode::Copy
+        } else {
+            Opcode::Instruction
+        };
+        self.end_op(code, overload, kind, site);
         if let Some(op) = self.body.ops.last_mut() {
             op.mirrors = mirrors;
         }
@@ -347,7 +371,8 @@ impl Compiler {
             }
         };
 
-        for (at, (operand, role)) in (0..).zip(instruction.operands.iter().zip(usage.roles())) {
+        let operands = instruction.operands.iter().zip(usage.roles());
+        for (at, (operand, role)) in (0..instruction.operands.len() as u8).zip(operands).rev() {
             // VEX has no room for the upper 16 registers.
             let is_vex = modifiers.flags & Modifiers::VEX != 0;
             let constraint = match role.constraint {
@@ -381,6 +406,16 @@ impl Compiler {
                 Operand::Reg(_) => return Err(physical_register()),
             }
         }
+        let written = count;
+        outputs[..written].reverse();
+        let mut add = |c: &mut Self, output: Output| {
+            if output.flags & Use::WRITE == 0 {
+                c.add_output(output);
+            } else {
+                outputs[count] = Some(output);
+                count += 1;
+            }
+        };
         if let Some(mask) = modifiers.mask {
             let var = self.index_of(variable(mask)?)?;
             let flags = if usage.is(Usage::CONSUMES_MASK) {

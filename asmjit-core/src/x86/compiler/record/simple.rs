@@ -155,7 +155,13 @@ impl Compiler {
 
     /// Records a `mov` that gives all of `target` a constant.
     #[inline(never)]
-    fn try_constant(&mut self, mov: Overload, target: VarRef, imm: Imm, site: Site) -> bool {
+    pub(super) fn try_constant(
+        &mut self,
+        mov: Overload,
+        target: VarRef,
+        imm: Imm,
+        site: Site,
+    ) -> bool {
         // Through a wider view, the immediate may not fit the variable itself.
         let id = target.handle.index;
         let value = fit(imm, self.body.declarations[id as usize].bytes);
