@@ -41,6 +41,11 @@ impl Buffer {
         self.len = 0;
     }
 
+    #[cfg(feature = "check")]
+    pub fn truncate(&mut self, len: u32) {
+        self.len = self.len.min(len);
+    }
+
     /// The bytes, leaving the buffer empty.
     pub fn take(&mut self) -> Vec<u8> {
         let len = std::mem::take(&mut self.len) as usize;

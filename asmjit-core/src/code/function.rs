@@ -60,14 +60,3 @@ pub(crate) enum FrameChange {
     /// Popped a general-purpose register.
     Pop(u8),
 }
-
-impl super::Code {
-    /// The steps of one function's prolog and epilog.
-    pub(crate) fn frame_steps_of(&self, function: &FunctionInfo) -> &[FrameStep] {
-        let after = |offset| {
-            self.frame_steps
-                .partition_point(|step| step.offset <= offset)
-        };
-        &self.frame_steps[after(function.range.start)..after(function.range.end)]
-    }
-}

@@ -3,7 +3,7 @@
 //! The buffer holds every jump in its short form and no padding at all. A [`Gap`] marks each place
 //! where bytes may have to be inserted. Code without gaps, or whose gaps stay empty, never moves.
 
-use super::{Labels, MAX_CODE_SIZE, too_large};
+use super::{Isa, JumpKind, Labels, MAX_CODE_SIZE, Position, too_large};
 use crate::Error;
 use crate::error::Site;
 
@@ -16,14 +16,6 @@ const RETRIES: u8 = 4;
 
 /// How many gaps the last look at long jumps may visit, for each gap that there is.
 const SHRINK_EFFORT: usize = 32;
-
-/// A place in the buffer, which keeps its meaning when gaps open.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Position {
-    pub offset: u32,
-    /// How many gaps lie before it.
-    gaps: u32,
-}
 
 /// A place where the final code may have more bytes than the buffer.
 #[derive(Clone, Copy)]
@@ -39,10 +31,10 @@ pub(crate) struct Gap {
 /// Why there is a gap.
 #[derive(Clone, Copy)]
 pub(crate) enum Cause {
-    /// A jump ends here whose last byte is its distance. Its long form has `growth` more bytes.
+    /// A jump in its short form ends here.
     Jump {
         label: u32,
-        growth: u8,
+        kind: JumpKind,
         site: Option<Site>,
     },
     /// What follows is aligned, with bytes of `fill`, or else with instructions that do nothing.
@@ -68,6 +60,12 @@ impl Layout {
         self.gaps.clear();
         self.shifts.clear();
         self.alignment = 0;
+    }
+
+    /// Forgets the gaps after a position.
+    #[cfg(feature = "check")]
+    pub fn truncate(&mut self, position: Position) {
+        self.gaps.truncate(position.gaps as usize);
     }
 
     /// The position of `offset`, which must not lie before any gap so far.
@@ -96,12 +94,8 @@ impl Layout {
     }
 
     #[inline]
-    pub fn add_jump(&mut self, end: usize, label: u32, growth: u8, site: Option<Site>) {
-        let cause = Cause::Jump {
-            label,
-            growth,
-            site,
-        };
+    pub fn add_jump(&mut self, end: usize, label: u32, kind: JumpKind, site: Option<Site>) {
+        let cause = Cause::Jump { label, kind, site };
         self.add(end, cause);
     }
 
@@ -134,26 +128,23 @@ impl Layout {
     /// Sizes every gap and returns the size of the code. If no gap opens, the jumps in `buffer`
     /// have their distances.
     #[inline]
-    pub fn settle(&mut self, labels: &Labels, buffer: &mut [u8]) -> Result<usize, Error> {
+    pub fn settle<I: Isa>(&mut self, labels: &Labels, buffer: &mut [u8]) -> Result<usize, Error> {
         let mut opens = false;
         for gap in &mut self.gaps {
-            let Cause::Jump {
-                label,
-                growth,
-                site,
-            } = gap.cause
-            else {
+            let Cause::Jump { label, kind, site } = gap.cause else {
                 opens = true;
                 continue;
             };
             let target = labels.position(label).map_err(|e| e.maybe_at(site))?;
-            match i8::try_from(target.offset as i32 - gap.offset as i32) {
-                Ok(distance) => buffer[gap.offset as usize - 1] = distance as u8,
-                Err(_) => (gap.size, opens) = (growth.into(), true),
+            let distance = target.offset as i32 - gap.offset as i32;
+            if I::reaches(kind, distance) {
+                I::aim_short(kind, &mut buffer[..gap.offset as usize], distance);
+            } else {
+                (gap.size, opens) = (I::growth(kind).into(), true);
             }
         }
         if opens {
-            self.relax(labels)?;
+            self.relax::<I>(labels)?;
         }
         let size = self.offset(self.position(buffer.len())) as usize;
         if size > MAX_CODE_SIZE {
@@ -165,21 +156,21 @@ impl Layout {
     /// Grows the short jumps that other gaps put out of reach.
     ///
     /// One sweep from the front checks each against exact offsets. When a jump grows, only those in
-    /// the 128 bytes before it can span it, so the sweep steps back that far: the time is linear.
-    fn relax(&mut self, labels: &Labels) -> Result<(), Error> {
+    /// reach before it can span it, so the sweep steps back that far: the time is linear.
+    fn relax<I: Isa>(&mut self, labels: &Labels) -> Result<(), Error> {
         self.shifts.push(0);
         self.pushed_apart.clear();
         self.out_of_retries.clear();
         let mut next = 0;
-        while let Some(index) = self.first_out_of_reach(next, labels)? {
-            self.resize(index, true);
+        while let Some(index) = self.first_out_of_reach::<I>(next, labels)? {
+            self.resize::<I>(index, true);
             if self.alignment > 0 {
                 self.retry_after(index);
             }
-            next = self.first_that_spans(index);
+            next = self.first_that_spans::<I>(index);
         }
         if self.alignment > 0 {
-            self.shrink(labels)?;
+            self.shrink::<I>(labels)?;
         }
         self.measure(self.gaps.len());
         Ok(())
@@ -201,20 +192,20 @@ impl Layout {
     /// Makes jumps short again where padding has come to allow it, and all others still reach.
     ///
     /// To prove that takes a pass over the rest of the code, so the effort is bounded.
-    fn shrink(&mut self, labels: &Labels) -> Result<(), Error> {
+    fn shrink<I: Isa>(&mut self, labels: &Labels) -> Result<(), Error> {
         self.pushed_apart.append(&mut self.out_of_retries);
         self.pushed_apart.sort_unstable();
         let mut effort = self.gaps.len().saturating_mul(SHRINK_EFFORT);
         let mut next = 0;
         while next < self.pushed_apart.len() && effort > 0 {
             let index = self.pushed_apart[next] as usize;
-            let (start, known) = (self.first_that_spans(index), self.shifts.len());
-            self.resize(index, false);
-            let failed = self.first_out_of_reach(start, labels)?;
+            let (start, known) = (self.first_that_spans::<I>(index), self.shifts.len());
+            self.resize::<I>(index, false);
+            let failed = self.first_out_of_reach::<I>(start, labels)?;
             let visited = failed.unwrap_or(self.gaps.len()).max(index + 1) - start.min(known);
             effort = effort.saturating_sub(visited);
             if failed.is_some() {
-                self.resize(index, true);
+                self.resize::<I>(index, true);
                 next += 1;
             } else {
                 self.pushed_apart.remove(next);
@@ -225,37 +216,37 @@ impl Layout {
     }
 
     /// Makes the jump at `index` long or short, and forgets the offsets after it.
-    fn resize(&mut self, index: usize, long: bool) {
+    fn resize<I: Isa>(&mut self, index: usize, long: bool) {
         let gap = &mut self.gaps[index];
         gap.size = match gap.cause {
-            Cause::Jump { growth, .. } if long => growth.into(),
+            Cause::Jump { kind, .. } if long => I::growth(kind).into(),
             _ => 0,
         };
         self.shifts.truncate(index + 1);
     }
 
     /// The first gap that lies within a short jump's reach before the one at `index`.
-    fn first_that_spans(&self, index: usize) -> usize {
-        let is_far = |gap: &Gap| self.gaps[index].offset - gap.offset > i8::MAX as u32;
+    fn first_that_spans<I: Isa>(&self, index: usize) -> usize {
+        let is_far = |gap: &Gap| self.gaps[index].offset - gap.offset > I::SHORT_REACH;
         let far = self.gaps[..index].iter().rposition(is_far);
         far.map_or(0, |far| far + 1)
     }
 
     /// The first short jump from the gap `start` on that does not reach its label.
-    fn first_out_of_reach(
+    fn first_out_of_reach<I: Isa>(
         &mut self,
         start: usize,
         labels: &Labels,
     ) -> Result<Option<usize>, Error> {
         for index in start..self.gaps.len() {
             let gap = self.gaps[index];
-            let (Cause::Jump { label, .. }, 0) = (gap.cause, gap.size) else {
+            let (Cause::Jump { label, kind, .. }, 0) = (gap.cause, gap.size) else {
                 continue;
             };
             let target = labels.position(label)?;
             self.measure((index + 1).max(target.gaps as usize));
             let end = gap.offset + self.shifts[index + 1];
-            if i8::try_from(i64::from(self.offset(target)) - i64::from(end)).is_err() {
+            if !I::reaches(kind, self.offset(target).wrapping_sub(end) as i32) {
                 return Ok(Some(index));
             }
         }

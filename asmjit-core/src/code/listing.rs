@@ -1,15 +1,30 @@
 //! Collects the lines of a listing, and lays them out once their offsets are known.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
+use std::fmt::{self, Display, Write};
 
 use super::{Layout, Position};
+use crate::x86::instruction::{Imm, ImmRange};
 
 /// The column at which comments start.
 const COMMENT_COLUMN: usize = 44;
 
 /// The most bytes shown beside a line.
 const SHOWN_BYTES: usize = 16;
+
+/// Shows an integer: in decimal while it is small.
+pub(crate) struct Number(pub Imm);
+
+impl Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.0.range, self.0.bits) {
+            (ImmRange::TooWide, _) => f.write_str("(over 64 bits)"),
+            (ImmRange::Signed, bits @ -4096..=4096) => write!(f, "{bits}"),
+            (ImmRange::Signed, bits @ ..0) => write!(f, "-{:#x}", bits.unsigned_abs()),
+            (_, bits) => write!(f, "{bits:#x}"),
+        }
+    }
+}
 
 struct Line {
     start: Position,
@@ -75,16 +90,16 @@ impl Listing {
         self.names.entry(label).or_insert_with(anonymous)
     }
 
-    /// The text, and the offset at which each of its lines starts.
-    pub fn render(&self, header: &[&str], layout: &Layout) -> (String, Vec<u32>) {
+    /// The text, and the offset at which each of its lines starts. Comments start with `mark`.
+    pub fn render(&self, header: &[&str], mark: &str, layout: &Layout) -> (String, Vec<u32>) {
         let mut text: String = header.iter().flat_map(|line| [line, "\n"]).collect();
         let mut offsets = vec![0; header.len()];
         for line in &self.lines {
             offsets.push(layout.offset(line.start));
             let _ = match (line.text.as_str(), line.comment.as_str()) {
                 (code, "") => writeln!(text, "{code}"),
-                ("", comment) => writeln!(text, "    # {comment}"),
-                (code, comment) => writeln!(text, "{code:COMMENT_COLUMN$} # {comment}"),
+                ("", comment) => writeln!(text, "    {mark} {comment}"),
+                (code, comment) => writeln!(text, "{code:COMMENT_COLUMN$} {mark} {comment}"),
             };
         }
         (text, offsets)

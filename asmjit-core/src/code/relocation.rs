@@ -2,53 +2,54 @@
 
 use std::ops::Range;
 
+/// Writes into a branch's field the distance from that field's start, and says whether it reaches.
+pub(crate) type AimBranch = fn(field: &mut [u8], distance: i64) -> bool;
+
 /// One such field.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Relocation {
     pub offset: u32,
+    pub size: u8,
     pub value: Relocated,
 }
 
 /// What a field holds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Relocated {
-    /// Four bytes: the base plus this.
-    Address32(u32),
-    /// Eight bytes: the base plus this.
-    Address64(u32),
-    /// Four bytes: the distance from the field's end to `target`, which wraps on 32 bits. On 64
-    /// bits the branch goes to the offset `veneer` instead if `target` is out of its reach.
-    Branch { target: u64, veneer: Option<u32> },
+    /// The base plus this.
+    Address(u32),
+    /// A branch to `target`, or to the offset `veneer` if that is out of its reach. A branch
+    /// without a veneer wraps around the address space.
+    Branch {
+        target: u64,
+        veneer: Option<u32>,
+        aim: AimBranch,
+    },
 }
 
 impl Relocation {
     pub fn range(&self) -> Range<usize> {
-        let size = match self.value {
-            Relocated::Address64(_) => 8,
-            Relocated::Address32(_) | Relocated::Branch { .. } => 4,
-        };
-        self.offset as usize..self.offset as usize + size
+        self.offset as usize..self.offset as usize + usize::from(self.size)
     }
 
     /// Writes the field of `code` that is placed at `base`.
     pub fn apply(&self, base: u64, code: &mut [u8]) {
-        let field = self.range();
-        let value = match self.value {
-            Relocated::Address32(offset) | Relocated::Address64(offset) => {
-                base.wrapping_add(offset.into())
+        let field = &mut code[self.range()];
+        match self.value {
+            Relocated::Address(offset) => {
+                let address = base.wrapping_add(offset.into());
+                field.copy_from_slice(&address.to_le_bytes()[..self.size.into()]);
             }
-            Relocated::Branch { target, veneer } => {
-                let end = field.end as u64;
-                let direct = target.wrapping_sub(base).wrapping_sub(end);
-                match veneer {
-                    Some(veneer) if i32::try_from(direct as i64).is_err() => {
-                        u64::from(veneer) - end
-                    }
-                    _ => direct,
+            Relocated::Branch {
+                target,
+                veneer,
+                aim,
+            } => {
+                let direct = target.wrapping_sub(base).wrapping_sub(self.offset.into());
+                if let (false, Some(veneer)) = (aim(field, direct as i64), veneer) {
+                    aim(field, i64::from(veneer) - i64::from(self.offset));
                 }
             }
-        };
-        let size = field.len();
-        code[field].copy_from_slice(&value.to_le_bytes()[..size]);
+        }
     }
 }

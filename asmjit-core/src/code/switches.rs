@@ -12,6 +12,12 @@ pub(crate) fn switched_on(variable: &str) -> bool {
     std::env::var_os(variable).is_some_and(|value| !value.is_empty() && value != "0")
 }
 
+/// Whether every listing is to be printed.
+pub(super) fn logs() -> bool {
+    static LOGS: OnceBool = OnceBool::new();
+    LOGS.get_or_init(|| switched_on("ASMJIT_LOG"))
+}
+
 /// Whether the environment asks that debuggers see all generated code.
 pub(crate) fn debug_switched_on() -> bool {
     static ON: OnceBool = OnceBool::new();

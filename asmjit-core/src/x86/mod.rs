@@ -1,5 +1,6 @@
 //! x86 and x86-64: targets, operands and the two emitters.
 
+mod arch;
 mod assembler;
 mod builder;
 pub(crate) mod compiler;
@@ -9,6 +10,7 @@ mod host;
 #[allow(missing_docs, reason = "only the hidden module exports it")]
 pub(crate) mod instruction;
 pub mod mem;
+mod names;
 pub mod reg;
 pub(crate) mod table;
 mod target;

@@ -1,9 +1,10 @@
 //! Judges registers, immediates and modifiers.
 
 use super::address::Memory;
-use super::syntax::{Number, RegisterName};
+use crate::code::Number;
 use crate::x86::feature::Features;
 use crate::x86::instruction::{Imm, ImmRange, Modifiers, Operand, Reg, RegClass, Register};
+use crate::x86::names::RegisterName;
 use crate::x86::table::{Recipe, Slot};
 use crate::{Error, ErrorKind};
 

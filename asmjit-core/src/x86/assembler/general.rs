@@ -5,14 +5,14 @@ use super::address::{Memory, Origin};
 use super::check::{Refusal, check_modifiers, check_register, operand_error, variable_error};
 use super::encode::{Encoded, Reference};
 use super::fields::{Destination, Request};
-use super::finish::{Fixup, Value};
 use super::syntax::Text;
-use crate::code::{Binding, Position};
+use crate::code::{FixupValue, JumpKind, Position};
 use crate::error::Site;
 use crate::x86::Target;
+use crate::x86::arch::aim_branch;
 use crate::x86::feature::Features;
 use crate::x86::instruction::{Backend, Instruction, Modifiers, Operand, Overload};
-use crate::x86::table::{Kind, Recipe, Scheme, jump_growth};
+use crate::x86::table::{Kind, Recipe, Scheme};
 use crate::{Error, ErrorKind};
 
 impl Assembler {
@@ -55,7 +55,7 @@ impl Assembler {
                 Err(operand_error(message).within(overload.mnemonic()))
             }
         };
-        self.report(outcome, site);
+        self.section.report(outcome, site);
     }
 
     /// Emits any instruction. The error of one that has a `site` is kept rather than returned.
@@ -71,7 +71,7 @@ impl Assembler {
         let (Err(error), Some(site)) = (&outcome, site) else {
             return outcome;
         };
-        if !self.has_failed() {
+        if !self.section.has_failed() {
             let text = Text::new(overload, operands, modifiers, self.target.is_64_bit());
             self.fail(error.clone().within(text.into_written()).at(site));
         }
@@ -103,15 +103,14 @@ impl Assembler {
             self.record_needs(overload, recipe.needs, site);
         }
 
-        let start = self.position();
-        self.buffer.append(encoded.bytes())?;
+        let start = self.section.position();
+        self.section.buffer.append(encoded.bytes())?;
         let mut veneer = None;
         if let Some((at, reference)) = encoded.reference {
             let flexible = recipe.has(Recipe::RELAXES) && modifiers.flags & Modifiers::SHORT == 0;
             match reference {
                 Reference::Branch(Destination::Label(label), _) if flexible => {
-                    let growth = jump_growth(recipe.opcode);
-                    self.layout.add_jump(self.buffer.len(), label, growth, site);
+                    self.section.add_jump(JumpKind(recipe.opcode), label, site);
                 }
                 _ => veneer = self.add_fixup(start, at, reference, site)?,
             }
@@ -119,10 +118,10 @@ impl Assembler {
         if let Some((at, label)) = encoded.address_of {
             let mut field = start;
             field.offset += u32::from(at);
-            let value = Value::Address { label, addend: 0 };
-            self.fixups.push(Fixup { field, value, site });
+            let value = FixupValue::Address { label, addend: 0 };
+            self.section.add_fixup(field, value, site);
         }
-        if let Some(listing) = &mut self.listing {
+        if let Some(listing) = self.section.listing() {
             let text = Text::new(overload, operands, modifiers, request.is_64_bit);
             text.list(listing, start, recipe, request.memories[0].as_ref(), veneer);
         }
@@ -143,9 +142,9 @@ impl Assembler {
                 Operand::Reg(reg) => check_register(reg, is_64_bit)?,
                 Operand::Var(_) => return Err(variable_error()),
                 Operand::Imm(_) => {}
-                Operand::Label(label) => _ = self.labels.index(label)?,
+                Operand::Label(label) => _ = self.section.check_label(label)?,
                 Operand::Mem(address) => {
-                    let memory = Memory::new(address, is_64_bit, &self.labels)?;
+                    let memory = Memory::new(address, is_64_bit, self.section.labels())?;
                     memories[usize::from(memories[0].is_some())] = Some(memory);
                 }
             }
@@ -213,13 +212,13 @@ impl Assembler {
         let Origin::Label(label) = memory.origin else {
             return Ok(());
         };
-        let Binding::Constant(constant) = self.labels.bindings()[label as usize] else {
+        let Some(len) = self.section.constant_len(label) else {
             return Ok(());
         };
         if recipe.has(Recipe::STORES) {
             return Err(operand_error("a constant is read-only"));
         }
-        let (len, start) = (self.pool.len_of(constant), memory.displacement);
+        let start = memory.displacement;
         let read = request.kinds.iter().find_map(|kind| kind.memory_bytes());
         // A mask or an index may keep the access inside.
         let is_exact = memory.index.is_none() && request.mask == 0;
@@ -247,7 +246,7 @@ impl Assembler {
             let error = Error::new(ErrorKind::MissingFeature, message);
             self.unloadable = Some(error.within(overload.mnemonic()).maybe_at(site));
         }
-        if !self.is_listing() {
+        if !self.section.is_listing() {
             self.cleared.add(needs);
         }
     }
@@ -262,41 +261,41 @@ impl Assembler {
         site: Option<Site>,
     ) -> Result<Option<u32>, Error> {
         start.offset += u32::from(at);
-        let to_end = (self.buffer.len() as u32 - start.offset) as i64;
+        let to_end = (self.section.buffer.len() as u32 - start.offset) as i64;
         let mut veneer = None;
         let value = match reference {
-            Reference::Branch(Destination::Label(label), size) => Value::Relative {
+            Reference::Branch(Destination::Label(label), size) => FixupValue::Relative {
                 label,
                 addend: -to_end,
-                size,
+                field: size,
             },
             Reference::Branch(Destination::Address(target), _) => {
                 if self.target.is_64_bit() {
                     // `jmp [rip]`, and the address that it reads.
                     let mut bytes = [0xFF, 0x25, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
                     bytes[6..].copy_from_slice(&target.to_le_bytes());
-                    veneer = Some(self.pool.intern(&bytes, 1, &mut self.labels)?.0.index);
+                    veneer = Some(self.section.intern(&bytes, 1)?.0.index);
                 }
-                Value::Branch { target, veneer }
+                FixupValue::Branch {
+                    target,
+                    veneer,
+                    aim: aim_branch,
+                }
             }
             Reference::Memory {
                 label,
                 displacement,
-            } if self.target.is_64_bit() => Value::Relative {
+            } if self.target.is_64_bit() => FixupValue::Relative {
                 label,
                 addend: i64::from(displacement) - to_end,
-                size: 4,
+                field: 4,
             },
             Reference::Memory {
                 label,
                 displacement: addend,
-            } => Value::Address { label, addend },
+            } => FixupValue::Address { label, addend },
         };
-        self.fixups.push(Fixup {
-            field: start,
-            value,
-            site,
-        });
+        self.section.add_fixup(start, value, site);
         Ok(veneer)
     }
 }

@@ -4,11 +4,11 @@
 
 use super::Assembler;
 use crate::Label;
-use crate::code::WINDOW;
+use crate::code::{JumpKind, WINDOW};
 use crate::error::Site;
 use crate::x86::Target;
 use crate::x86::instruction::{Known, Overload, RegClass};
-use crate::x86::table::{FIRST_SHORTCUTS, OVERLOAD_COUNT, SHORTCUTS, Shortcut, jump_growth};
+use crate::x86::table::{FIRST_SHORTCUTS, OVERLOAD_COUNT, SHORTCUTS, Shortcut};
 
 const BAD_ID_BITS_64: u32 = 0xF0F0_F0F0;
 
@@ -169,11 +169,11 @@ impl Assembler {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn try_write(&mut self, shortcut: &Shortcut, packed: Packed) -> bool {
-        let Some(out) = self.buffer.window() else {
+        let Some(out) = self.section.buffer.window() else {
             return false;
         };
         let len = write(out, shortcut, packed);
-        self.buffer.advance(len);
+        self.section.buffer.advance(len);
         true
     }
 
@@ -181,14 +181,14 @@ impl Assembler {
     #[inline(always)]
     pub(crate) fn try_jump(&mut self, overload: Overload, to: Label, site: Option<Site>) -> bool {
         let shortcut = &SHORTCUTS[self.cleared.first_shortcuts[overload.0 as usize] as usize];
-        let may_jump = self.labels.owns(to) && self.cleared.has(shortcut.needs);
-        let Some(out) = self.buffer.window().filter(|_| may_jump) else {
+        let may_jump = self.section.labels().owns(to) && self.cleared.has(shortcut.needs);
+        let Some(out) = self.section.buffer.window().filter(|_| may_jump) else {
             return false;
         };
         out[0] = shortcut.last;
-        self.buffer.advance(2);
-        let (end, growth) = (self.buffer.len(), jump_growth(shortcut.last));
-        self.layout.add_jump(end, to.0.index, growth, site);
+        self.section.buffer.advance(2);
+        self.section
+            .add_jump(JumpKind(shortcut.last), to.0.index, site);
         true
     }
 }

@@ -161,6 +161,6 @@ pub(super) fn label(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op) -> bool {
 
 #[inline]
 pub(super) fn label_of(asm: &Assembler, index: u32) -> Label {
-    let stamp = asm.stamp();
+    let stamp = asm.section.stamp();
     Label(Handle { stamp, index })
 }

@@ -48,7 +48,7 @@ impl Drop for Scratch {
         let reusable = |c: &mut Box<Compiler>| {
             c.phase == Phase::Idle
                 && c.declared.is_empty()
-                && !c.asm.has_failed()
+                && !c.asm.section.has_failed()
                 && c.body.ops.capacity() <= 2 * MOST_KEPT_INSTRUCTIONS
                 && c.target() == Target::host()
         };

@@ -239,9 +239,3 @@ impl Shortcut {
     pub const R_X_OR_B: u8 = 0b111;
     pub const X_OR_B: u8 = 0b011;
 }
-
-/// How many more bytes the long form of a short jump has.
-#[inline]
-pub fn jump_growth(short_opcode: u8) -> u8 {
-    if short_opcode == 0xEB { 3 } else { 4 }
-}

@@ -179,13 +179,13 @@ impl Writer<'_> {
         let mut targets = &self.edges.table_targets[..];
         for table in &self.body.tables {
             let start = self.label(table.label);
-            self.asm.pad_data(4, table.site);
+            self.asm.section.pad_data(4, table.site);
             self.asm.bind_label(start, table.site);
             for &edge in &table.entries {
                 let target = targets[(edge - table.entries[0]) as usize];
                 match self.asm.is_64_bit() {
-                    true => self.asm.emit_distance(target, start, table.site),
-                    false => self.asm.emit_address(target, table.site),
+                    true => self.asm.section.emit_distance(target, start, table.site),
+                    false => self.asm.section.emit_address(target, table.site),
                 }
             }
             targets = &targets[table.edge_count..];

@@ -202,6 +202,6 @@ impl Writer<'_> {
     }
 
     fn step(&mut self, change: FrameChange) {
-        self.output.add_step(self.asm.position(), change);
+        self.output.add_step(self.asm.section.position(), change);
     }
 }

@@ -69,7 +69,7 @@ pub(super) fn function(
         asm.align_code(Imm::new(FUNCTION_ALIGNMENT), site);
     }
     asm.bind_label(job.declared.label, site);
-    let start = asm.position();
+    let start = asm.section.position();
     output.keeps_lines = crate::code::lines_wanted();
     let mut writer = Writer {
         job,
@@ -88,7 +88,7 @@ pub(super) fn function(
         } else {
             RegClass::R32
         },
-        verbose: asm.is_listing() || output.keeps_lines,
+        verbose: asm.section.is_listing() || output.keeps_lines,
         watch: Watch::new(asm),
         edges: edge::Cursor::new(job.body, &asm.target()),
         asm,
@@ -101,9 +101,11 @@ pub(super) fn function(
     writer.prolog()?;
     writer.instructions()?;
     writer.epilog()?;
-    writer
-        .output
-        .add_function(job, start..writer.asm.position(), &writer.asm.target());
+    writer.output.add_function(
+        job,
+        start..writer.asm.section.position(),
+        &writer.asm.target(),
+    );
     writer.tables();
     Ok(())
 }
@@ -239,18 +241,18 @@ impl Writer<'_> {
     }
 
     fn note_line(&mut self) {
-        self.output.add_line(self.asm.position(), self.site);
+        self.output.add_line(self.asm.section.position(), self.site);
     }
 
     /// Comments on the latest instruction, if there is a listing.
     #[inline]
     fn comment(&mut self, text: impl FnOnce(&Body) -> String) {
-        if self.verbose && self.asm.is_listing() {
+        if self.verbose && self.asm.section.is_listing() {
             let (text, site) = (text(self.body), self.site);
             let place = format!("{}:{}", site.file(), site.line());
             match text.is_empty() {
-                true => self.asm.annotate(&place),
-                false => self.asm.annotate(&format!("{text} @ {place}")),
+                true => self.asm.section.annotate(&place),
+                false => self.asm.section.annotate(&format!("{text} @ {place}")),
             }
         }
     }

@@ -257,10 +257,10 @@ impl Writer<'_> {
             View::R16 => RegClass::R16,
             view => self.transfers(view).class,
         };
-        let stamp = self.asm.stamp();
+        let stamp = self.asm.section.stamp();
         self.body.hooks[&var].code[which](self.asm, physical(class, reg));
         self.upper_dirty |= matches!(class, RegClass::Ymm | RegClass::Zmm);
-        if self.asm.stamp() != stamp {
+        if self.asm.section.stamp() != stamp {
             let message = "a `spill_with` hook finished or replaced the assembler";
             return Err(Error::new(ErrorKind::Function, message));
         }

@@ -108,14 +108,14 @@ impl Compiler {
             self.expect_signature(forward, &self.declared[real].signature)
         });
         match checked {
-            Ok(()) => self.asm.bind_alias(forward, real),
+            Ok(()) => self.asm.section.bind_alias(forward, real),
             Err(error) => self.report(error.at(site)),
         }
     }
 
     pub(crate) fn begin_function(&mut self, label: Label, style: FrameStyle, site: Site) {
         self.begun = self.function_of(label).ok();
-        if !self.asm.has_failed()
+        if !self.asm.section.has_failed()
             && let Err(error) = self.try_begin(label, style)
         {
             self.report(error.at(site));

@@ -78,7 +78,7 @@ impl Compiler {
         declare: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Option<T> {
         let result = match self.phase {
-            Phase::Idle if self.asm.has_failed() => return None,
+            Phase::Idle if self.asm.section.has_failed() => return None,
             Phase::Idle => Err(outside_function()),
             _ => declare(self),
         };

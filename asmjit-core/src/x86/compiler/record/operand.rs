@@ -14,7 +14,7 @@ impl Compiler {
 
     #[inline]
     pub(super) fn label_index(&self, label: Label) -> Result<u32, Error> {
-        Ok(self.asm.check_label(label)? as u32)
+        Ok(self.asm.section.check_label(label)? as u32)
     }
 }
 

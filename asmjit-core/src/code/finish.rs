@@ -1,0 +1,191 @@
+//! Turns a section into a `Code`: places the pool, opens the gaps and fills in the labels.
+
+use std::io::Write;
+
+use super::fixup::Fixup;
+use super::{
+    Binding, Cause, Code, FixupValue, Gap, Isa, Layout, Relocated, Relocation, Section, logs,
+};
+use crate::Error;
+
+impl<I: Isa> Section<I> {
+    /// Makes the code, and leaves the section empty either way. `complete` adds to the code what
+    /// depends on its final offsets.
+    #[inline]
+    pub fn finish(&mut self, complete: impl FnOnce(&mut Code, &Layout)) -> Result<Code, Error> {
+        let mut code = self.assemble();
+        if let Ok(code) = &mut code {
+            complete(code, &self.layout);
+        }
+        self.reset();
+        code
+    }
+
+    /// Forgets all that was emitted, and keeps the buffers.
+    #[inline]
+    fn reset(&mut self) {
+        self.buffer.clear();
+        self.labels.clear();
+        self.layout.clear();
+        self.fixups.clear();
+        self.error = None;
+        if !self.pool.is_empty() {
+            self.pool.clear();
+        }
+        if let Some(listing) = &mut self.listing {
+            **listing = Default::default();
+        }
+    }
+
+    fn assemble(&mut self) -> Result<Code, Error> {
+        if let Some(error) = self.error.take() {
+            return Err(error);
+        }
+        if !self.pool.is_empty() {
+            self.place_pool()?;
+        }
+        self.labels.resolve_aliases();
+        let size = self
+            .layout
+            .settle::<I>(&self.labels, self.buffer.bytes_mut())?;
+        let offset = |binding: &Binding| match *binding {
+            Binding::At(position) => self.layout.offset(position),
+            _ => u32::MAX,
+        };
+        let label_offsets: Vec<_> = self.labels.bindings().iter().map(offset).collect();
+        let bytes = match self.layout.open_gaps() {
+            None => self.buffer.take(),
+            Some(gaps) => open::<I>(self.buffer.bytes(), gaps, &label_offsets, size),
+        };
+        let mut code = Code {
+            bytes,
+            alignment: self.layout.alignment(),
+            last_address: u64::MAX >> (64 - 8 * self.pointer_size),
+            stamp: self.labels.stamp(),
+            label_offsets,
+            functions: Vec::new(),
+            frame_steps: Vec::new(),
+            uncommon: None,
+        };
+        for fixup in &self.fixups {
+            let filled = self.fill(fixup, &mut code);
+            filled.map_err(|error| error.maybe_at(fixup.site))?;
+        }
+        if self.is_listing() {
+            self.render_listing(&mut code);
+        }
+        Ok(code)
+    }
+
+    fn place_pool(&mut self) -> Result<(), Error> {
+        let mut pool = std::mem::take(&mut self.pool);
+        // What the next constant's offset is known to be a multiple of.
+        let mut aligned = 1;
+        let placed = pool.sorted().iter().try_for_each(|constant| {
+            if aligned < constant.alignment {
+                self.pad(constant.alignment, Some(I::TRAP))?;
+                aligned = constant.alignment;
+            }
+            aligned = 1 << (constant.bytes.len() | usize::from(aligned)).trailing_zeros();
+            self.labels.place(constant.label, self.position());
+            if self.is_listing() {
+                self.list_label(constant.label);
+            }
+            self.append_bytes(&constant.bytes)
+        });
+        self.pool = pool;
+        placed
+    }
+
+    fn fill(&self, fixup: &Fixup<I>, code: &mut Code) -> Result<(), Error> {
+        let offset_of = |label| Ok(self.layout.offset(self.labels.position(label)?));
+        let offset = self.layout.offset(fixup.field);
+        let bytes = &mut code.bytes[offset as usize..];
+        let (size, value) = match fixup.value {
+            FixupValue::Relative {
+                label,
+                addend,
+                field,
+            } => {
+                let distance = i64::from(offset_of(label)?) - i64::from(offset);
+                return I::fill(field, bytes, distance + addend);
+            }
+            FixupValue::Distance { to, from } => {
+                // No code is so long that this would not fit.
+                let distance = offset_of(to)?.wrapping_sub(offset_of(from)?);
+                bytes[..4].copy_from_slice(&distance.to_le_bytes());
+                return Ok(());
+            }
+            FixupValue::Address { label, addend } => {
+                let target = offset_of(label)?.wrapping_add_signed(addend);
+                (self.pointer_size, Relocated::Address(target))
+            }
+            FixupValue::Branch {
+                target,
+                veneer,
+                aim,
+            } => {
+                let veneer = veneer.map(offset_of).transpose()?;
+                (
+                    4,
+                    Relocated::Branch {
+                        target,
+                        veneer,
+                        aim,
+                    },
+                )
+            }
+        };
+        let relocation = Relocation {
+            offset,
+            size,
+            value,
+        };
+        relocation.apply(0, &mut code.bytes);
+        code.uncommon_mut().relocations.push(relocation);
+        Ok(())
+    }
+
+    #[cold]
+    fn render_listing(&self, code: &mut Code) {
+        let Some(listing) = &self.listing else {
+            return;
+        };
+        let header = I::listing_header(self.pointer_size);
+        let (text, offsets) = listing.render(header, I::COMMENT, &self.layout);
+        if logs() {
+            // A closed stderr is no reason to fail.
+            let _ = std::io::stderr().write_all(text.as_bytes());
+        }
+        if self.keeps_listing {
+            let parts = code.uncommon_mut();
+            (parts.listing, parts.listing_offsets) = (Some(text), offsets);
+        }
+    }
+}
+
+/// The buffer with its padding inserted and its jumps in their final form.
+fn open<I: Isa>(buffer: &[u8], gaps: &[Gap], label_offsets: &[u32], size: usize) -> Vec<u8> {
+    let mut code = Vec::with_capacity(size);
+    let mut copied = 0;
+    for gap in gaps {
+        code.extend_from_slice(&buffer[copied..gap.offset as usize]);
+        copied = gap.offset as usize;
+        let end = code.len() + usize::from(gap.size);
+        match gap.cause {
+            Cause::Padding {
+                fill: Some(fill), ..
+            } => code.resize(end, fill),
+            Cause::Padding { fill: None, .. } => I::pad(&mut code, gap.size.into()),
+            Cause::Jump { label, kind, .. } => {
+                let distance = label_offsets[label as usize].wrapping_sub(end as u32) as i32;
+                match gap.size {
+                    0 => I::aim_short(kind, &mut code, distance),
+                    _ => I::widen(kind, &mut code, distance),
+                }
+            }
+        }
+    }
+    code.extend_from_slice(&buffer[copied..]);
+    code
+}

@@ -1,0 +1,46 @@
+//! What a section needs to know of an instruction set.
+
+use crate::Error;
+
+/// An instruction set's own number for a kind of jump that has a short and a long form.
+#[derive(Clone, Copy)]
+pub(crate) struct JumpKind(pub u8);
+
+/// The facts of an instruction set that lay out its code.
+///
+/// A jump's distance counts from its end, and a field's from its start.
+pub(crate) trait Isa {
+    /// A kind of field in an instruction that holds the distance to a label.
+    type Field: Copy;
+
+    /// The byte that traps when it is run, however often it is repeated.
+    const TRAP: u8;
+    /// The greatest distance that any short jump reaches forwards.
+    const SHORT_REACH: u32;
+    /// What starts a comment in a listing.
+    const COMMENT: &str;
+
+    /// Whether a jump's short form reaches this far.
+    fn reaches(jump: JumpKind, distance: i32) -> bool;
+
+    /// How many more bytes its long form has.
+    fn growth(jump: JumpKind) -> u8;
+
+    /// Gives its distance to the short jump that `code` ends with.
+    fn aim_short(jump: JumpKind, code: &mut [u8], distance: i32);
+
+    /// Replaces the short jump that `code` ends with by its long form.
+    fn widen(jump: JumpKind, code: &mut Vec<u8>, distance: i32);
+
+    /// Writes a distance into the field that `code` starts with, unless it is out of reach.
+    fn fill(field: Self::Field, code: &mut [u8], distance: i64) -> Result<(), Error>;
+
+    /// Appends `count` bytes of instructions that do nothing.
+    fn pad(code: &mut Vec<u8>, count: usize);
+
+    /// Whether an assembler would take a label of this name for something else.
+    fn is_reserved(name: &str) -> bool;
+
+    /// The first lines of a listing, for a target whose pointers have this many bytes.
+    fn listing_header(pointer_size: u8) -> &'static [&'static str];
+}

@@ -1,0 +1,247 @@
+//! What every assembler has: the bytes so far, their labels, the listing and the first error.
+//!
+//! `data` adds the directives, and `finish` turns it all into a `Code`. An assembler calls what is
+//! large from functions that are not inlined, so that it is compiled here and not in each user's
+//! crate.
+
+use super::fixup::Fixup;
+use super::{
+    Binding, Buffer, FixupValue, Isa, JumpKind, Label, Labels, Layout, Listing, Pool, Position,
+    logs,
+};
+use crate::Error;
+use crate::error::Site;
+use crate::handle::Stamp;
+
+/// Code in the making, for the instruction set `I`.
+pub(crate) struct Section<I: Isa> {
+    /// Encoders append to it.
+    pub buffer: Buffer,
+    pub(super) labels: Labels,
+    pub(super) layout: Layout,
+    pub(super) pool: Pool,
+    pub(super) fixups: Vec<Fixup<I>>,
+    /// The bytes of the target's pointers.
+    pub(super) pointer_size: u8,
+    /// Present if the user or `ASMJIT_LOG` wants one.
+    pub(super) listing: Option<Box<Listing>>,
+    /// The user wants one.
+    pub(super) keeps_listing: bool,
+    pub(super) error: Option<Error>,
+}
+
+impl<I: Isa> Section<I> {
+    #[inline]
+    pub fn new(pointer_size: u8) -> Self {
+        Self {
+            buffer: Buffer::default(),
+            labels: Labels::new(),
+            layout: Layout::default(),
+            pool: Pool::default(),
+            fixups: Vec::new(),
+            pointer_size,
+            listing: logs().then(Box::default),
+            keeps_listing: false,
+            error: None,
+        }
+    }
+
+    /// Where the next byte goes.
+    #[inline]
+    pub fn position(&self) -> Position {
+        self.layout.position(self.buffer.len())
+    }
+
+    /// Has `finish` size the short jump that was just emitted, to the label of this index.
+    #[inline]
+    pub fn add_jump(&mut self, kind: JumpKind, label: u32, site: Option<Site>) {
+        self.layout.add_jump(self.buffer.len(), label, kind, site);
+    }
+
+    /// Has `finish` fill in a field that was emitted.
+    #[inline]
+    pub fn add_fixup(&mut self, field: Position, value: FixupValue<I>, site: Option<Site>) {
+        self.fixups.push(Fixup { field, value, site });
+    }
+
+    /// What was emitted from `start` on, with jumps in their short form and without padding.
+    #[cfg(feature = "check")]
+    #[allow(dead_code, reason = "only builds with debug assertions check")]
+    pub fn bytes_since(&self, start: Position) -> &[u8] {
+        &self.buffer.bytes()[start.offset as usize..]
+    }
+
+    /// Takes back the bytes, jumps and fix-ups from `start` on. Labels and the listing stay.
+    #[cfg(feature = "check")]
+    #[allow(dead_code, reason = "only builds with debug assertions check")]
+    pub fn truncate(&mut self, start: Position) {
+        self.buffer.truncate(start.offset);
+        self.layout.truncate(start);
+        let is_later = |fixup: &mut Fixup<I>| fixup.field.offset >= start.offset;
+        while self.fixups.pop_if(is_later).is_some() {}
+    }
+}
+
+/// Labels and constants.
+impl<I: Isa> Section<I> {
+    #[inline]
+    pub fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    /// The owner of its labels, until the next `finish`.
+    #[inline]
+    pub fn stamp(&self) -> Stamp {
+        self.labels.stamp()
+    }
+
+    #[inline]
+    pub fn new_label(&mut self, site: Site) -> Label {
+        let label = self.labels.create(Binding::Unbound);
+        label.unwrap_or_else(|error| {
+            self.fail(error.at(site));
+            self.labels.label(0)
+        })
+    }
+
+    /// The index of a label that this section made.
+    #[inline]
+    pub fn check_label(&self, label: Label) -> Result<usize, Error> {
+        self.labels.index(label).map(|index| index as usize)
+    }
+
+    pub fn bind_label(&mut self, label: Label, site: Site) {
+        match self.labels.bind(label, Binding::At(self.position())) {
+            Ok(()) if self.is_listing() => self.list_label(label.0.index),
+            outcome => self.report(outcome, site),
+        }
+    }
+
+    /// Binds `label` to wherever `other` is, or will be.
+    pub fn bind_alias(&mut self, label: Label, other: Label) {
+        let other = self.labels.index(other);
+        let bound = other.and_then(|other| {
+            self.labels.bind(label, Binding::Alias(other))?;
+            self.list(self.position(), |listing| {
+                let name = listing.name_of(label.0.index).to_owned();
+                format!(".set {name}, {}", listing.name_of(other))
+            });
+            Ok(())
+        });
+        if let Err(error) = bound {
+            self.fail(error);
+        }
+    }
+
+    /// Puts `bytes` in the constant pool, once, aligned for the widest load that they fill.
+    pub fn pool_constant(&mut self, bytes: &[u8], site: Site) -> Label {
+        let alignment = 1 << bytes.len().clamp(1, 64).ilog2();
+        self.intern(bytes, alignment).unwrap_or_else(|error| {
+            self.fail(error.at(site));
+            self.new_label(site)
+        })
+    }
+
+    /// The label of the pool's entry that holds `bytes`.
+    pub fn intern(&mut self, bytes: &[u8], alignment: u16) -> Result<Label, Error> {
+        self.pool.intern(bytes, alignment, &mut self.labels)
+    }
+
+    /// The length of the constant that the label of this index stands for, if it stands for one.
+    #[inline]
+    pub fn constant_len(&self, label: u32) -> Option<usize> {
+        match self.labels.bindings()[label as usize] {
+            Binding::Constant(constant) => Some(self.pool.len_of(constant)),
+            _ => None,
+        }
+    }
+}
+
+/// The first error.
+impl<I: Isa> Section<I> {
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    #[inline]
+    pub fn has_failed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    /// Keeps the error, if it is the first.
+    #[cold]
+    pub fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+    }
+
+    /// `fail`, if the outcome is an error.
+    #[inline]
+    pub fn report(&mut self, outcome: Result<(), Error>, site: Site) {
+        if let Err(error) = outcome {
+            self.fail(error.at(site));
+        }
+    }
+}
+
+/// The listing.
+impl<I: Isa> Section<I> {
+    /// Whether the user wants a listing. Returns whether that starts or ends one.
+    #[inline]
+    pub fn set_listing(&mut self, wanted: bool) -> bool {
+        let changes = wanted != self.keeps_listing && !logs();
+        self.keeps_listing = wanted;
+        if changes {
+            self.listing = wanted.then(Box::default);
+        }
+        changes
+    }
+
+    #[inline]
+    pub fn is_listing(&self) -> bool {
+        self.listing.is_some()
+    }
+
+    #[inline]
+    pub fn listing(&mut self) -> Option<&mut Listing> {
+        self.listing.as_deref_mut()
+    }
+
+    /// Names a label in the listing. Call it straight after making the label.
+    #[inline]
+    pub fn label_name(&mut self, label: Label, name: &str) {
+        if let Some(listing) = &mut self.listing
+            && let Ok(index) = self.labels.index(label)
+        {
+            listing.name(index, name, I::is_reserved);
+        }
+    }
+
+    /// Adds a line that has only a comment.
+    pub fn comment(&mut self, text: &str) {
+        self.list(self.position(), |_| String::new());
+        self.annotate(text);
+    }
+
+    /// Adds to the comment on the last line.
+    pub fn annotate(&mut self, text: &str) {
+        if let Some(listing) = &mut self.listing {
+            listing.annotate(text);
+        }
+    }
+
+    /// Adds the line for what was emitted at `start`.
+    #[inline]
+    pub(super) fn list(&mut self, start: Position, line: impl FnOnce(&mut Listing) -> String) {
+        if let Some(listing) = &mut self.listing {
+            let text = line(listing);
+            listing.push(start, text);
+        }
+    }
+
+    #[cold]
+    pub(super) fn list_label(&mut self, index: u32) {
+        self.list(self.position(), |listing| {
+            format!("{}:", listing.name_of(index))
+        });
+    }
+}
