@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
 use std::path::Path;
 
-use asmjit_table::{Kind, Mnemonic};
+use asmjit_table::x86::{Kind, Mnemonic};
 
 /// The Rust type and a value for a kind of operand.
 fn operand(kind: Kind) -> (String, String) {
@@ -59,7 +59,7 @@ fn main() {
     let mut rng = fastrand::Rng::with_seed(1);
     let (mut calls, mut refused) = (Vec::new(), String::new());
     let (mut first, mut seen) = (0, HashSet::new());
-    for mnemonic in &asmjit_table::table().mnemonics {
+    for mnemonic in &asmjit_table::x86::table().mnemonics {
         // Most mnemonics have the overloads of an earlier one, and get one case for each method.
         let overloads: Vec<_> = mnemonic
             .overloads

@@ -3,28 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
 
-use asmjit_table::{Access, Kind, Mismatch, Mnemonic, Table};
+use asmjit_table::{Isa, Mnemonic, OperandKind, Table};
 
-use crate::builder_docs::method_docs;
-
-/// The widths that a form without one of its own lets through.
-const WIDTHS: [Kind; 9] = {
-    use Kind::*;
-    [M8, M16, M32, M48, M64, M80, M128, M256, M512]
-};
-
-/// What may be known of the scalar behind a bare `[p]`.
-const POINTEES: [Option<Kind>; 5] = {
-    use Kind::*;
-    [None, Some(M8), Some(M16), Some(M32), Some(M64)]
-};
+use crate::builder_docs::{Line, method_docs};
 
 /// The trait that bounds the last operand, for each arity from 1.
 const LAST_OPERAND: [&str; 6] = ["Only", "Second", "Third", "Fourth", "Fifth", "Sixth"];
 
 /// An operand as the builder's types see it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Typed {
+enum Typed<Kind> {
     Exact(Kind),
     /// Memory without a width, and its pointee.
     Bare(Option<Kind>),
@@ -39,16 +27,21 @@ struct Choice {
 }
 
 /// Every tuple of operands that a mnemonic takes.
-type Choices = BTreeMap<Vec<Typed>, Choice>;
+type Choices<Kind> = BTreeMap<Vec<Typed<Kind>>, Choice>;
 
-pub fn generate(table: &Table) -> String {
+/// `emitter` is the trait's text, with a marker for the methods. `forms` documents one of them.
+pub fn generate<I: Isa>(
+    table: &Table<I>,
+    emitter: &str,
+    forms: fn(&Table<I>, &Mnemonic<I>, usize) -> Vec<Line>,
+) -> String {
     let (mut names, mut methods, mut impls) = (String::new(), String::new(), String::new());
     let mut sets = HashMap::new();
     // Choices depend only on these, and most mnemonics share them with many others.
     let mut known = HashMap::new();
     let mut first = 0;
     for mnemonic in table.mnemonics.iter() {
-        let kinds: Vec<&[Kind]> = mnemonic.overloads.iter().map(|o| &o.kinds[..]).collect();
+        let kinds: Vec<&[I::Kind]> = mnemonic.overloads.iter().map(|o| &o.kinds[..]).collect();
         let arities: BTreeSet<usize> = kinds.iter().map(|kinds| kinds.len()).collect();
         let set = *known
             .entry((kinds, mnemonic.checks_pointee()))
@@ -60,33 +53,36 @@ pub fn generate(table: &Table) -> String {
                 })
             });
         if arities.last() > Some(&0) {
-            let name = identifier(&mnemonic.marker_name());
+            let name = identifier::<I>(&mnemonic.marker_name());
             writeln!(names, "pub enum {name} {{}}").unwrap();
             let items = format!("type Forms = Forms{set}; const FIRST: u16 = {first};");
             writeln!(impls, "impl Mnemonic for {name} {{ {items} }}").unwrap();
         }
         for arity in arities {
-            writeln!(methods, "/**\n{}\n*/", method_docs(table, mnemonic, arity)).unwrap();
+            let docs = method_docs(mnemonic, arity, forms(table, mnemonic, arity));
+            writeln!(methods, "/**\n{docs}\n*/").unwrap();
             write_method(&mut methods, mnemonic, arity, first);
         }
         first += mnemonic.overloads.len();
     }
-    let emitter = include_str!("emitter_trait.rs").replace("// MNEMONICS", &methods);
+    let emitter = emitter.replace("// MNEMONICS", &methods);
     format!(
         "#[allow(non_camel_case_types, missing_docs)]\npub mod mnemonic {{\n{names}}}\n\
          use mnemonic::*;\n{impls}{emitter}"
     )
 }
 
-fn identifier(name: &str) -> String {
-    match name {
-        "in" | "loop" => format!("r#{name}"),
-        _ => name.to_owned(),
-    }
+fn identifier<I: Isa>(name: &str) -> String {
+    let raw = if I::KEYWORDS.contains(&name) {
+        "r#"
+    } else {
+        ""
+    };
+    format!("{raw}{name}")
 }
 
-fn write_method(out: &mut String, mnemonic: &Mnemonic, arity: usize, first: usize) {
-    let name = identifier(&mnemonic.method_name(arity));
+fn write_method<I: Isa>(out: &mut String, mnemonic: &Mnemonic<I>, arity: usize, first: usize) {
+    let name = identifier::<I>(&mnemonic.method_name(arity));
     out.push_str("#[inline] #[track_caller]\n");
     let Some(last) = arity.checked_sub(1) else {
         let overload = first + mnemonic.select(&[]).expect("a form without operands");
@@ -96,7 +92,7 @@ fn write_method(out: &mut String, mnemonic: &Mnemonic, arity: usize, first: usiz
         )
         .unwrap();
     };
-    let marker = identifier(&mnemonic.marker_name());
+    let marker = identifier::<I>(&mnemonic.marker_name());
     let types = &["A", "B", "C", "D", "E", "F"][..arity];
     let values = &["a", "b", "c", "d", "e", "f"][..arity];
     let earlier =
@@ -142,22 +138,16 @@ fn write_method(out: &mut String, mnemonic: &Mnemonic, arity: usize, first: usiz
 }
 
 /// Whether memory at `position` is written, whichever form takes it.
-fn stores(mnemonic: &Mnemonic, arity: usize, position: usize) -> bool {
+fn stores<I: Isa>(mnemonic: &Mnemonic<I>, arity: usize, position: usize) -> bool {
     let mut memory = (mnemonic.forms.iter())
-        .filter(|form| form.operands.len() == arity)
-        .map(|form| &form.operands[position])
-        .filter(|operand| operand.kinds.iter().any(|kind| kind.is_memory()))
+        .filter(|form| I::arity(form) == arity)
+        .map(|form| I::operand(form, position))
+        .filter(|(kinds, _)| kinds.iter().any(|kind| kind.is_memory()))
         .peekable();
-    memory.peek().is_some()
-        && memory.all(|operand| {
-            !matches!(
-                operand.access,
-                Access::None | Access::Read | Access::ReadAbove(_)
-            )
-        })
+    memory.peek().is_some() && memory.all(|(_, access)| access.writes())
 }
 
-fn write_set(out: &mut String, set: usize, choices: &Choices) {
+fn write_set<Kind: OperandKind>(out: &mut String, set: usize, choices: &Choices<Kind>) {
     // Mnemonics without operands need no set.
     if !choices.is_empty() {
         writeln!(out, "pub enum Forms{set} {{}}").unwrap();
@@ -184,7 +174,7 @@ fn write_set(out: &mut String, set: usize, choices: &Choices) {
     }
 }
 
-fn choices(mnemonic: &Mnemonic) -> Choices {
+fn choices<I: Isa>(mnemonic: &Mnemonic<I>) -> Choices<I::Kind> {
     let mut choices = Choices::new();
     for overload in mnemonic
         .overloads
@@ -202,14 +192,15 @@ fn choices(mnemonic: &Mnemonic) -> Choices {
 }
 
 /// The tuples that might mean these kinds: memory may leave out its width, or add one.
-fn spellings(kinds: &[Kind]) -> Vec<Vec<Typed>> {
+fn spellings<Kind: OperandKind>(kinds: &[Kind]) -> Vec<Vec<Typed<Kind>>> {
+    let bare = bare();
     kinds.iter().fold(vec![Vec::new()], |tuples, &kind| {
-        let mut options = match kind {
-            Kind::Mem => WIDTHS.map(Typed::Exact).to_vec(),
-            _ => vec![Typed::Exact(kind)],
+        let mut options = match kind == Kind::MEM {
+            true => Kind::WIDTHS.iter().copied().map(Typed::Exact).collect(),
+            false => vec![Typed::Exact(kind)],
         };
         if kind.is_memory() {
-            options.extend(POINTEES.map(Typed::Bare));
+            options.extend(bare);
         }
         let longer = |tuple| {
             options
@@ -220,46 +211,42 @@ fn spellings(kinds: &[Kind]) -> Vec<Vec<Typed>> {
     })
 }
 
-/// A pointee decides a width that the other operands leave open, and may have to agree otherwise.
-fn choose(mnemonic: &Mnemonic, operands: &[Typed]) -> Option<Choice> {
+fn choose<I: Isa>(mnemonic: &Mnemonic<I>, operands: &[Typed<I::Kind>]) -> Option<Choice> {
     let select = |by_pointee: bool| {
         let kinds = operands.iter().map(|operand| match *operand {
             Typed::Exact(kind) => kind,
             Typed::Bare(Some(pointee)) if by_pointee => pointee,
-            _ => Kind::Mem,
+            _ => I::Kind::MEM,
         });
-        let overload = mnemonic.select(&kinds.collect::<Vec<_>>())?;
-        Ok(Choice {
-            overload,
-            by_pointee,
-        })
+        mnemonic.select(&kinds.collect::<Vec<_>>())
     };
-    let has_pointee = operands
-        .iter()
-        .any(|operand| matches!(operand, Typed::Bare(Some(_))));
-    let has_width = |choice: Choice| {
-        !mnemonic.overloads[choice.overload]
-            .kinds
-            .contains(&Kind::Mem)
-    };
-    match select(false) {
-        Ok(choice) if has_pointee && has_width(choice) && mnemonic.checks_pointee() => select(true),
-        Err(Mismatch::Ambiguous { .. }) => select(true),
-        other => other,
-    }
-    .ok()
+    let has_pointee = (operands.iter()).any(|operand| matches!(operand, Typed::Bare(Some(_))));
+    let selected = select(false);
+    let by_pointee = has_pointee && mnemonic.pointee_decides(&selected);
+    let overload = if by_pointee { select(true) } else { selected }.ok()?;
+    Some(Choice {
+        overload,
+        by_pointee,
+    })
+}
+
+/// Memory without a width, for all that may be known of the scalar behind a bare `[p]`.
+fn bare<Kind: OperandKind>() -> [Typed<Kind>; 5] {
+    let of = Kind::memory;
+    [None, of(1), of(2), of(4), of(8)].map(Typed::Bare)
 }
 
 /// Lets one generic impl stand for all pointees where they make no difference.
-fn merge_pointees(choices: &mut Choices) {
-    let is_bare = |operand: &Typed| matches!(operand, Typed::Bare(_));
+fn merge_pointees<Kind: OperandKind>(choices: &mut Choices<Kind>) {
+    let bare = bare();
+    let is_bare = |operand: &Typed<Kind>| matches!(operand, Typed::Bare(_));
     for (operands, choice) in choices.clone() {
         let Some(position) = operands.iter().position(is_bare) else {
             continue;
         };
         let with =
             |operand| [&operands[..position], &[operand], &operands[position + 1..]].concat();
-        let variants = POINTEES.map(|pointee| with(Typed::Bare(pointee)));
+        let variants = bare.map(with);
         if variants
             .iter()
             .all(|variant| choices.get(variant) == Some(&choice))

@@ -1,26 +1,14 @@
-//! Generates `Feature`, and what the run time knows of each.
+//! Generates `Feature`, and sets of features.
 
 use std::fmt::Write;
 
-use asmjit_table::Table;
+use asmjit_table::{Isa, Table};
 
-pub fn generate(table: &Table) -> String {
-    let (mut variants, mut facts) = (String::new(), String::new());
-    for (index, feature) in table.features.iter().enumerate() {
-        let (name, cpuid) = (&feature.name, &feature.cpuid);
-        writeln!(variants, "#[doc = {:?}] {name},", feature.doc).unwrap();
-        writeln!(
-            facts,
-            "Facts {{ feature: Feature::{name}, builds_on: {}, \
-             leaf: {}, subleaf: {}, register: {}, bit: {}, os_state: {} }},",
-            set_source(table, &[index]),
-            cpuid.leaf,
-            cpuid.subleaf,
-            cpuid.register,
-            cpuid.bit,
-            feature.xcr0,
-        )
-        .unwrap();
+/// `Feature`, and the `COUNT` of its variants.
+pub fn enum_source<I: Isa>(table: &Table<I>) -> String {
+    let mut variants = String::new();
+    for feature in table.features {
+        writeln!(variants, "#[doc = {:?}] {},", feature.doc, feature.name).unwrap();
     }
     let count = table.features.len();
     format!(
@@ -28,20 +16,19 @@ pub fn generate(table: &Table) -> String {
          #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\n\
          #[non_exhaustive]\n\
          pub enum Feature {{\n{variants}}}\n\
-         const COUNT: usize = {count};\n\
-         pub(super) static FACTS: [Facts; COUNT] = [\n{facts}];\n"
+         const COUNT: usize = {count};\n"
     )
 }
 
 /// The array of the sets of features that recipes need.
-pub fn needs_source(table: &Table, needs: &[Vec<usize>]) -> String {
+pub fn needs_source<I: Isa>(table: &Table<I>, needs: &[Vec<usize>]) -> String {
     let sets = needs.iter().map(|set| set_source(table, set) + ",\n");
     let (count, sets) = (needs.len(), sets.collect::<String>());
     format!("static NEEDS: [Features; {count}] = [\n{sets}];\n")
 }
 
 /// A `Features` of these features and all that they build on.
-fn set_source(table: &Table, features: &[usize]) -> String {
+pub fn set_source<I: Isa>(table: &Table<I>, features: &[usize]) -> String {
     let mut words = vec![0u64; table.features.len().div_ceil(64)];
     let mut pending = features.to_vec();
     while let Some(feature) = pending.pop() {

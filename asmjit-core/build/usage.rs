@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use asmjit_table::{Access, Field, Flow, Form, Kind, Mnemonic, Overload, Scheme, Table, Trait};
+use asmjit_table::x86::{
+    Access, Field, Flow, Form, Kind, Mnemonic, Overload, Scheme, Table, Trait,
+};
 
 /// The instructions that the `Compiler` emits of its own accord.
 const OWN: &str = "

@@ -1,6 +1,6 @@
 //! A body as the parser leaves it. The checker fills in the fields that say so.
 
-use asmjit_table::Kind;
+use asmjit_table::x86::Kind;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Attribute, Expr, Lifetime, Pat, Type};
 

@@ -1,6 +1,6 @@
 //! The types that a body can spell: those of variables, and the widths of memory.
 
-use asmjit_table::Kind;
+use asmjit_table::x86::Kind;
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{PointerMutability, Type};

@@ -7,7 +7,7 @@ use asmjit::__private::{
     Register, Width,
 };
 use asmjit::x86::{Assembler, Target};
-use asmjit_table::Kind;
+use asmjit_table::x86::Kind;
 use fastrand::Rng;
 
 use crate::specialised::{self, Emit};
@@ -70,7 +70,7 @@ fn the_same_bytes_and_errors_in_32_bits() {
 }
 
 fn compare(target: Target) {
-    let mnemonics = asmjit_table::table().mnemonics.iter();
+    let mnemonics = asmjit_table::x86::table().mnemonics.iter();
     let overloads = mnemonics.flat_map(|mnemonic| mnemonic.overloads.iter());
     let mut rng = Rng::with_seed(4);
     let (mut encoded, mut encoded_specialised) = (0, 0);

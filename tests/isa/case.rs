@@ -9,7 +9,7 @@ use asmjit::__private::{
 };
 use asmjit::Label;
 use asmjit::x86::{Assembler, Target};
-use asmjit_table::{Field, Form, Kind};
+use asmjit_table::x86::{Field, Form, Kind};
 
 /// The CPU's mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

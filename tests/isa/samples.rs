@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use asmjit::__private::{Modifiers, Overload, Reg, RegClass, Register};
-use asmjit_table::{Field, Form, FormOperand, Kind, Scheme, Trait, table};
+use asmjit_table::x86::{Field, Form, FormOperand, Kind, Scheme, Trait, table};
 use fastrand::Rng;
 
 use crate::case::{Arg, Case, Mem, Mode, reg};

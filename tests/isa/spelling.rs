@@ -102,7 +102,7 @@ pub fn canonical(case: &Case, decoded: &Instruction) -> String {
 /// Whether a mnemonic exists only to give the length of a broadcast: `vcvtpd2psy`.
 fn only_broadcasts(name: &str) -> bool {
     name.ends_with(['x', 'y', 'z']) && {
-        let mut overloads = asmjit_table::mnemonic(name).unwrap().overloads.iter();
+        let mut overloads = asmjit_table::x86::mnemonic(name).unwrap().overloads.iter();
         overloads.all(|overload| overload.kinds.iter().any(|kind| kind.is_broadcast()))
     }
 }

@@ -20,7 +20,7 @@ const ROOTS: [&str; 4] = [
 ];
 
 /// The roots that are checked. With `ASMJIT_LAYERING_ALL` set, all are.
-const COVERED_ROOTS: &[&str] = &[];
+const COVERED_ROOTS: &[&str] = &["asmjit-core/table/src"];
 
 /// The top modules of `CORE`, each of which may import those after it. Any other is below them all.
 const LAYERS: [&str; 7] = [

@@ -7,7 +7,7 @@
 
 use std::collections::HashMap;
 
-use asmjit_table::{Field, Form, Kind, Mnemonic, Spelling, Trait};
+use asmjit_table::x86::{Field, Form, Kind, Mnemonic, Spelling, Trait};
 use asmjit_ui_tests::Project;
 use fastrand::Rng;
 
@@ -142,8 +142,8 @@ fn is_plain(mnemonic: &Mnemonic) -> bool {
 }
 
 fn cases() -> Vec<Case> {
-    let mnemonics: Vec<_> = asmjit_table::mnemonic_names()
-        .filter_map(asmjit_table::mnemonic)
+    let mnemonics: Vec<_> = asmjit_table::x86::mnemonic_names()
+        .filter_map(asmjit_table::x86::mnemonic)
         .filter(|m| is_plain(m))
         .collect();
     let mut rng = Rng::with_seed(1);

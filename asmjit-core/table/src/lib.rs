@@ -1,18 +1,20 @@
-//! The x86 opcode table, and the matcher that says which operands an instruction takes.
+//! The opcode tables, and the matcher that says which operands an instruction takes.
+//!
+//! An instruction set has a folder here and one in `rows`, and implements [`Isa`].
 //!
 //! This crate runs while `asmjit` and its users' macros compile. It is not a stable interface.
 
-mod builder;
+mod choices;
+mod effect;
 mod feature;
-mod form;
-mod kind;
-mod overload;
-mod parse;
+mod index;
+mod isa;
+mod mnemonic;
 mod source;
-mod table;
+pub mod x86;
 
-pub use feature::{Cpuid, Feature, features};
-pub use form::*;
-pub use kind::*;
-pub use overload::*;
-pub use table::*;
+pub use effect::{Access, Flow};
+pub use feature::Feature;
+pub use index::Table;
+pub use isa::{Isa, OperandKind, either_sign};
+pub use mnemonic::{Mismatch, Mnemonic, Overload};

@@ -1,32 +1,32 @@
-//! The text of the table.
+//! The text of a table.
 
-macro_rules! files {
-    ($($name:literal,)*) => {
-        &[$(($name, include_str!(concat!("../rows/", $name, ".txt")))),*]
-    };
+/// A file under `rows`.
+#[derive(Clone, Copy)]
+pub struct File {
+    pub name: &'static str,
+    pub text: &'static str,
 }
 
-/// Every file of rows, by name.
-const FILES: &[(&str, &str)] = files![
-    "general",
-    "system",
-    "x87",
-    "mmx",
-    "sse",
-    "crypto",
-    "bmi",
-    "avx_move",
-    "avx_float",
-    "avx_convert",
-    "avx_shuffle",
-    "avx_integer",
-    "avx_mask",
-    "avx_crypto",
-    "fma",
-    "fp16",
-    "xop",
-    "amx",
-];
+/// The `File` of this name in an instruction set's folder.
+macro_rules! file_of_rows {
+    ($folder:literal, $name:literal) => {
+        $crate::source::File {
+            name: concat!($folder, "/", $name, ".txt"),
+            text: include_str!(concat!(
+                env!("CARGO_MANIFEST_DIR"),
+                "/rows/",
+                $folder,
+                "/",
+                $name,
+                ".txt"
+            )),
+        }
+    };
+}
+pub(crate) use file_of_rows;
+
+/// The error says what is wrong with a line.
+pub type Result<T> = std::result::Result<T, String>;
 
 /// A line that is neither blank nor a comment.
 #[derive(Clone, Copy, Debug)]
@@ -40,19 +40,19 @@ impl Line {
     /// Fails the build, naming this line.
     pub fn refuse(&self, problem: &str) -> ! {
         let Self { file, number, text } = self;
-        panic!("rows/{file}.txt:{number}: {problem}\n    {text}")
+        panic!("rows/{file}:{number}: {problem}\n    {text}")
     }
 }
 
-/// The lines of one file.
-pub fn lines(file: &'static str, text: &'static str) -> impl Iterator<Item = Line> {
-    text.lines().zip(1..).filter_map(move |(text, number)| {
-        let text = text.trim();
-        (!text.is_empty() && !text.starts_with('#')).then_some(Line { file, number, text })
-    })
-}
-
-/// The lines of all files of rows.
-pub fn rows() -> impl Iterator<Item = Line> {
-    FILES.iter().flat_map(|&(file, text)| lines(file, text))
+impl File {
+    pub fn lines(self) -> impl Iterator<Item = Line> {
+        let file = self.name;
+        self.text
+            .lines()
+            .zip(1..)
+            .filter_map(move |(text, number)| {
+                let text = text.trim();
+                (!text.is_empty() && !text.starts_with('#')).then_some(Line { file, number, text })
+            })
+    }
 }

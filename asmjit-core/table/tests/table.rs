@@ -1,9 +1,9 @@
 //! The matcher, and rules that hold across all rows.
 
-use asmjit_table::Kind::{self, *};
-use asmjit_table::{Access, Field, Mismatch, Mnemonic, Spelling, Trait, mnemonic, table};
+use asmjit_table::x86::Kind::{self, *};
+use asmjit_table::x86::{Access, Field, Mismatch, Mnemonic, Spelling, Trait, mnemonic, table};
 
-fn select(name: &str, given: &[Kind]) -> Result<Vec<Kind>, Mismatch> {
+fn select(name: &str, given: &[Kind]) -> Result<Vec<Kind>, Mismatch<Kind>> {
     let mnemonic = mnemonic(name).unwrap();
     Ok(mnemonic.overloads[mnemonic.select(given)?].kinds.clone())
 }

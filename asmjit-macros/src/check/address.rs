@@ -1,6 +1,6 @@
 //! Checks the terms of a memory operand, as far as their types are known.
 
-use asmjit_table::Kind;
+use asmjit_table::x86::Kind;
 use proc_macro2::TokenStream;
 use syn::Result;
 

@@ -1,6 +1,6 @@
 //! The errors of instructions that match no form, each with what would work.
 
-use asmjit_table::{Access, Field, Kind, Overload, Spelling};
+use asmjit_table::x86::{Access, Field, Kind, Overload, Spelling};
 use proc_macro2::Ident;
 use syn::ext::IdentExt;
 use syn::{Error, Result};
@@ -37,7 +37,7 @@ pub fn unknown_mnemonic(name: &Ident) -> Error {
         .chain(BUILTINS.iter().map(|word| word.0));
     let similar = nearest(
         &word.to_lowercase(),
-        asmjit_table::mnemonic_names()
+        asmjit_table::x86::mnemonic_names()
             .chain(own_words)
             .chain(["invoke"]),
     );

@@ -2,7 +2,7 @@
 //!
 //! The parser finds those without an initialiser.
 
-use asmjit_table::{Kind, Mnemonic};
+use asmjit_table::x86::{Kind, Mnemonic};
 use proc_macro2::Ident;
 use quote::quote_spanned;
 use syn::spanned::Spanned;

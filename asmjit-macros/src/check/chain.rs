@@ -2,7 +2,7 @@
 //!
 //! The macro cannot see which functions a program has, so whatever may well be Rust stays Rust.
 
-use asmjit_table::Mnemonic;
+use asmjit_table::x86::Mnemonic;
 use syn::Expr;
 use syn::ext::IdentExt;
 
@@ -28,9 +28,9 @@ pub fn is_instruction(chain: &Instruction, as_rust: &Expr, scope: &Scope) -> boo
     let (word, name) = (first.name.to_string(), chain.call.name.unraw().to_string());
     let is_modified = is_modifier(&word) && first.operands.is_empty();
     let operands = &chain.call.operands;
-    let Some(mnemonic) = asmjit_table::mnemonic(&name) else {
+    let Some(mnemonic) = asmjit_table::x86::mnemonic(&name) else {
         let is_misspelt_avx = || {
-            let is_near = || !nearest(&name, asmjit_table::mnemonic_names()).is_empty();
+            let is_near = || !nearest(&name, asmjit_table::x86::mnemonic_names()).is_empty();
             name.starts_with('v') && operands.len() > 1 && is_near()
         };
         return match is_modified {

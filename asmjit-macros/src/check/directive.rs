@@ -1,6 +1,6 @@
 //! Checks the statements that are written like instructions and are none.
 
-use asmjit_table::Kind;
+use asmjit_table::x86::Kind;
 use syn::Result;
 
 use super::Checker;

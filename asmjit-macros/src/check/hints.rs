@@ -1,6 +1,6 @@
 //! Guesses what the author of a wrong instruction meant.
 
-use asmjit_table::{Kind, Overload};
+use asmjit_table::x86::{Kind, Overload};
 
 use super::instruction::{Candidates, may_be, may_take};
 use super::operand::Seen;
@@ -10,8 +10,9 @@ use crate::types::Class;
 /// A relative of the mnemonic that takes the operands, or would with one more.
 pub fn other_mnemonic(candidates: &Candidates) -> Option<String> {
     let (name, seen) = (candidates.mnemonic.name, candidates.seen);
-    let overloads =
-        |other: &str| asmjit_table::mnemonic(other).map_or(&[][..], |mnemonic| &mnemonic.overloads);
+    let overloads = |other: &str| {
+        asmjit_table::x86::mnemonic(other).map_or(&[][..], |mnemonic| &mnemonic.overloads)
+    };
     let takes = |other: &String| {
         overloads(other)
             .iter()

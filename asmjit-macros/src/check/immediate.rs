@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use asmjit_table::{Field, Form};
+use asmjit_table::x86::{Field, Form};
 
 /// What `bytes` bytes hold, in either signedness.
 pub fn either_sign(bytes: u8) -> RangeInclusive<i128> {

@@ -1,6 +1,7 @@
 //! Checks an instruction against the opcode table.
 
-use asmjit_table::{Access, Field, Form, Kind, Mismatch, Mnemonic, Overload, Spelling};
+use asmjit_table::OperandKind;
+use asmjit_table::x86::{Access, Field, Form, Kind, Mismatch, Mnemonic, Overload, Spelling};
 use syn::Result;
 use syn::ext::IdentExt;
 
@@ -30,7 +31,7 @@ impl Checker<'_> {
             return self.directive(word, instruction);
         }
         let call = &mut instruction.call;
-        let mnemonic = asmjit_table::mnemonic(&call.name.unraw().to_string())
+        let mnemonic = asmjit_table::x86::mnemonic(&call.name.unraw().to_string())
             .ok_or_else(|| advice::unknown_mnemonic(&call.name))?;
         self.scope.refuse_numbers_as_variables(mnemonic, call)?;
         let seen = all(call.operands.iter_mut().map(|operand| {

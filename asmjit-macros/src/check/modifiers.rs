@@ -1,6 +1,6 @@
 //! Checks what stands in front of a mnemonic.
 
-use asmjit_table::{Field, Flow, Form, Kind, Overload, Scheme, Trait};
+use asmjit_table::x86::{Field, Flow, Form, Kind, Overload, Scheme, Trait};
 use syn::Result;
 
 use super::instruction::Candidates;
@@ -92,7 +92,7 @@ fn check_spelling(modifier: &Call) -> Result<()> {
     let name = &modifier.name;
     let Some((_, example)) = MODIFIERS.iter().find(|known| name == known.0) else {
         let help = match &similar(&name.to_string())[..] {
-            [] if asmjit_table::mnemonic(&name.to_string()).is_some() => {
+            [] if asmjit_table::x86::mnemonic(&name.to_string()).is_some() => {
                 "modifiers go in front of the mnemonic: `mask(k).sae().vmaxps(..)`".into()
             }
             [] => format!(
@@ -153,7 +153,7 @@ pub fn takes(word: &str, overload: &Overload, form: &Form) -> bool {
                     .iter()
                     .zip(&form.operands)
                     .any(|(kind, operand)| {
-                        kind.is_memory() && operand.access != asmjit_table::Access::Read
+                        kind.is_memory() && operand.access != asmjit_table::x86::Access::Read
                     })
         }
         "rep" => has(form, Trait::Rep),

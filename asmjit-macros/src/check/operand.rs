@@ -1,6 +1,6 @@
 //! What the macro can see of an operand.
 
-use asmjit_table::Kind;
+use asmjit_table::x86::Kind;
 use syn::{Expr, Lit, Result};
 
 use super::Checker;

@@ -182,7 +182,7 @@ fn is_assignment(operator: &BinOp) -> bool {
 
 /// The instruction that does what `=` or `+=` says, to this variable or to memory.
 fn instruction_for(operator: Option<&BinOp>, variable: Option<&Known>) -> Option<String> {
-    use asmjit_table::Kind;
+    use asmjit_table::x86::Kind;
     let signed = variable.is_some_and(|known| known.ty.starts_with('i'));
     let class = variable
         .and_then(|known| known.class)

@@ -1,6 +1,6 @@
 //! Checks initialisers, results, comparisons and the other operands that no table row describes.
 
-use asmjit_table::Kind;
+use asmjit_table::x86::Kind;
 use syn::{Expr, Result};
 
 use super::Checker;

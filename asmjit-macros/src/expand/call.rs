@@ -1,6 +1,6 @@
 //! Calls on the emitter, and their operands.
 
-use asmjit_table::Kind;
+use asmjit_table::x86::Kind;
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;

@@ -181,7 +181,7 @@ impl Expander {
                 // `*const Mask` may well point to a type of the user's.
                 let is_own = matches!(
                     Class::of(pointee),
-                    Some(Class::Vector(asmjit_table::Kind::Mask))
+                    Some(Class::Vector(asmjit_table::x86::Kind::Mask))
                 );
                 let pointee = if is_own {
                     pointee.to_token_stream()

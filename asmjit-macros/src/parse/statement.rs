@@ -253,7 +253,7 @@ fn refuse_intel_syntax(cursor: Cursor) -> Result<()> {
     let operand_follows = rest.ident().is_some_and(|(word, _)| word != "as")
         || rest.literal().is_some()
         || rest.lifetime().is_some();
-    if operand_follows && asmjit_table::mnemonic(&name.to_string()).is_some() {
+    if operand_follows && asmjit_table::x86::mnemonic(&name.to_string()).is_some() {
         return Err(mistake(
             &name,
             "an instruction's operands go in parentheses",

@@ -3,7 +3,7 @@
 use asmjit::__private::Modifiers;
 use asmjit::x86::{Compiler, FrameStyle, Target, Var};
 use asmjit::{Code, Error, ErrorKind};
-use asmjit_table::{Flow, Kind, Scheme, Trait};
+use asmjit_table::x86::{Flow, Kind, Scheme, Trait};
 use fastrand::Rng;
 
 use super::{Subject, Variable, subjects};
@@ -36,7 +36,8 @@ fn function(
 fn is_for_the_assembler(subject: &Subject) -> bool {
     let form = subject.forms[0];
     let to_label = subject.kinds.contains(&Kind::Label) && !subject.has(Trait::FarPointer);
-    let implied = |o: &asmjit_table::FormOperand| o.field == asmjit_table::Field::ImpliedMemory;
+    let implied =
+        |o: &asmjit_table::x86::FormOperand| o.field == asmjit_table::x86::Field::ImpliedMemory;
     let traits = [Trait::X87, Trait::Clobbers, Trait::RegisterGroup];
     matches!(form.flow, Flow::Call | Flow::Return)
         || (matches!(form.flow, Flow::Jump | Flow::Branch) && !to_label)
@@ -118,7 +119,8 @@ fn crowd(c: &mut Compiler, p: Var<usize>, batch: &[Subject], is_64_bit: bool, rn
     let pools = pools(c, p, is_64_bit);
     for subject in batch {
         let form = subject.forms[0];
-        let is_output = |o: &&asmjit_table::FormOperand| o.access != asmjit_table::Access::Read;
+        let is_output =
+            |o: &&asmjit_table::x86::FormOperand| o.access != asmjit_table::x86::Access::Read;
         let may_repeat = form.operands.iter().filter(is_output).count() <= 1;
         let mut next = pools.each_ref().map(|pool| rng.usize(..pool.len()));
         let flags = random_modifiers(subject, rng);

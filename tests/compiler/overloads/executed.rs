@@ -2,7 +2,7 @@
 
 use asmjit::x86::{Compiler, Emitter, Feature, Mem, Target, Var};
 use asmjit::{ErrorKind, jit};
-use asmjit_table::{Access, Field, Flow, Kind};
+use asmjit_table::x86::{Access, Field, Flow, Kind};
 
 use super::{Subject, Variable, subjects};
 use crate::harness::{call, try_build};

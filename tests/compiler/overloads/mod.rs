@@ -12,7 +12,7 @@ use asmjit::__private::{
 };
 use asmjit::jit;
 use asmjit::x86::{Compiler, Emitter, Mask, Mm, Var, Xmm, Ymm, Zmm};
-use asmjit_table::{Field, Flow, Form, Kind, Trait, table};
+use asmjit_table::x86::{Field, Flow, Form, Kind, Trait, table};
 
 use crate::specialised::Emit;
 

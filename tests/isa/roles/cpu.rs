@@ -4,7 +4,7 @@ use std::arch::asm;
 use std::arch::x86_64::{__cpuid_count, __get_cpuid_max};
 use std::ptr;
 
-use asmjit_table::{Feature, Kind};
+use asmjit_table::x86::{Feature, Kind};
 
 use super::sample::{BASE, Sample};
 
@@ -56,7 +56,7 @@ pub fn has_avx512() -> bool {
 
 /// Whether the CPU reports `feature`. The caller has checked that the OS supports its registers.
 pub fn has(feature: &Feature) -> bool {
-    let bit = feature.cpuid;
+    let bit = feature.detection.cpuid;
     let found = __cpuid_count(bit.leaf, bit.subleaf);
     let register = [found.eax, found.ebx, found.ecx, found.edx][usize::from(bit.register)];
     bit.leaf <= __get_cpuid_max(bit.leaf & 0x8000_0000).0 && register >> bit.bit & 1 != 0

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use asmjit_table::{Access, Field, Flow, Form, Kind, Trait, features, table};
+use asmjit_table::x86::{Access, Field, Flow, Form, Kind, Trait, features, table};
 use fastrand::Rng;
 use iced_x86::{Decoder, DecoderOptions, Instruction};
 
@@ -237,7 +237,9 @@ fn register_twins<'a>(sample: &Sample<'a>, position: usize) -> Vec<Sample<'a>> {
             .collect()
     };
     let wanted = kinds(sample);
-    let forms = &asmjit_table::mnemonic(sample.form.mnemonic).unwrap().forms;
+    let forms = &asmjit_table::x86::mnemonic(sample.form.mnemonic)
+        .unwrap()
+        .forms;
     let mut twins: Vec<_> = forms.iter().flat_map(runnable).collect();
     twins.retain(|twin| {
         let mut found = kinds(twin);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use asmjit_table::{Form, features};
+use asmjit_table::x86::{Form, features};
 use iced_x86::Instruction;
 
 /// What every CPU has that runs Rust's x86 targets, or what has no CPUID bit.

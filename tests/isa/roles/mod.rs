@@ -12,7 +12,7 @@ mod sample;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
-use asmjit_table::{Flow, Trait, table};
+use asmjit_table::x86::{Flow, Trait, table};
 use iced_x86::{
     Decoder, DecoderOptions, FlowControl, Instruction, InstructionInfoFactory, RflagsBits,
 };

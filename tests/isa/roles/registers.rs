@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use asmjit_table::{Access, Field, Kind, Trait};
+use asmjit_table::x86::{Access, Field, Kind, Trait};
 use iced_x86::{Instruction, InstructionInfo, OpAccess, OpKind, Register};
 
 use super::sample::{BASE, INDEX, MASK, Sample};

@@ -2,7 +2,7 @@
 //!
 //! The assembler emits only the best form of an overload, and these facts must hold for all.
 
-use asmjit_table::{Field, Form, FormOperand, Kind, Scheme, Trait};
+use asmjit_table::x86::{Field, Form, FormOperand, Kind, Scheme, Trait};
 
 /// The base of every address.
 pub const BASE: u8 = 7;

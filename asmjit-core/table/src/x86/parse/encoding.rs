@@ -1,7 +1,7 @@
 //! The encoding column.
 
-use super::Result;
-use crate::{Encoding, Field, Scheme};
+use crate::source::Result;
+use crate::x86::form::{Encoding, Field, Scheme};
 
 /// An encoding, before a scheme and the sizes are chosen.
 pub struct Template<'a> {

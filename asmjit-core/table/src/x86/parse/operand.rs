@@ -1,7 +1,11 @@
 //! The operands column.
 
-use super::Result;
-use crate::{Access, Field, FormOperand, Kind};
+use crate::effect::Access;
+use crate::isa::OperandKind;
+use crate::source::Result;
+use crate::x86::form::{Field, FormOperand};
+use crate::x86::kind::Kind;
+use crate::x86::register::{general_id, named_register};
 
 /// The widths in bytes that a row's letters stand for in one form; 0 where there is none.
 #[derive(Clone, Copy)]
@@ -133,7 +137,7 @@ fn shape(text: &str, widths: Widths) -> Option<(Vec<Kind>, Field, Option<u8>)> {
     for word in list.split('/') {
         let next;
         (next, bytes) = match word {
-            "m" => (memory(bytes)?, bytes),
+            "m" => (Kind::memory(bytes)?, bytes),
             _ => kind(word, widths)?,
         };
         kinds.push(next);
@@ -169,8 +173,8 @@ fn kind(word: &str, widths: Widths) -> Option<(Kind, u8)> {
         _ => None,
     };
     let (class, bytes): (fn(u8) -> Option<Kind>, _) = match *word.as_bytes() {
-        [b'r', letter] => (general, width(letter)),
-        [b'm', letter] => (memory, width(letter)),
+        [b'r', letter] => (Kind::general, width(letter)),
+        [b'm', letter] => (Kind::memory, width(letter)),
         [letter] => (vector, width(letter)),
         _ => (vector, None),
     };
@@ -183,11 +187,6 @@ fn kind(word: &str, widths: Widths) -> Option<(Kind, u8)> {
     }
 }
 
-pub fn general(bytes: u8) -> Option<Kind> {
-    let kinds = [Kind::R8, Kind::R16, Kind::R32, Kind::R64];
-    kinds.into_iter().find(|kind| kind.bytes() == bytes)
-}
-
 fn vector(bytes: u8) -> Option<Kind> {
     match bytes {
         0 => None,
@@ -195,33 +194,4 @@ fn vector(bytes: u8) -> Option<Kind> {
         17..=32 => Some(Kind::Ymm),
         _ => Some(Kind::Zmm),
     }
-}
-
-fn memory(bytes: u8) -> Option<Kind> {
-    let kinds = &Kind::ALL[Kind::M8 as usize..=Kind::M512 as usize];
-    kinds.iter().copied().find(|kind| kind.bytes() == bytes)
-}
-
-fn general_id(name: &str) -> Option<u8> {
-    position(&["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"], name)
-}
-
-fn named_register(name: &str) -> Option<(Kind, u8)> {
-    Some(match name.as_bytes() {
-        b"r11" => (Kind::R64, 11),
-        [b'x', b'm', b'm', id @ b'0'..=b'7'] => (Kind::Xmm, id - b'0'),
-        [b's', b't', id @ b'0'..=b'7'] => (Kind::St, id - b'0'),
-        [b'r', _, _] => (Kind::R64, general_id(&name[1..])?),
-        [b'e', _, _] => (Kind::R32, general_id(&name[1..])?),
-        [_, b'l'] => (Kind::R8, position(&["al", "cl", "dl", "bl"], name)?),
-        [_, b's'] => (
-            Kind::Segment,
-            position(&["es", "cs", "ss", "ds", "fs", "gs"], name)?,
-        ),
-        _ => (Kind::R16, general_id(name)?),
-    })
-}
-
-fn position(names: &[&str], name: &str) -> Option<u8> {
-    Some(names.iter().position(|&known| known == name)? as u8)
 }

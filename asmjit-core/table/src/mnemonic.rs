@@ -1,30 +1,30 @@
 //! Mnemonics, and the operand kinds that each takes.
 
-use crate::{Field, Form, Kind, Scheme};
+use crate::isa::{Isa, OperandKind};
 
 /// A mnemonic with one tuple of operand kinds. It is what the caller's types select.
 #[derive(Clone, Debug)]
-pub struct Overload {
-    /// Never `Kind::Mem` where a form has a width.
+pub struct Overload<Kind> {
+    /// Memory has a width wherever a form gives it one.
     pub kinds: Vec<Kind>,
     /// Indices into the mnemonic's forms, shortest first. The operands' values pick one at run time.
     pub forms: Vec<usize>,
 }
 
 /// A mnemonic and all that it takes.
-#[derive(Clone, Debug)]
-pub struct Mnemonic {
-    /// Lower case, as Intel spells it.
+#[derive(Debug)]
+pub struct Mnemonic<I: Isa> {
+    /// Lower case, as the manual spells it.
     pub name: &'static str,
     /// Its encodings.
-    pub forms: Vec<Form>,
+    pub forms: Vec<I::Form>,
     /// Its operand tuples. Numbering these through all mnemonics, in order, gives the run time's ids.
-    pub overloads: Vec<Overload>,
+    pub overloads: Vec<Overload<I::Kind>>,
 }
 
 /// Why operands select no overload.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Mismatch {
+pub enum Mismatch<Kind> {
     /// No overload has that many operands.
     Count,
     /// No overload that fits the operands before this one takes it too.
@@ -38,11 +38,11 @@ pub enum Mismatch {
     },
 }
 
-impl Mnemonic {
-    pub(crate) fn new(name: &'static str, forms: Vec<Form>) -> Self {
-        let mut overloads = Vec::<Overload>::new();
+impl<I: Isa> Mnemonic<I> {
+    pub(crate) fn new(name: &'static str, forms: Vec<I::Form>) -> Self {
+        let mut overloads = Vec::<Overload<I::Kind>>::new();
         for (index, form) in forms.iter().enumerate() {
-            for kinds in tuples(form) {
+            for kinds in tuples::<I>(form) {
                 match overloads.iter_mut().find(|known| known.kinds == kinds) {
                     Some(known) => known.forms.push(index),
                     None => overloads.push(Overload {
@@ -53,7 +53,7 @@ impl Mnemonic {
             }
         }
         for overload in &mut overloads {
-            overload.forms.sort_by_key(|&form| length(&forms[form]));
+            overload.forms.sort_by_key(|&form| I::length(&forms[form]));
         }
         Self {
             name,
@@ -64,8 +64,8 @@ impl Mnemonic {
 
     /// The index of the overload that takes operands of these kinds.
     ///
-    /// `Kind::Mem` takes the one width that fits, and any width fits where a form has none.
-    pub fn select(&self, given: &[Kind]) -> Result<usize, Mismatch> {
+    /// Memory without a width takes the one width that fits, and any width fits where a form has none.
+    pub fn select(&self, given: &[I::Kind]) -> Result<usize, Mismatch<I::Kind>> {
         let kinds = |index: usize| &self.overloads[index].kinds;
         let mut candidates: Vec<_> = (0..self.overloads.len()).collect();
         candidates.retain(|&index| kinds(index).len() == given.len());
@@ -91,56 +91,58 @@ impl Mnemonic {
         }
         Ok(candidates[0])
     }
-}
 
-impl Kind {
-    /// Whether an operand of this kind may stand where an overload has `wanted`.
-    pub fn fits(self, wanted: Self) -> bool {
-        let plain = |kind: Self| kind.is_memory() && !kind.is_broadcast();
-        self == wanted
-            || (self == Self::Mem && plain(wanted))
-            || (wanted == Self::Mem && plain(self))
+    /// Whether the scalar behind a bare `[p]` gives the width, where `selected` is the outcome
+    /// without it. It settles a width that is open, and may have to agree with one that is not.
+    pub fn pointee_decides(&self, selected: &Result<usize, Mismatch<I::Kind>>) -> bool {
+        match selected {
+            Ok(overload) => {
+                !self.overloads[*overload].kinds.contains(&I::Kind::MEM) && self.checks_pointee()
+            }
+            Err(mismatch) => matches!(mismatch, Mismatch::Ambiguous { .. }),
+        }
+    }
+
+    /// Whether a bare `[p]` must be as wide as the scalar that `p` points to.
+    pub fn checks_pointee(&self) -> bool {
+        self.forms.iter().all(I::checks_pointee)
+    }
+
+    /// The forms of one of its overloads, shortest first.
+    pub fn forms_of(&self, overload: &Overload<I::Kind>) -> impl Iterator<Item = &I::Form> {
+        overload.forms.iter().map(|&form| &self.forms[form])
+    }
+
+    /// The name of the builder's method for this many operands, without any `r#`.
+    pub fn method_name(&self, arity: usize) -> String {
+        // `Into::into` would hide a method of that name.
+        if arity == I::usual_arity(self.name, &self.forms) && self.name != "into" {
+            self.name.to_owned()
+        } else {
+            format!("{}_{arity}", self.name)
+        }
+    }
+
+    /// The name of the type that stands for it in rustc's errors, without any `r#`.
+    pub fn marker_name(&self) -> String {
+        match self.name {
+            // rustc would print the whole path of a type that is named as a module of `std` is.
+            "cmp" | "str" => self.name.to_uppercase(),
+            name => name.to_owned(),
+        }
     }
 }
 
 /// Every choice of one kind for each operand.
-fn tuples(form: &Form) -> Vec<Vec<Kind>> {
+fn tuples<I: Isa>(form: &I::Form) -> Vec<Vec<I::Kind>> {
     let mut tuples = vec![Vec::new()];
-    for operand in &form.operands {
+    for at in 0..I::arity(form) {
+        let (kinds, _) = I::operand(form, at);
         let mut longer = Vec::new();
         for tuple in &tuples {
-            longer.extend(operand.kinds.iter().map(|&k| [tuple, &[k][..]].concat()));
+            longer.extend(kinds.iter().map(|&k| [tuple, &[k][..]].concat()));
         }
         tuples = longer;
     }
     tuples
-}
-
-/// The length of a form with low registers and the plainest address.
-fn length(form: &Form) -> u8 {
-    let encoding = &form.encoding;
-    let prefixes = match encoding.scheme {
-        Scheme::Legacy => {
-            u8::from(encoding.prefix != 0)
-                + u8::from(encoding.operand_size_16)
-                + u8::from(encoding.w)
-                + encoding.map.min(2)
-        }
-        Scheme::Vex if encoding.map == 1 && !encoding.w => 2,
-        Scheme::Vex | Scheme::Xop => 3,
-        Scheme::Evex => 4,
-    };
-    let mut modrm = encoding.modrm.is_some();
-    let mut tail = u8::from(encoding.suffix.is_some());
-    for operand in &form.operands {
-        match operand.field {
-            Field::Reg | Field::Rm | Field::RegAndRm | Field::Vsib(_) | Field::Sib => modrm = true,
-            Field::Imm { bytes, .. } | Field::Rel(bytes) => tail += bytes,
-            Field::Is4 => tail += 1,
-            // Against ModRM with a 32-bit address, it saves a byte in 32-bit mode only.
-            Field::Moffs if form.in_64 => tail += 3,
-            _ => {}
-        }
-    }
-    prefixes + 1 + u8::from(modrm) + tail
 }

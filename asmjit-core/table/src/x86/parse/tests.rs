@@ -1,22 +1,21 @@
-use super::*;
-use crate::{Field, Kind, Scheme, Trait};
+use crate::choices::Lists;
+use crate::index::forms;
+use crate::source::Result;
+use crate::x86::{Field, Form, Kind, Scheme, Trait, X86, mnemonic_names, table};
 
 fn parse(row: &str) -> Result<Vec<Form>> {
     let mut lists = Lists::default();
     lists.define("$op = a:1 b:2")?;
     let mut all = Vec::new();
-    for (name, choices) in names(row, &lists)? {
-        all.append(&mut forms(name.leak(), row, choices, &lists)?);
+    for (name, choices) in lists.names(row)? {
+        all.append(&mut forms::<X86>(name.leak(), row, choices, &lists)?);
     }
     Ok(all)
 }
 
 #[test]
 fn every_row_parses() {
-    assert_eq!(
-        crate::table().mnemonics.len(),
-        crate::mnemonic_names().count()
-    );
+    assert_eq!(table().mnemonics.len(), mnemonic_names().count());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! One way to encode one instruction.
 
-use crate::Kind;
+use super::kind::Kind;
+use crate::effect::{Access, Flow};
 
 /// One encoding of one mnemonic. A row of the table expands to one or more of these.
 #[derive(Clone, Debug)]
@@ -29,6 +30,29 @@ pub struct Form {
     pub flow: Flow,
     /// The modifiers that it takes, and what else is special about it.
     pub traits: Vec<Trait>,
+}
+
+impl Form {
+    /// Whether it has this trait.
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.traits.contains(&wanted)
+    }
+
+    /// Whether an operand is encoded in `field`.
+    pub fn has_field(&self, field: Field) -> bool {
+        self.operands.iter().any(|operand| operand.field == field)
+    }
+
+    /// Whether it is one of these opcodes, with no escape and no VEX-like prefix.
+    pub fn is_one_byte(&self, opcodes: &[u8]) -> bool {
+        let encoding = &self.encoding;
+        encoding.scheme == Scheme::Legacy && encoding.map == 0 && opcodes.contains(&encoding.opcode)
+    }
+
+    /// Whether it is a `mov` from a general-purpose register or an immediate to `r/m`.
+    pub fn is_plain_store(&self) -> bool {
+        self.is_one_byte(&[0x88, 0x89, 0xC6, 0xC7]) && self.flow == Flow::Next
+    }
 }
 
 /// How a form's operands relate to Intel's manual.
@@ -64,25 +88,6 @@ pub struct HiddenRegister {
     pub id: u8,
     /// What the instruction does to it.
     pub access: Access,
-}
-
-/// What an instruction does to an operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Access {
-    /// Neither reads nor writes: the memory of `lea` and of prefetches.
-    None,
-    /// Reads it.
-    Read,
-    /// Replaces all of it.
-    Write,
-    /// The result depends on the old value: `add`, `cmov`, `pinsrd`.
-    ReadWrite,
-    /// Replaces it, or leaves it alone where the manual calls the result undefined: `bsf`.
-    MaybeWrite,
-    /// Replaces this many low bytes and keeps the rest: the destination of `cvtsi2sd`.
-    WriteLow(u8),
-    /// Supplies only the result's bytes above this many: the first source of `vcvtsi2sd`.
-    ReadAbove(u8),
 }
 
 /// Where an operand is encoded.
@@ -160,23 +165,6 @@ pub enum Scheme {
     Vex,
     Xop,
     Evex,
-}
-
-/// Where execution goes after an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Flow {
-    /// To the next instruction.
-    Next,
-    /// To the operand.
-    Jump,
-    /// To the operand, or to the next instruction.
-    Branch,
-    /// To the operand, and back.
-    Call,
-    /// To the caller.
-    Return,
-    /// Nowhere: `ud2`.
-    Trap,
 }
 
 /// A modifier that a form takes, or a fact that its operands do not show.

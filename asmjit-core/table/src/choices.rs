@@ -1,6 +1,6 @@
 //! The textual part of the notation: choices in brackets, and named lists.
 
-use super::Result;
+use crate::source::Result;
 
 /// For each shape of bracket, and for lists: the choice made, and out of how many.
 #[derive(Clone, Copy, Debug, Default)]
@@ -8,7 +8,7 @@ pub struct Choices([Option<(usize, usize)>; 4]);
 
 /// What a list's name stands for.
 #[derive(Clone, Copy)]
-pub enum Part {
+enum Part {
     Word,
     Value,
 }
@@ -46,8 +46,33 @@ impl Lists {
         Ok(())
     }
 
+    /// The mnemonics of a row, each with the choices that spell it.
+    pub fn names(&self, row: &str) -> Result<Vec<(String, Choices)>> {
+        let (column, _) = row.split_once('|').ok_or("a row has columns")?;
+        let mut names = Vec::new();
+        for (text, choices) in self.expand(column.trim_end(), Part::Word, Choices::default())? {
+            for name in text.split_ascii_whitespace() {
+                if !name
+                    .bytes()
+                    .all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+                {
+                    return Err(format!("bad mnemonic `{name}`"));
+                }
+                names.push((name.to_owned(), choices));
+            }
+        }
+        Ok(names)
+    }
+
+    /// Each text that the other columns of a row stand for, given the choices of one of its `names`.
+    pub fn columns(&self, row: &str, choices: Choices) -> Result<impl Iterator<Item = String>> {
+        let (_, columns) = row.split_once('|').ok_or("a row has columns")?;
+        let texts = self.expand(columns, Part::Value, choices)?;
+        Ok(texts.into_iter().map(|(text, _)| text))
+    }
+
     /// Every text that `text` stands for, given the choices already made.
-    pub fn expand(&self, text: &str, part: Part, made: Choices) -> Result<Vec<(String, Choices)>> {
+    fn expand(&self, text: &str, part: Part, made: Choices) -> Result<Vec<(String, Choices)>> {
         let Some((start, axis)) = first_choice(text) else {
             return Ok(vec![(text.to_owned(), made)]);
         };

@@ -1,7 +1,8 @@
 //! The facts column.
 
-use super::Result;
-use crate::{Flow, Trait};
+use crate::effect::Flow;
+use crate::source::Result;
+use crate::x86::form::Trait;
 
 /// The letters of the flags, at their places in RFLAGS.
 const FLAGS: &str = "c.p.a.zs.ido......k";

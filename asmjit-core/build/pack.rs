@@ -3,9 +3,6 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::narrow;
-use super::records::{Field, ImmediateField, Listed, Scheme};
-
 /// A value that is stored as plain bytes.
 pub trait Pack {
     fn pack(&self, out: &mut Vec<u8>);
@@ -16,7 +13,7 @@ macro_rules! record {
         #[derive(Clone, Copy)]
         pub struct $name { $(pub $field: $type,)* }
 
-        impl super::pack::Pack for $name {
+        impl $crate::pack::Pack for $name {
             fn pack(&self, out: &mut Vec<u8>) {
                 $(self.$field.pack(out);)*
             }
@@ -40,7 +37,7 @@ macro_rules! pack_words {
 
 macro_rules! pack_bytes {
     ($($type:ty),*) => {$(
-        impl Pack for $type {
+        impl $crate::pack::Pack for $type {
             fn pack(&self, out: &mut Vec<u8>) {
                 out.push(*self as u8);
             }
@@ -49,7 +46,7 @@ macro_rules! pack_bytes {
 }
 
 pack_words!(u16, u32);
-pack_bytes!(u8, bool, Scheme, Field, ImmediateField, Listed);
+pack_bytes!(u8, bool);
 
 impl<T: Pack> Pack for [T] {
     fn pack(&self, out: &mut Vec<u8>) {
@@ -110,4 +107,9 @@ impl Interned {
         lists.sort_by_key(|&(_, index)| index);
         lists.into_iter().map(|(list, _)| list).collect()
     }
+}
+
+/// An index as the records hold it.
+pub fn narrow(index: usize) -> u16 {
+    index.try_into().expect("the table outgrew 16-bit indices")
 }

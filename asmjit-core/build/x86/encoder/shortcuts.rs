@@ -1,6 +1,6 @@
 //! Works out ahead what the general encoder does with an overload's plain operands.
 
-use asmjit_table::{Field, Form, FormOperand, Kind, Trait};
+use asmjit_table::x86::{Field, Form, FormOperand, Kind, Trait};
 
 use super::records::{ESCAPES, ImmediateField, MANDATORY_PREFIXES, Recipe, Scheme, Shortcut};
 

@@ -1,13 +1,34 @@
 //! A form's recipe, and its operands' slots.
 
-use asmjit_table as table;
-use asmjit_table::{Access, Flow, Form, FormOperand, Kind, Mnemonic, Spelling, Table, Trait};
+use asmjit_table::x86 as table;
+use asmjit_table::x86::{Form, FormOperand, Kind, Mnemonic, Modifier, Spelling, Table, Trait};
 
 use super::records::{Field, Listed, MANDATORY_PREFIXES, Recipe, Scheme, Slot};
 
 fn set_of(members: &[(u16, bool)]) -> u16 {
     let present = members.iter().filter(|(_, is_member)| *is_member);
     present.fold(0, |set, (bit, _)| set | bit)
+}
+
+fn bit(modifier: Modifier) -> u16 {
+    use super::records::modifier::*;
+    match modifier {
+        Modifier::Lock => LOCK,
+        Modifier::Rep => REP,
+        Modifier::Repne => REPNE,
+        Modifier::Short => SHORT,
+        Modifier::Sae => SAE,
+        Modifier::Round => ROUND,
+        Modifier::Mask => MASK,
+        Modifier::Maskz => ZEROING,
+        Modifier::Xacquire => XACQUIRE,
+        Modifier::Xrelease => XRELEASE,
+        Modifier::Notrack => NOTRACK,
+        Modifier::Bnd => BND,
+        Modifier::Long => LONG,
+        Modifier::Vex => VEX,
+        Modifier::Evex => EVEX,
+    }
 }
 
 pub fn recipe(table: &Table, mnemonic: &Mnemonic, form: &Form, slots: u16, needs: u8) -> Recipe {
@@ -18,29 +39,20 @@ pub fn recipe(table: &Table, mnemonic: &Mnemonic, form: &Form, slots: u16, needs
         table::Scheme::Xop => Scheme::Xop,
         table::Scheme::Evex => Scheme::Evex,
     };
-    let has = |fact| form.traits.contains(&fact);
-    let has_field = |form: &Form, field| form.operands.iter().any(|op| op.field == field);
     let in_modrm = |op: &FormOperand| {
         use table::Field::{Reg, RegAndRm, Rm, Sib, Vsib};
         matches!(op.field, Reg | Rm | RegAndRm | Vsib(_) | Sib)
     };
-    let stores = |op: &FormOperand| {
-        op.kinds.iter().any(|kind| kind.is_memory())
-            && !matches!(op.access, Access::None | Access::Read)
-    };
-    let one_byte = |opcodes: &[u8]| {
-        scheme == Scheme::Legacy && encoding.map == 0 && opcodes.contains(&encoding.opcode)
-    };
-    let exchanges = one_byte(&[0x86, 0x87]);
-    let plain_store = one_byte(&[0x88, 0x89, 0xC6, 0xC7]) && form.flow == Flow::Next;
-    let indirect = one_byte(&[0xFF]) && matches!(encoding.modrm, Some(0x10 | 0x20));
-    let direct = one_byte(&[0xC2, 0xC3, 0xE8, 0xE9, 0xEB])
-        || (form.flow == Flow::Branch && matches!(encoding.opcode, 0x70..=0x8F));
-    let is_short = has_field(form, table::Field::Rel(1));
-    let mut siblings = mnemonic.forms.iter();
-    let relaxes = is_short && siblings.any(|other| has_field(other, table::Field::Rel(4)));
+    let stores =
+        |op: &FormOperand| op.kinds.iter().any(|kind| kind.is_memory()) && op.access.writes();
+    let exchanges = form.is_one_byte(&[0x86, 0x87]);
+    let relaxes = Modifier::Short.suits(form)
+        && mnemonic
+            .forms
+            .iter()
+            .any(|other| Modifier::Long.suits(other));
     let takes_address_apart = ["bndmk", "bndldx", "bndstx"].contains(&form.mnemonic);
-    // These came after their EVEX twins, which kept the plain spelling.
+    // These came after their EVEX forms, which kept the plain spelling.
     let came_late = form.features.iter().any(|&feature| {
         ["AvxVnni", "AvxIfma", "AvxNeConvert"].contains(&table.features[feature].name)
     });
@@ -57,38 +69,22 @@ pub fn recipe(table: &Table, mnemonic: &Mnemonic, form: &Form, slots: u16, needs
         ),
         (Recipe::HAS_SUFFIX, encoding.suffix.is_some()),
         (Recipe::STORES, form.operands.iter().any(stores)),
-        (Recipe::NEEDS_REP, has(Trait::NeedsRep)),
-        (Recipe::NEEDS_MASK, has(Trait::ConsumesMask)),
+        (Recipe::NEEDS_REP, form.has(Trait::NeedsRep)),
+        (Recipe::NEEDS_MASK, form.has(Trait::ConsumesMask)),
         (
             Recipe::DISTINCT_DESTINATION,
-            has(Trait::DistinctDestination),
+            form.has(Trait::DistinctDestination),
         ),
-        (Recipe::ALL_DISTINCT, has(Trait::AllDistinct)),
+        (Recipe::ALL_DISTINCT, form.has(Trait::AllDistinct)),
         (Recipe::RELAXES, relaxes),
-        (Recipe::ELIDES_UNLOCKED, exchanges || plain_store),
+        (Recipe::ELIDES_UNLOCKED, exchanges || form.is_plain_store()),
         (Recipe::SAYS_VEX, came_late),
         (
             Recipe::NOT_RELATIVE,
-            has_field(form, table::Field::Sib) || takes_address_apart,
+            form.has_field(table::Field::Sib) || takes_address_apart,
         ),
     ]);
-    use super::records::modifier::*;
-    let modifiers = set_of(&[
-        (LOCK | XACQUIRE | XRELEASE, has(Trait::Lock)),
-        (XRELEASE, plain_store),
-        (REP, has(Trait::Rep)),
-        (REPNE, has(Trait::Repne)),
-        (SHORT, is_short),
-        (LONG, has_field(form, table::Field::Rel(4))),
-        (VEX, scheme == Scheme::Vex),
-        (EVEX, scheme == Scheme::Evex),
-        (MASK, has(Trait::Mask) || has(Trait::ConsumesMask)),
-        (MASK | ZEROING, has(Trait::Zeroing)),
-        (SAE, has(Trait::Sae)),
-        (ROUND, has(Trait::Rounding)),
-        (NOTRACK, indirect),
-        (BND, indirect || direct),
-    ]);
+    let modifiers = set_of(&Modifier::ALL.map(|modifier| (bit(modifier), modifier.suits(form))));
     let prefix = MANDATORY_PREFIXES
         .iter()
         .position(|&p| p == encoding.prefix);
@@ -131,7 +127,7 @@ fn listed(mnemonic: &Mnemonic, form: &Form, operand: &FormOperand) -> Listed {
 }
 
 fn slot(form: &Form, operand: &FormOperand, listed: Listed) -> Slot {
-    let grouped = form.traits.contains(&Trait::RegisterGroup);
+    let grouped = form.has(Trait::RegisterGroup);
     let mask_pair = grouped && form.operands[0].kinds == [Kind::Mask];
     let (field, size) = match operand.field {
         table::Field::Implied => (Field::Implied, 0),
@@ -146,9 +142,7 @@ fn slot(form: &Form, operand: &FormOperand, listed: Listed) -> Slot {
         table::Field::Opcode => (Field::Opcode, 0),
         table::Field::Is4 => (Field::Is4, 0),
         table::Field::Imm4 => (Field::Imm4, 0),
-        table::Field::Imm { bytes: 4, .. } if form.traits.contains(&Trait::FarPointer) => {
-            (Field::FarOffset, 4)
-        }
+        table::Field::Imm { bytes: 4, .. } if form.has(Trait::FarPointer) => (Field::FarOffset, 4),
         table::Field::Imm { bytes, .. } => (Field::Imm, bytes),
         table::Field::One => (Field::One, 0),
         table::Field::Rel(bytes) => (Field::Rel, bytes),

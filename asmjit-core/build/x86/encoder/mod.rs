@@ -1,19 +1,21 @@
 //! Packs the opcode table for the run time's encoder.
 
-#[macro_use]
-mod pack;
 mod recipes;
 #[allow(dead_code, reason = "only the run time reads records")]
-#[path = "../../src/x86/table/records.rs"]
+#[path = "../../../src/x86/table/records.rs"]
 mod records;
 mod shortcuts;
 
 use std::fmt::Write;
 
-use asmjit_table::{Form, Kind, Table};
+use asmjit_table::x86::{Form, Kind, Table};
 
-use pack::{Array, Interned};
-use records::{OverloadEntry, Shortcut};
+use self::records::{Field, ImmediateField, Listed, OverloadEntry, Scheme, Shortcut};
+use crate::features::needs_source;
+use crate::output::write;
+use crate::pack::{Array, Interned, narrow};
+
+pack_bytes!(Scheme, Field, ImmediateField, Listed);
 
 /// Writes `encoder.rs`, the arrays that it includes, and `needs.rs`.
 pub fn generate(table: &Table) {
@@ -85,22 +87,16 @@ pub fn generate(table: &Table) {
         ("SHORTCUTS", "Shortcut", shortcuts),
     ] {
         writeln!(source, "packed!({name}: [{element}; {}]);", array.len()).unwrap();
-        crate::write(name, array.into_bytes());
+        write(name, array.into_bytes());
     }
-    crate::write("encoder.rs", source);
-    let needs = crate::features::needs_source(table, &needs.into_values());
-    crate::write("needs.rs", needs);
+    write("encoder.rs", source);
+    let needs = needs_source(table, &needs.into_values());
+    write("needs.rs", needs);
 }
 
 /// `Kind`, and the array of overloads' kinds.
 fn kind_source(lists: &[Kind]) -> String {
-    use Kind::*;
-    #[rustfmt::skip]
-    let all = [
-        R8, R16, R32, R64, Mm, Xmm, Ymm, Zmm, Mask, St, Segment, Control, Debug, Tile, Bound, Imm,
-        Label, Mem, M8, M16, M32, M48, M64, M80, M128, M256, M512, Bcst16, Bcst32, Bcst64,
-    ];
-    let variants: String = all.iter().map(|kind| format!("{kind:?}, ")).collect();
+    let variants: String = Kind::ALL.iter().map(|kind| format!("{kind:?}, ")).collect();
     let items: String = lists.iter().map(|k| format!("Kind::{k:?}, ")).collect();
     let count = lists.len();
     format!(
@@ -109,8 +105,4 @@ fn kind_source(lists: &[Kind]) -> String {
          pub(crate) enum Kind {{ {variants} }}\n\
          static KINDS: [Kind; {count}] = [{items}];\n"
     )
-}
-
-fn narrow(index: usize) -> u16 {
-    index.try_into().expect("the table outgrew 16-bit indices")
 }

@@ -1,5 +1,7 @@
 //! What is known of an operand before run time.
 
+use crate::isa::OperandKind;
+
 /// The class and width of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs, reason = "the names are Intel's")]
@@ -89,5 +91,36 @@ impl Kind {
             "m256", "m512", "b16", "b32", "b64",
         ];
         NAMES[self as usize]
+    }
+}
+
+impl OperandKind for Kind {
+    const IMM: Self = Self::Imm;
+    const MEM: Self = Self::Mem;
+    const WIDTHS: &[Self] = {
+        use Kind::*;
+        &[M8, M16, M32, M48, M64, M80, M128, M256, M512]
+    };
+
+    fn is_memory(self) -> bool {
+        self.is_memory()
+    }
+
+    fn is_width(self) -> bool {
+        self as u8 > Self::Mem as u8 && !self.is_broadcast()
+    }
+
+    fn bytes(self) -> u8 {
+        self.bytes()
+    }
+
+    fn general(bytes: u8) -> Option<Self> {
+        match bytes {
+            1 => Some(Self::R8),
+            2 => Some(Self::R16),
+            4 => Some(Self::R32),
+            8 => Some(Self::R64),
+            _ => None,
+        }
     }
 }

@@ -1,13 +1,17 @@
 //! Expands a row over schemes, vector lengths, operand sizes, modes and spellings.
 
-use super::Result;
 use super::encoding::{Template, Variant};
 use super::facts::Facts;
-use super::operand::{self, Pattern, Presence, Widths};
-use crate::{
-    Access, Encoding, Field, Form, FormOperand, HiddenRegister, Kind, Scheme, Spelling, Trait,
-    feature, features,
+use super::operand::{Pattern, Presence, Widths};
+use crate::effect::Access;
+use crate::feature;
+use crate::isa::OperandKind;
+use crate::source::Result;
+use crate::x86::feature::features;
+use crate::x86::form::{
+    Encoding, Field, Form, FormOperand, HiddenRegister, Scheme, Spelling, Trait,
 };
+use crate::x86::kind::Kind;
 
 /// A row whose textual choices are made.
 pub struct Row<'a> {
@@ -202,7 +206,7 @@ impl<'a> Row<'a> {
         forms.push(self.spell(full, Spelling::Intel));
         let Some(mut explicit) = explicit else { return };
 
-        if let Some(kind) = operand::general(native).filter(|_| self.facts.counted) {
+        if let Some(kind) = Kind::general(native).filter(|_| self.facts.counted) {
             forms.push(with_count(explicit.clone(), kind));
             // A prefix would use a register that this spelling does not name.
             (explicit.traits).retain(|fact| !matches!(fact, Trait::Rep | Trait::Repne));
