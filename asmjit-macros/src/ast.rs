@@ -1,16 +1,18 @@
 //! A body as the parser leaves it. The checker fills in the fields that say so.
 
-use asmjit_table::x86::Kind;
 use proc_macro2::{Ident, Span, TokenStream};
-use syn::{Attribute, Expr, Lifetime, Pat, Type};
+use syn::{Attribute, Expr, Lifetime, Pat, Result, Type};
 
+use crate::seen::{Address, Place, Seen};
 use crate::types::VarType;
+use crate::unsuffixed::UnsuffixedConstant;
 
 /// The input of `jit_fn!`.
 pub struct Function {
     /// The user's `Compiler`. Without one, the function is compiled and loaded at once.
     pub emitter: Option<Emitter>,
-    pub frame: Frame,
+    /// The name of its `FrameStyle`.
+    pub frame: &'static str,
     pub listing: bool,
     /// The name of the convention's type in `asmjit::abi`.
     pub convention: Ident,
@@ -32,14 +34,6 @@ pub struct Emitter {
     pub place: Expr,
     /// From the checker: the body binds a name that `place` uses.
     pub shadowed: bool,
-}
-
-/// Each implies the ones before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Frame {
-    Framed,
-    Naked,
-    AllocableEbp,
 }
 
 /// A parameter, or what a `let` declares.
@@ -120,8 +114,8 @@ pub struct LiteralCheck {
     pub at: usize,
     /// The position of that operand.
     pub operand: usize,
-    /// The kinds of that operand with which the literal does not fit.
-    pub refused: Vec<Kind>,
+    /// Whether it fits if that operand is a register, and if it is memory, of 1, 2, 4 and 8 bytes.
+    pub fits: [[bool; 4]; 2],
 }
 
 /// `name(operands)`.
@@ -141,6 +135,12 @@ pub struct Builtin {
     pub parens: Span,
     /// In `with(..)?`.
     pub question: Option<syn::Token![?]>,
+}
+
+impl Builtin {
+    pub fn unsuffixed_constant(&self) -> Option<UnsuffixedConstant> {
+        UnsuffixedConstant::of(self.args.first().filter(|_| self.name == "constant")?)
+    }
 }
 
 /// `'name`, where it is bound or used.
@@ -219,24 +219,27 @@ pub enum OperandKind {
         typed: bool,
     },
     Label(CodeLabel),
-    Memory(Memory),
+    Memory(Box<dyn Memory>),
     Builtin(Builtin),
     Rust(Box<Expr>),
 }
 
-pub struct Memory {
-    /// `dword` and the like.
-    pub width: Option<Ident>,
-    pub segment: Option<Ident>,
-    pub terms: Vec<Term>,
-    pub brackets: Span,
+/// An operand's expression.
+pub struct Argument {
+    pub tokens: TokenStream,
+    pub span: Span,
+    /// It may use the emitter, which the call has borrowed by then.
+    pub borrows: bool,
 }
 
-/// One summand of an address.
-pub struct Term {
-    pub negative: bool,
-    /// Written as `abs(..)`.
-    pub absolute: bool,
-    /// Never empty.
-    pub factors: Vec<Operand>,
+/// Looks at an operand that is part of an address.
+pub type See<'a> = &'a dyn Fn(&mut Operand, Place) -> Result<Seen>;
+
+/// A memory operand, whose syntax is the dialect's. The shared stages deal with the operands in it.
+pub trait Memory {
+    /// `written` is the whole operand.
+    fn check(&mut self, written: &TokenStream, see: See) -> Result<Address>;
+
+    /// `start` is its first token.
+    fn expand(&self, start: Span, argument: &dyn Fn(&Operand) -> Argument) -> TokenStream;
 }

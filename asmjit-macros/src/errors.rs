@@ -1,10 +1,11 @@
 //! The mistakes found in one macro call.
 
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::Error;
+use syn::{Error, Result};
 
 #[derive(Default)]
 pub struct Errors(Vec<Error>);
@@ -32,6 +33,19 @@ pub fn stub() -> Ident {
 /// An error that points at `tokens`, with a second line that says what would work.
 pub fn mistake(tokens: impl ToTokens, what: impl Display, help: impl Display) -> Error {
     Error::new_spanned(tokens, format!("{what}\nhelp: {help}"))
+}
+
+/// Like `collect`, but keeps every error.
+pub fn all<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let (mut values, mut errors) = (Vec::new(), None::<Error>);
+    for result in results {
+        match (result, &mut errors) {
+            (Ok(value), _) => values.push(value),
+            (Err(error), Some(errors)) => errors.combine(error),
+            (Err(error), None) => errors = Some(error),
+        }
+    }
+    errors.map_or(Ok(values), Err)
 }
 
 /// `a`, `a or b`, `a, b or c`.
@@ -63,4 +77,17 @@ pub fn quoted(tokens: impl ToTokens) -> String {
 /// [`one_of`], with each word as code.
 pub fn in_backticks<T: Display>(words: impl IntoIterator<Item = T>) -> String {
     one_of(words.into_iter().map(|word| format!("`{word}`")))
+}
+
+/// Small numbers in decimal, large ones in hexadecimal.
+pub fn show(value: i128) -> String {
+    match value {
+        -99_999..=99_999 => value.to_string(),
+        ..-99_999 => format!("-{:#X}", value.unsigned_abs()),
+        _ => format!("{value:#X}"),
+    }
+}
+
+pub fn show_range(range: &RangeInclusive<i128>) -> String {
+    format!("{} to {}", show(*range.start()), show(*range.end()))
 }

@@ -1,61 +1,38 @@
 //! The `jit_fn!` and `jit!` macros. Use them through the `asmjit` crate.
 //!
-//! Each runs three stages: `parse` builds the tree of `ast`, `check` holds it against the opcode
-//! table, and `expand` turns it into calls on the typed builder.
+//! The `driver` runs three stages: `parse` builds the tree of `ast`, `check` finds its mistakes,
+//! and `expand` turns it into calls on the typed builder. They serve every instruction set, and
+//! know one only as a `Dialect`, which has a folder of its own.
 
 mod ast;
 mod check;
+mod class;
+mod dialect;
+mod driver;
 mod errors;
 mod expand;
 #[cfg(test)]
 mod fuzz;
 mod parse;
+mod resolve;
+mod seen;
+mod spelling;
 mod tokens;
 mod types;
+mod unsuffixed;
+mod vocabulary;
 mod words;
-
-use proc_macro2::TokenStream;
-use quote::quote;
-
-use crate::errors::Errors;
+mod x86;
 
 // The documentation is on the re-exports in `asmjit`, where its examples can run.
 #[allow(missing_docs)]
 #[proc_macro]
 pub fn jit_fn(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    function(input.into()).into()
+    driver::function(&x86::X86, input.into()).into()
 }
 
 #[allow(missing_docs)]
 #[proc_macro]
 pub fn jit(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    fragment(input.into()).into()
-}
-
-fn function(input: TokenStream) -> TokenStream {
-    run(input, parse::function, check::function, expand::function)
-}
-
-fn fragment(input: TokenStream) -> TokenStream {
-    run(input, parse::fragment, check::fragment, expand::fragment)
-}
-
-fn run<Tree>(
-    input: TokenStream,
-    parse: fn(TokenStream, &mut Errors) -> syn::Result<Tree>,
-    check: fn(&mut Tree, &mut Errors),
-    expand: fn(&Tree, TokenStream) -> TokenStream,
-) -> TokenStream {
-    let mut errors = Errors::default();
-    match parse(input, &mut errors) {
-        Ok(mut tree) => {
-            check(&mut tree, &mut errors);
-            expand(&tree, errors.into_statements())
-        }
-        Err(error) => {
-            errors.push(error);
-            let (errors, stub) = (errors.into_statements(), errors::stub());
-            quote!({ #errors #stub })
-        }
-    }
+    driver::fragment(&x86::X86, input.into()).into()
 }

@@ -1,4 +1,4 @@
-//! The words of the language that look like mnemonics and are none.
+//! The words that look like mnemonics and are none, as far as every dialect has them.
 
 /// A statement that calls the emitter's method of the same name.
 pub struct DirectiveWord {
@@ -15,7 +15,7 @@ pub enum Emitters {
     Assembler,
 }
 
-const fn word(
+pub const fn word(
     name: &'static str,
     operands: &'static [&'static str],
     emitters: Emitters,
@@ -27,17 +27,13 @@ const fn word(
     }
 }
 
-pub const DIRECTIVES: [DirectiveWord; 15] = [
+pub const DIRECTIVES: [DirectiveWord; 11] = [
     word("bind", &["label"], Emitters::Both),
     word("align", &["bytes"], Emitters::Both),
     word("alloc", &["variable"], Emitters::Compiler),
     word("spill", &["variable"], Emitters::Compiler),
     word("undefined", &["variable"], Emitters::Compiler),
     word("jmp_table", &["index", "&labels"], Emitters::Compiler),
-    word("db", &["&bytes"], Emitters::Assembler),
-    word("dw", &["&words"], Emitters::Assembler),
-    word("dd", &["&dwords"], Emitters::Assembler),
-    word("dq", &["&qwords"], Emitters::Assembler),
     word("zeros", &["count"], Emitters::Assembler),
     word("align_data", &["bytes"], Emitters::Assembler),
     word("embed_address", &["label"], Emitters::Assembler),
@@ -45,28 +41,24 @@ pub const DIRECTIVES: [DirectiveWord; 15] = [
     word("comment", &["text"], Emitters::Assembler),
 ];
 
-/// Each with its operand, if it has one.
-pub const MODIFIERS: [(&str, &str); 16] = [
-    ("lock", ""),
-    ("rep", ""),
-    ("repne", ""),
-    ("short", ""),
-    ("sae", ""),
-    ("round", "Rounding::Nearest"),
-    ("mask", "k"),
-    ("maskz", "k"),
-    ("xacquire", ""),
-    ("xrelease", ""),
-    ("notrack", ""),
-    ("bnd", ""),
-    ("long", ""),
-    ("vex", ""),
-    ("evex", ""),
-    ("unchecked", ""),
-];
+/// A call that may stand in front of an instruction or a directive.
+pub struct ModifierWord {
+    pub name: &'static str,
+    /// An example of its operand; empty if it has none.
+    pub operand: &'static str,
+    /// An instruction takes one modifier of each group.
+    pub group: &'static str,
+    /// A chain of calls that starts with it is an instruction, whatever follows. A program may use
+    /// the other names for functions of its own.
+    pub is_reserved: bool,
+}
 
-/// The modifiers whose names a program may use for functions of its own, also to start a statement.
-const UNRESERVED: [&str; 4] = ["long", "vex", "evex", "unchecked"];
+pub static UNCHECKED: ModifierWord = ModifierWord {
+    name: "unchecked",
+    operand: "",
+    group: "unchecked",
+    is_reserved: false,
+};
 
 /// The calls that have a value, each with its number of arguments and how it is written.
 pub const BUILTINS: [(&str, usize, &str); 5] = [
@@ -76,19 +68,6 @@ pub const BUILTINS: [(&str, usize, &str); 5] = [
     ("stack", 2, "stack(size, align)"),
     ("with", 1, "with(|c| ..)"),
 ];
-
-pub fn directive(name: &str) -> Option<&'static DirectiveWord> {
-    DIRECTIVES.iter().find(|directive| directive.name == name)
-}
-
-pub fn is_modifier(name: &str) -> bool {
-    MODIFIERS.iter().any(|modifier| modifier.0 == name)
-}
-
-/// Whether a chain of calls that starts with `name` is an instruction, whatever follows.
-pub fn is_reserved_modifier(name: &str) -> bool {
-    is_modifier(name) && !UNRESERVED.contains(&name)
-}
 
 pub fn is_builtin(name: &str) -> bool {
     BUILTINS.iter().any(|builtin| builtin.0 == name)

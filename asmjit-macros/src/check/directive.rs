@@ -1,14 +1,12 @@
 //! Checks the statements that are written like instructions and are none.
 
-use asmjit_table::x86::Kind;
 use syn::Result;
 
-use super::Checker;
-use super::modifiers::UNCHECKED;
-use super::operand::Seen;
-use super::times::Place;
+use super::checker::Checker;
+use super::modifiers::UNCHECKED_HELP;
 use crate::ast::{Call, Instruction, OperandKind};
 use crate::errors::{mistake, quoted};
+use crate::seen::{Place, Seen};
 use crate::words::{DirectiveWord, Emitters};
 
 impl Checker<'_> {
@@ -24,7 +22,7 @@ impl Checker<'_> {
             ..
         } = directive;
         let name = &call.name;
-        if word.emitters == Emitters::Assembler && self.function.is_some() {
+        if word.emitters == Emitters::Assembler && self.context.in_function {
             let help = match word.name {
                 "comment" => {
                     "a `Compiler`'s listing shows the names of variables and labels instead"
@@ -66,7 +64,7 @@ impl Checker<'_> {
             } else {
                 Place::Other
             };
-            let seen = self.see(operand, place)?;
+            let seen = self.context.see(operand, place)?;
             let text = quoted(&operand.tokens);
             let (what, help) = match (role, &seen) {
                 ("label", Seen::Label)
@@ -77,11 +75,14 @@ impl Checker<'_> {
                         "`bind` is for a label from `let l = label();`".into(),
                     )
                 }
-                ("index", Seen::Variable(class, ty)) if class.kind() != Kind::R64 => (
+                ("index", Seen::Variable(class, ty)) if !class.is_as_wide_as_pointer() => (
                     format!(
                         "`{text}` has type `{ty}`, and the index of `jmp_table` is as wide as a pointer"
                     ),
-                    "declare it `usize`, or widen it with `movzx` or `movsxd`".into(),
+                    format!(
+                        "declare it `usize`, or widen it with {}",
+                        self.context.vocabulary().advice.widen_index
+                    ),
                 ),
                 ("bytes" | "count", Seen::Integer(..0)) if word.emitters == Emitters::Assembler => {
                     (format!("`{name}` cannot take a negative number"), usage)
@@ -116,7 +117,7 @@ fn check_modifiers(modifiers: &[Call], call: &Call, has_default: bool) -> Result
             }
             (true, true) => continue,
             (true, false) => "its only modifier is `unchecked`",
-            (false, true) => UNCHECKED,
+            (false, true) => UNCHECKED_HELP,
             (false, false) => "it is no instruction, so drop the modifier",
         };
         return Err(mistake(

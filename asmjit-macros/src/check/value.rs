@@ -1,18 +1,14 @@
 //! Checks initialisers, results, comparisons and the other operands that no table row describes.
 
-use asmjit_table::x86::Kind;
+use asmjit_table::either_sign;
 use syn::{Expr, Result};
 
-use super::Checker;
-use super::address::Pointer;
-use super::immediate::{either_sign, show, show_range};
-use super::instruction::all;
-use super::operand::Seen;
-use super::times::Place;
-use super::unsuffixed::adopt_type;
+use super::checker::Checker;
 use crate::ast::{Comparison, Condition, Invoke, Operand, OperandKind, Source};
-use crate::errors::{mistake, quoted};
-use crate::types::{Class, Pointee, width_keyword, width_kind};
+use crate::class::Class;
+use crate::errors::{all, mistake, quoted, show, show_range};
+use crate::seen::{Place, Seen};
+use crate::unsuffixed::adopted_type;
 
 /// What an operand must be compatible with.
 pub struct Wanted<'a> {
@@ -27,8 +23,8 @@ impl Checker<'_> {
         match source {
             Source::Invoke(invoke) => self.invoke(invoke),
             Source::Operand(operand) => {
-                let seen = self.see(operand, Place::Other)?;
-                compatible(operand, &seen, wanted)
+                let seen = self.context.see(operand, Place::Other)?;
+                self.compatible(operand, &seen, wanted)
             }
         }
     }
@@ -37,7 +33,7 @@ impl Checker<'_> {
         all(call
             .operands
             .iter_mut()
-            .map(|operand| self.see(operand, Place::Other)))
+            .map(|operand| self.context.see(operand, Place::Other)))
         .map(drop)
     }
 
@@ -101,8 +97,8 @@ impl Checker<'_> {
 
     fn comparison(&self, Comparison { left, right, .. }: &mut Comparison) -> Result<()> {
         let (left_seen, right_seen) = (
-            self.see(left, Place::Condition)?,
-            self.see(right, Place::Condition)?,
+            self.context.see(left, Place::Condition)?,
+            self.context.see(right, Place::Condition)?,
         );
         let name = quoted(&left.tokens);
         let (what, help) = match &left_seen {
@@ -111,11 +107,14 @@ impl Checker<'_> {
                 format!(
                     "`{name}` has type `{ty}`, and a condition compares integers, pointers and floats"
                 ),
-                "reduce it to an integer first, with `pmovmskb`, `movd` or `kmovw`",
+                &*format!(
+                    "reduce it to an integer first, with {}",
+                    self.context.vocabulary().advice.reduce
+                ),
             ),
             Seen::Variable(class, ty) => {
                 let subject = format!("`{name}` has type");
-                return compatible(
+                return self.compatible(
                     right,
                     &right_seen,
                     &Wanted {
@@ -140,7 +139,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn priority(&self, priority: &mut Operand) -> Result<()> {
-        match self.see(priority, Place::Number)? {
+        match self.context.see(priority, Place::Number)? {
             Seen::Integer(0..=65535) | Seen::Unknown => Ok(()),
             _ => Err(mistake(
                 &priority.tokens,
@@ -149,71 +148,76 @@ impl Checker<'_> {
             )),
         }
     }
-}
 
-fn compatible(operand: &mut Operand, seen: &Seen, wanted: &Wanted) -> Result<()> {
-    let Some(class) = wanted.class else {
-        return Ok(());
-    };
-    adopt_type(operand, wanted.ty);
-    if let (Seen::Memory(address), Some(read)) = (seen, class.memory()) {
-        address.check_reads(&[read.bytes()], &operand.tokens)?;
+    fn compatible(&self, operand: &mut Operand, seen: &Seen, wanted: &Wanted) -> Result<()> {
+        let Some(class) = wanted.class else {
+            return Ok(());
+        };
+        if let OperandKind::Rust(expr) = &operand.kind {
+            operand.ty = adopted_type(expr, wanted.ty);
+        }
+        if let (Seen::Memory(address), Some(bytes)) = (seen, class.bytes()) {
+            address.check_reads(&[bytes], &operand.tokens)?;
+        }
+        let (subject, ty) = (wanted.subject, wanted.ty);
+        match self.mismatch(&quoted(&operand.tokens), seen, class, ty) {
+            Some((found, help)) => Err(mistake(
+                &operand.tokens,
+                format!("{subject} `{ty}`, but {found}"),
+                help,
+            )),
+            None => Ok(()),
+        }
     }
-    let (text, ty) = (quoted(&operand.tokens), wanted.ty);
-    let (found, help) = match seen {
-        Seen::Unknown => return Ok(()),
-        Seen::Variable(given, given_ty) => {
-            let help = match (*given, class) {
-                (Class::Float(a), Class::Float(b)) if a != b => "convert it with `cvtss2sd` or `cvtsd2ss`".into(),
-                _ if given.kind() == class.kind() => return Ok(()),
-                (Class::Float(_), _) if class.is_general() => "convert it with `cvttss2si` or `cvttsd2si`, or move its bits with `movd` or `movq`".into(),
-                (_, Class::Float(_)) if given.is_general() => "convert it with `cvtsi2ss` or `cvtsi2sd`, or move its bits with `movd` or `movq`".into(),
-                _ if given.is_general() != class.is_general() => "move its bits with `movd`, `movq` or `kmovw`".into(),
-                _ if given.kind() > class.kind() && given.kind() != Kind::Mask && class.kind() != Kind::Mm => {
-                    format!("`{text}.{}()` is its low part", class.kind().name())
-                }
-                _ if class.is_general() => "nothing widens implicitly; extend it with `movzx`, `movsx` or `movsxd`".into(),
-                _ => "use a variable of the same class and width".into(),
-            };
-            (format!("`{text}` has type `{given_ty}`"), help)
-        }
-        Seen::Integer(value) if class.is_general() => {
-            let range = either_sign(class.kind().bytes());
-            if range.contains(value) {
-                return Ok(());
+
+    /// What is amiss and what to do, if the operand `text` cannot be a value of the type `ty`.
+    fn mismatch(
+        &self,
+        text: &str,
+        seen: &Seen,
+        class: Class,
+        ty: &str,
+    ) -> Option<(String, String)> {
+        let advice = &self.context.vocabulary().advice;
+        let is_float = matches!(class, Class::Float(_));
+        Some(match seen {
+            Seen::Unknown => return None,
+            Seen::Variable(given, given_ty) => {
+                let help = self.dialect.conversion(text, *given, class)?;
+                (format!("`{text}` has type `{given_ty}`"), help)
             }
-            (format!("{} does not fit in it", show(*value)), format!("{} bits hold {}", 8 * class.kind().bytes(), show_range(&range)))
-        }
-        Seen::Integer(value) if matches!(class, Class::Float(_)) => (format!("`{text}` is an integer"), format!("write `{value}.0`")),
-        Seen::Float if matches!(class, Class::Float(_)) => return Ok(()),
-        Seen::Float if class.is_general() => (format!("`{text}` is a float"), "write an integer, or use `f32` or `f64`".into()),
-        Seen::Integer(_) | Seen::Float => (
-            format!("`{text}` is a single number"),
-            "load it from `constant([..])`, or declare it without a value and zero it with `pxor`, `vpxor` or `kxorw`".into(),
-        ),
-        Seen::Label => (format!("`{text}` is a label"), format!("take its address with `lea(p, [{text}])`")),
-        Seen::Memory(address) => match class.memory() {
-            Some(width) if address.kind != Kind::Mem && address.kind != width => (
-                format!("this memory is a `{}`", address.keyword),
-                format!("write `{}[..]`, or load it with an instruction such as `movzx` or `movd`; nothing converts it to `{ty}` implicitly", width_keyword(width)),
-            ),
-            Some(width) if address.kind == Kind::Mem && class.is_general() => match &address.pointer {
-                Some(Pointer { name, pointee: Pointee::Scalar(pointee, keyword), .. })
-                    if width_kind(keyword) != Some(width) =>
-                {
-                    (
-                        format!("`{name}` points to `{pointee}`"),
-                        format!("write `{}{text}` if you mean that, or widen the value with `movzx`, `movsx` or `movsxd`", width_keyword(width)),
-                    )
+            Seen::Memory(address) => self.dialect.load_mismatch(text, address, class, ty)?,
+            Seen::Integer(value) if class.is_general() => {
+                let bytes = class.bytes()?;
+                let range = either_sign(bytes);
+                if range.contains(value) {
+                    return None;
                 }
-                _ => return Ok(()),
-            },
-            _ => return Ok(()),
-        },
-    };
-    Err(mistake(
-        &operand.tokens,
-        format!("{} `{ty}`, but {found}", wanted.subject),
-        help,
-    ))
+                (
+                    format!("{} does not fit in it", show(*value)),
+                    format!("{} bits hold {}", 8 * bytes, show_range(&range)),
+                )
+            }
+            Seen::Integer(value) if is_float => (
+                format!("`{text}` is an integer"),
+                format!("write `{value}.0`"),
+            ),
+            Seen::Float if is_float => return None,
+            Seen::Float if class.is_general() => (
+                format!("`{text}` is a float"),
+                "write an integer, or use `f32` or `f64`".into(),
+            ),
+            Seen::Integer(_) | Seen::Float => (
+                format!("`{text}` is a single number"),
+                format!(
+                    "load it from `constant([..])`, or declare it without a value and zero it with {}",
+                    advice.zero
+                ),
+            ),
+            Seen::Label => (
+                format!("`{text}` is a label"),
+                format!("take its address with `{}`", (advice.address_of)(text)),
+            ),
+        })
+    }
 }

@@ -1,23 +1,15 @@
 //! Calls on the emitter, and their operands.
 
-use asmjit_table::x86::Kind;
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 
-use super::{Expander, hidden};
+use super::expander::{Expander, hidden};
 use crate::ast::{
-    Builtin, Call, CodeLabel, Instruction, Invoke, LiteralCheck, Memory, Operand, OperandKind,
+    Argument, Builtin, Call, CodeLabel, Instruction, Invoke, LiteralCheck, Operand, OperandKind,
 };
-use crate::words::{Emitters, directive, is_builtin};
-
-/// An operand's expression.
-pub struct Argument {
-    pub tokens: TokenStream,
-    pub span: Span,
-    /// It may use the emitter, which the call has borrowed by then.
-    pub borrows: bool,
-}
+use crate::vocabulary::Vocabulary;
+use crate::words::{Emitters, is_builtin};
 
 /// Gives `call` the arguments, evaluated before the emitter is borrowed if they may need it.
 ///
@@ -97,14 +89,15 @@ impl Expander {
                 &mut arguments[first_operand + check.operand],
                 check,
                 literal,
+                self.vocabulary,
             );
         }
-        let method = match method.as_str() {
-            "loop" | "in" => Ident::new_raw(method, call.name.span()),
-            _ => Ident::new(method, call.name.span()),
+        let method = match self.vocabulary.keywords.contains(&method.as_str()) {
+            true => Ident::new_raw(method, call.name.span()),
+            false => Ident::new(method, call.name.span()),
         };
         let start = modifiers.first().unwrap_or(call).name.span();
-        let mut chain = match directive(&call.name.to_string()) {
+        let mut chain = match self.vocabulary.directive(&call.name.to_string()) {
             Some(word) if word.emitters == Emitters::Compiler => self.compiler(start),
             _ => self.receiver(start),
         };
@@ -125,13 +118,17 @@ impl Expander {
     fn modifier_operand(&mut self, modifier: &Call) -> Option<Argument> {
         let operand = modifier.operands.first()?;
         let mut argument = self.argument(operand);
-        // `Rounding::Up` needs no import.
+        // A variant of one of the dialect's enums needs no import.
         if let OperandKind::Rust(expr) = &operand.kind
             && let Expr::Path(syn::ExprPath {
                 path, qself: None, ..
             }) = &**expr
             && path.segments.len() == 2
-            && path.segments[0].ident == "Rounding"
+            && self
+                .vocabulary
+                .modifier_enums
+                .iter()
+                .any(|name| path.segments[0].ident == name)
         {
             let (ty, mode) = (
                 self.replace_by_path(&path.segments[0].ident),
@@ -217,7 +214,7 @@ impl Expander {
         let tokens = match &operand.kind {
             &OperandKind::Integer { value, .. } => integer(value, operand.ty, (span, end)),
             OperandKind::Label(label) => label_variable(label).into_token_stream(),
-            OperandKind::Memory(memory) => self.memory(memory, span),
+            OperandKind::Memory(memory) => memory.expand(span, &|part| self.argument(part)),
             OperandKind::Builtin(builtin) => self.builtin(builtin),
             OperandKind::Rust(_) => match operand.ty {
                 Some(ty) => with_type(&operand.tokens, ty, (span, end)),
@@ -243,59 +240,26 @@ impl Expander {
             TokenTree::Literal(_) => false,
         })
     }
-
-    fn memory(&self, memory: &Memory, start: Span) -> TokenStream {
-        let mut address = quote_spanned!(start=> ::asmjit::x86::__private::Terms::new());
-        if let Some(segment) = &memory.segment {
-            address.extend(quote_spanned!(segment.span()=> .plus(#segment)));
-        }
-        for term in &memory.terms {
-            let mut factors = term.factors.iter().map(|factor| self.argument(factor));
-            let Some(Argument {
-                tokens: mut value,
-                span,
-                ..
-            }) = factors.next()
-            else {
-                continue;
-            };
-            for Argument {
-                tokens: factor,
-                span: end,
-                ..
-            } in factors
-            {
-                let arguments = quote_spanned!(end=> (#value, #factor));
-                value = quote_spanned!(span=> ::asmjit::x86::__private::product #arguments);
-            }
-            if term.absolute {
-                value = quote_spanned!(span=> ::asmjit::x86::Mem::absolute(#value));
-            }
-            address.extend(if term.negative {
-                quote_spanned!(span=> .minus(#value))
-            } else {
-                quote_spanned!(span=> .plus(#value))
-            });
-        }
-        let width = memory
-            .width
-            .clone()
-            .unwrap_or_else(|| Ident::new("bare", memory.brackets));
-        quote_spanned!(memory.brackets=> #address.sum().#width())
-    }
 }
 
 /// Has rustc refuse the literal if the type of `argument` leaves no room for it.
-fn check_literal(argument: &mut Argument, check: &LiteralCheck, (start, end): (Span, Span)) {
-    use Kind::{M8, M16, M32, M64, R8, R16, R32, R64};
-    let [registers, memory] = [[R8, R16, R32, R64], [M8, M16, M32, M64]].map(|kinds| {
-        let fits = kinds.map(|kind| !check.refused.contains(&kind));
-        quote!(::asmjit::x86::__private::Widths<#(#fits),*>)
+fn check_literal(
+    argument: &mut Argument,
+    check: &LiteralCheck,
+    (start, end): (Span, Span),
+    vocabulary: &Vocabulary,
+) {
+    let module = |span| vocabulary.module(span);
+    let [registers, memory] = check.fits.map(|fits| {
+        let module = module(Span::call_site());
+        quote!(::asmjit::#module::__private::Widths<#(#fits),*>)
     });
+    let (at_literal, at_operand) = (module(start), module(argument.span));
     // rustc blames this type, so it covers the literal.
-    let mut literal = quote_spanned!(start=> ::asmjit::x86::__private::Literal<#registers, #memory);
+    let mut literal =
+        quote_spanned!(start=> ::asmjit::#at_literal::__private::Literal<#registers, #memory);
     literal.extend(quote_spanned!(end=> >));
     let (value, operand) = (Literal::i128_unsuffixed(check.value), &argument.tokens);
     let arguments = quote_spanned!(ends(operand).1=> (#operand));
-    argument.tokens = quote_spanned!(argument.span=> ::asmjit::x86::__private::beside::<#literal, { #value }, _> #arguments);
+    argument.tokens = quote_spanned!(argument.span=> ::asmjit::#at_operand::__private::beside::<#literal, { #value }, _> #arguments);
 }

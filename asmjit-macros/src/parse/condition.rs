@@ -6,11 +6,13 @@ use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
 use syn::parse::ParseStream;
 use syn::{Error, Result};
 
+use super::operand::operand_of;
 use crate::ast::{Comparison, Condition};
+use crate::dialect::Dialect;
 use crate::errors::{mistake, quoted};
 
 /// Reads up to the block that the condition guards.
-pub fn parse(input: ParseStream, keyword: Span) -> Result<Condition> {
+pub fn parse(input: ParseStream, keyword: Span, dialect: &dyn Dialect) -> Result<Condition> {
     let mut tokens = Vec::new();
     while !input.is_empty() && !input.peek(syn::token::Brace) && !input.peek(syn::Token![;]) {
         tokens.push(input.parse()?);
@@ -24,18 +26,20 @@ pub fn parse(input: ParseStream, keyword: Span) -> Result<Condition> {
             "drop the `jit` to match while generating",
         ));
     }
-    any(&tokens, keyword)
+    any(&tokens, keyword, dialect)
 }
 
-fn any(tokens: &[TokenTree], around: Span) -> Result<Condition> {
-    let parts = split(tokens, '|').into_iter().map(|part| all(part, around));
+fn any(tokens: &[TokenTree], around: Span, dialect: &dyn Dialect) -> Result<Condition> {
+    let parts = split(tokens, '|')
+        .into_iter()
+        .map(|part| all(part, around, dialect));
     Ok(Condition::Any(parts.collect::<Result<_>>()?))
 }
 
-fn all(tokens: &[TokenTree], around: Span) -> Result<Condition> {
+fn all(tokens: &[TokenTree], around: Span, dialect: &dyn Dialect) -> Result<Condition> {
     let parts = split(tokens, '&')
         .into_iter()
-        .map(|part| single(part, around));
+        .map(|part| single(part, around, dialect));
     Ok(Condition::All(parts.collect::<Result<_>>()?))
 }
 
@@ -63,7 +67,7 @@ fn operator(tokens: &[TokenTree]) -> Vec<char> {
     }
 }
 
-fn single(tokens: &[TokenTree], around: Span) -> Result<Condition> {
+fn single(tokens: &[TokenTree], around: Span, dialect: &dyn Dialect) -> Result<Condition> {
     let stream = |tokens: &[TokenTree]| tokens.iter().cloned().collect::<TokenStream>();
     match tokens {
         [] => return Err(Error::new(around, "expected a comparison, such as `i < n`")),
@@ -71,12 +75,14 @@ fn single(tokens: &[TokenTree], around: Span) -> Result<Condition> {
             return any(
                 &group.stream().into_iter().collect::<Vec<_>>(),
                 group.span(),
+                dialect,
             );
         }
         [TokenTree::Punct(not), group @ TokenTree::Group(_)] if not.as_char() == '!' => {
             return Ok(Condition::Not(Box::new(single(
                 std::slice::from_ref(group),
                 around,
+                dialect,
             )?)));
         }
         _ => {}
@@ -102,9 +108,9 @@ fn single(tokens: &[TokenTree], around: Span) -> Result<Condition> {
         ));
     }
     Ok(Condition::Compare(Box::new(Comparison {
-        left: syn::parse2(stream(left))?,
+        left: operand_of(stream(left), dialect)?,
         operator: Ident::new(name, tokens[at].span()),
-        right: syn::parse2(stream(right))?,
+        right: operand_of(stream(right), dialect)?,
     })))
 }
 

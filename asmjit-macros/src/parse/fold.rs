@@ -61,7 +61,8 @@ enum Stop {
     Undefined(&'static str),
 }
 
-const TOO_LARGE: Stop = Stop::Undefined("this number is too large: an operand has at most 64 bits");
+pub const TOO_LARGE: &str = "this number is too large: an operand has at most 64 bits";
+const OVERFLOW: Stop = Stop::Undefined(TOO_LARGE);
 
 fn evaluate(expr: &Expr) -> std::result::Result<Folded, Stop> {
     match expr {
@@ -77,7 +78,7 @@ fn evaluate(expr: &Expr) -> std::result::Result<Folded, Stop> {
                     suffix => Some(IntegerType::named(suffix).ok_or(Stop::NotLiteral)?),
                 };
                 Ok(Folded {
-                    value: int.base10_parse().map_err(|_| TOO_LARGE)?,
+                    value: int.base10_parse().map_err(|_| OVERFLOW)?,
                     ty,
                 })
             }
@@ -86,7 +87,7 @@ fn evaluate(expr: &Expr) -> std::result::Result<Folded, Stop> {
         Expr::Unary(unary) => {
             let Folded { value, ty } = evaluate(&unary.expr)?;
             let value = match unary.op {
-                UnOp::Neg(_) => value.checked_neg().ok_or(TOO_LARGE)?,
+                UnOp::Neg(_) => value.checked_neg().ok_or(OVERFLOW)?,
                 UnOp::Not(_) if ty.is_some_and(|ty| ty.native) => return Err(Stop::NotLiteral),
                 UnOp::Not(_) => ty.map_or(!value, |ty| ty.wrap(!value)),
                 _ => return Err(Stop::NotLiteral),
@@ -138,7 +139,7 @@ fn evaluate(expr: &Expr) -> std::result::Result<Folded, Stop> {
                 _ => return Err(Stop::NotLiteral),
             };
             Ok(Folded {
-                value: value.ok_or(TOO_LARGE)?,
+                value: value.ok_or(OVERFLOW)?,
                 ty,
             })
         }

@@ -4,7 +4,6 @@
 use proc_macro2::TokenStream;
 use syn::{BinOp, Block, Expr, Lit, Result, Stmt, UnOp};
 
-use crate::ast::{Builtin, Operand, OperandKind};
 use crate::errors::{mistake, quoted};
 
 /// A `constant(..)` of nothing but such literals.
@@ -15,12 +14,7 @@ pub struct UnsuffixedConstant {
 }
 
 impl UnsuffixedConstant {
-    pub fn of(builtin: &Builtin) -> Option<Self> {
-        let data = builtin.args.first();
-        Self::of_data(data.filter(|_| builtin.name == "constant")?)
-    }
-
-    fn of_data(data: &Expr) -> Option<Self> {
+    pub fn of(data: &Expr) -> Option<Self> {
         let one = |is_float| Some(Self { is_float, count: 1 });
         match data {
             Expr::Lit(literal) => match &literal.lit {
@@ -28,19 +22,19 @@ impl UnsuffixedConstant {
                 Lit::Int(int) if int.suffix().is_empty() => one(false),
                 _ => None,
             },
-            Expr::Paren(inner) => Self::of_data(&inner.expr),
-            Expr::Unary(unary) => Self::of_data(&unary.expr),
-            Expr::Reference(reference) => Self::of_data(&reference.expr),
-            Expr::Binary(binary) => Self::of_data(&binary.right).and(Self::of_data(&binary.left)),
+            Expr::Paren(inner) => Self::of(&inner.expr),
+            Expr::Unary(unary) => Self::of(&unary.expr),
+            Expr::Reference(reference) => Self::of(&reference.expr),
+            Expr::Binary(binary) => Self::of(&binary.right).and(Self::of(&binary.left)),
             Expr::Array(array) => {
-                let elements = array.elems.iter().map(Self::of_data);
+                let elements = array.elems.iter().map(Self::of);
                 let elements = elements.collect::<Option<Vec<_>>>()?;
                 elements.first()?.times(elements.len() as u64)
             }
             Expr::Repeat(repeat) => match &*repeat.len {
                 Expr::Lit(syn::ExprLit {
                     lit: Lit::Int(len), ..
-                }) => Self::of_data(&repeat.expr)?.times(len.base10_parse().ok()?),
+                }) => Self::of(&repeat.expr)?.times(len.base10_parse().ok()?),
                 _ => None,
             },
             _ => None,
@@ -89,22 +83,18 @@ impl UnsuffixedConstant {
     }
 }
 
-/// Gives an expression such as `1 << k` the variable's type, as a `let` in Rust would.
+/// The type that an expression such as `1 << k` takes from its variable, as with a `let` in Rust.
 ///
 /// Narrower types need none, since an `i32` holds their values. Native ones get 64 bits, because
 /// the target need not be the host.
-pub fn adopt_type(operand: &mut Operand, variable_type: &str) {
+pub fn adopted_type(expr: &Expr, variable_type: &str) -> Option<&'static str> {
     let (ty, is_signed) = match variable_type {
         "u32" => ("u32", false),
         "u64" => ("u64", false),
         "i64" | "isize" | "usize" => ("i64", true),
-        _ => return,
+        _ => return None,
     };
-    if let OperandKind::Rust(expr) = &operand.kind
-        && is_untyped(expr, is_signed)
-    {
-        operand.ty = Some(ty);
-    }
+    is_untyped(expr, is_signed).then_some(ty)
 }
 
 /// Whether only integer literals without a suffix decide its type.

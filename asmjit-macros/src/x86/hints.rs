@@ -1,30 +1,26 @@
 //! Guesses what the author of a wrong instruction meant.
 
-use asmjit_table::x86::{Kind, Overload};
+use asmjit_table::x86::{Kind, Overload, mnemonic};
 
-use super::instruction::{Candidates, may_be, may_take};
-use super::operand::Seen;
+use super::kinds::{MASK, XMM, YMM, ZMM, class_kind};
+use super::table::Candidates;
+use super::vocabulary::WIDEN;
+use crate::class::Class;
 use crate::errors::{in_backticks, quoted};
-use crate::types::Class;
+use crate::seen::Seen;
 
 /// A relative of the mnemonic that takes the operands, or would with one more.
 pub fn other_mnemonic(candidates: &Candidates) -> Option<String> {
     let (name, seen) = (candidates.mnemonic.name, candidates.seen);
-    let overloads = |other: &str| {
-        asmjit_table::x86::mnemonic(other).map_or(&[][..], |mnemonic| &mnemonic.overloads)
-    };
+    let overloads = |other: &str| mnemonic(other).map_or(&[][..], |mnemonic| &mnemonic.overloads);
     let takes = |other: &String| {
         overloads(other)
             .iter()
-            .any(|overload| may_take(overload, seen))
-    };
-    let class_of = |seen: &Seen| match seen {
-        Seen::Variable(class, _) => Some(*class),
-        _ => None,
+            .any(|overload| candidates.may_have(&overload.kinds))
     };
     let vector = seen
         .iter()
-        .filter_map(class_of)
+        .filter_map(Seen::class)
         .find(|class| !class.is_general());
 
     let avx = format!("v{name}");
@@ -34,13 +30,9 @@ pub fn other_mnemonic(candidates: &Candidates) -> Option<String> {
         ));
     }
     let takes_with_destination = |overload: &Overload| {
-        overload.kinds.len() == seen.len() + 1
-            && seen
-                .iter()
-                .zip(&overload.kinds[1..])
-                .all(|(seen, &kind)| may_be(seen, kind))
+        (overload.kinds.split_first()).is_some_and(|(_, sources)| candidates.may_have(sources))
     };
-    if let Some(Class::Vector(kind @ (Kind::Ymm | Kind::Zmm))) = vector
+    if let Some(Class::Vector(wide @ (&YMM | &ZMM))) = vector
         && overloads(&avx).iter().any(takes_with_destination)
     {
         let operands: Vec<_> = candidates
@@ -50,7 +42,8 @@ pub fn other_mnemonic(candidates: &Candidates) -> Option<String> {
             .map(|operand| quoted(&operand.tokens))
             .collect();
         return Some(format!(
-            "`{kind:?}` needs the AVX form, `{avx}({}, {})`",
+            "`{}` needs the AVX form, `{avx}({}, {})`",
+            wide.name,
             operands[0],
             operands.join(", ")
         ));
@@ -71,21 +64,21 @@ pub fn other_mnemonic(candidates: &Candidates) -> Option<String> {
             "for these widths",
             ["mov", "movzx", "movsx", "movsxd"].map(Into::into).into(),
         ),
-        ("mov", Some(Class::Vector(Kind::Mask))) => {
+        ("mov", Some(Class::Vector(&MASK))) => {
             ("for masks", ["kmovw", "kmovq"].map(Into::into).into())
         }
         ("mov", Some(Class::Vector(_)))
-            if !seen.iter().filter_map(class_of).any(Class::is_general) =>
+            if !seen.iter().filter_map(Seen::class).any(Class::is_general) =>
         {
             (
                 "for vectors",
                 ["movups", "vmovups", "movq"].map(Into::into).into(),
             )
         }
-        ("mov", Some(_)) if seen.iter().filter_map(class_of).any(Class::is_general) => {
+        ("mov", Some(_)) if seen.iter().filter_map(Seen::class).any(Class::is_general) => {
             ("to move the bits", ["movd", "movq"].map(Into::into).into())
         }
-        (_, Some(Class::Float(width))) => {
+        (_, Some(Class::Float(bytes))) => {
             let stem = match name {
                 "imul" => "mul",
                 "cmp" => "ucomi",
@@ -93,13 +86,10 @@ pub fn other_mnemonic(candidates: &Candidates) -> Option<String> {
             };
             (
                 "for floats",
-                vec![format!(
-                    "{stem}{}",
-                    if width == Kind::M32 { "ss" } else { "sd" }
-                )],
+                vec![format!("{stem}{}", if bytes == 4 { "ss" } else { "sd" })],
             )
         }
-        (_, Some(Class::Vector(kind))) => {
+        (_, Some(Class::Vector(vector))) => {
             let packed = match name {
                 "add" | "sub" => format!("p{name}d"),
                 "and" | "or" | "xor" => format!("p{name}"),
@@ -110,12 +100,12 @@ pub fn other_mnemonic(candidates: &Candidates) -> Option<String> {
                 "sar" => "psrad".into(),
                 _ => return None,
             };
-            let prefix = if matches!(kind, Kind::Ymm | Kind::Zmm) {
+            let prefix = if matches!(*vector, YMM | ZMM) {
                 "v"
             } else {
                 ""
             };
-            return (kind != Kind::Mask)
+            return (*vector != MASK)
                 .then(|| format!("for packed integers see `{prefix}{packed}`"));
         }
         _ => return None,
@@ -151,22 +141,20 @@ pub fn other_operand(candidates: &Candidates, at: usize) -> Option<String> {
             Some(format!("put {text} in a variable first"))
         }
         Seen::Variable(class, _) => {
-            let family: &[Kind] = match class {
-                Class::Vector(Kind::Xmm | Kind::Ymm | Kind::Zmm) => {
-                    &[Kind::Xmm, Kind::Ymm, Kind::Zmm]
-                }
+            let family: &[Kind] = match *class {
+                Class::Vector(&XMM | &YMM | &ZMM) => &[Kind::Xmm, Kind::Ymm, Kind::Zmm],
                 _ if class.is_general() => &[Kind::R8, Kind::R16, Kind::R32, Kind::R64],
                 _ => &[],
             };
             match wanted().filter(|kind| family.contains(kind)).min() {
-                Some(kind) if kind < class.kind() => Some(format!(
+                Some(kind) if kind < class_kind(*class) => Some(format!(
                     "`{text}.{}()` is the low part of `{text}`",
                     kind.name()
                 )),
                 Some(_) if class.is_general() => Some(format!(
-                    "nothing widens implicitly, so extend `{text}` first, with `movzx`, `movsx` or `movsxd`"
+                    "nothing widens implicitly, so extend `{text}` first, with {WIDEN}"
                 )),
-                None if class.kind() == Kind::R64 && wanted().any(Kind::is_memory) => {
+                None if class_kind(*class) == Kind::R64 && wanted().any(Kind::is_memory) => {
                     Some(format!("the memory at `{text}` is `[{text}]`"))
                 }
                 _ => None,

@@ -1,46 +1,81 @@
-//! Control flow: Rust's stays as it is, and the emitted kind becomes labels and jumps.
+//! Blocks and control flow: Rust's stays as it is, and the emitted kind becomes labels and jumps.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 
-use super::call::{Argument, with_arguments};
-use super::{Expander, hidden};
-use crate::ast::{
-    Arm, Block, Comparison, Condition, Exit, Loop, LoopHead, Statement, StatementKind, Test,
-};
-
-/// Where a `break` or a `continue` of the emitted loop `id` jumps.
-fn loop_label(keyword: &str, id: usize) -> Ident {
-    Ident::new(&format!("__{keyword}{id}"), Span::mixed_site())
-}
-
-/// The label that `block` jumps to, if that is all it does.
-fn lone_jump(block: &Block) -> Option<Ident> {
-    match &block.statements[..] {
-        [
-            Statement {
-                kind: StatementKind::Exit(exit),
-                attrs,
-                ..
-            },
-        ] if attrs.is_empty() => Some(loop_label(&exit.keyword.to_string(), exit.jit_loop?)),
-        _ => None,
-    }
-}
-
-/// The variables that hold the operands of a condition which is emitted twice, in order.
-type Evaluated<'a> = Option<std::slice::Iter<'a, Ident>>;
+use super::call::label_variable;
+use super::expander::{Expander, hidden, name_of};
+use crate::ast::{Arm, Block, Condition, Exit, Loop, LoopHead, Statement, StatementKind, Test};
+use crate::errors::stub;
 
 impl Expander {
-    fn new_label(&self, label: &Ident, span: Span) -> TokenStream {
-        let c = self.receiver(span);
-        quote_spanned!(span=> let #label = #c.label();)
+    pub(super) fn block(&mut self, block: &Block) -> TokenStream {
+        let statements = self.statements(block);
+        quote_spanned!(hidden(block.span)=> { #statements })
     }
 
-    fn jump(&self, label: &Ident, span: Span) -> TokenStream {
-        let c = self.receiver(span);
-        quote_spanned!(span=> #c.jmp(#label))
+    pub(super) fn statements(&mut self, block: &Block) -> TokenStream {
+        let mut pieces = Vec::new();
+        for statement in &block.statements {
+            if let StatementKind::Label(label) = &statement.kind {
+                let (variable, span) = (label_variable(label), statement.span);
+                let (c, name) = (self.receiver(span), name_of(&label.name.ident));
+                pieces.push(quote_spanned!(span=> let #variable = #c.named_label(#name);));
+            }
+        }
+        pieces.extend(
+            block
+                .statements
+                .iter()
+                .map(|statement| self.statement(statement)),
+        );
+        pieces.into_iter().collect()
+    }
+
+    fn statement(&mut self, statement: &Statement) -> TokenStream {
+        let (span, own) = (statement.span, hidden(statement.span));
+        // Only Rust's own constructs and the builtins can be a block's value.
+        let (tokens, has_value) = match &statement.kind {
+            StatementKind::Instruction(instruction) => (self.instruction(instruction), false),
+            StatementKind::Invoke(invoke) => {
+                (self.invoke(invoke, Some(quote_spanned!(span=> ()))), false)
+            }
+            StatementKind::Declare(variable, initializer) => {
+                (self.declaration(variable, initializer), false)
+            }
+            StatementKind::LetBuiltin(pattern, ty, builtin) => {
+                let (ty, value) = (ty.iter(), self.builtin(builtin));
+                (quote_spanned!(own=> let #pattern #(: #ty)* = #value), false)
+            }
+            StatementKind::Label(label) => (self.bind(&label_variable(label), span), false),
+            StatementKind::Return(source) => (self.return_statement(source.as_ref(), span), false),
+            StatementKind::Value(builtin) => (self.builtin(builtin), true),
+            StatementKind::Exit(exit) => (self.exit(exit), true),
+            StatementKind::Block(label, block) => {
+                let (label, block) = (label.iter(), self.block(block));
+                (quote!(#(#label:)* #block), true)
+            }
+            StatementKind::If(arms, otherwise) => {
+                (self.if_chain(arms, otherwise.as_ref(), span), true)
+            }
+            StatementKind::Match(value, arms) => (self.match_arms(value, arms, own), true),
+            StatementKind::Loop(repeat) => (self.repeat(repeat, span), true),
+            StatementKind::Rust(rust) => (rust.to_token_stream(), true),
+            StatementKind::Invalid(names) => {
+                let stub = stub();
+                (
+                    quote_spanned!(own=> #(let mut #names = #stub;)* { #stub }),
+                    true,
+                )
+            }
+        };
+        let attrs = &statement.attrs;
+        if statement.semicolon || !has_value {
+            quote_spanned!(own=> #(#attrs)* #tokens;)
+        } else {
+            quote!(#(#attrs)* #tokens)
+        }
     }
 
     /// A block that must not have a value.
@@ -49,7 +84,7 @@ impl Expander {
         quote_spanned!(hidden(block.span)=> let () = #tokens;)
     }
 
-    pub(super) fn exit(
+    fn exit(
         &self,
         Exit {
             keyword,
@@ -64,7 +99,7 @@ impl Expander {
         }
     }
 
-    pub(super) fn match_arms(&mut self, value: &Expr, arms: &[Arm], own: Span) -> TokenStream {
+    fn match_arms(&mut self, value: &Expr, arms: &[Arm], own: Span) -> TokenStream {
         let arms = arms.iter().map(
             |Arm {
                  attrs,
@@ -79,7 +114,7 @@ impl Expander {
         quote_spanned!(own=> match #value { #(#arms)* })
     }
 
-    pub(super) fn if_chain(
+    fn if_chain(
         &mut self,
         mut arms: &[(Test, Block)],
         otherwise: Option<&Block>,
@@ -137,7 +172,7 @@ impl Expander {
         quote_spanned!(hidden(span)=> { #out #(let () = #rest;)* #bind; })
     }
 
-    pub(super) fn repeat(&mut self, repeat: &Loop, span: Span) -> TokenStream {
+    fn repeat(&mut self, repeat: &Loop, span: Span) -> TokenStream {
         let own = hidden(span);
         let head = match &repeat.head {
             LoopHead::For(pattern, values) => quote_spanned!(own=> for #pattern in #values),
@@ -189,105 +224,23 @@ impl Expander {
         );
         quote_spanned!(hidden(span)=> { #entry #top; #body #bottom #exit; })
     }
-
-    /// Puts each operand of `condition` in a variable.
-    fn evaluate(&mut self, condition: &Condition, names: &mut Vec<Ident>) -> TokenStream {
-        match condition {
-            Condition::Not(inner) => self.evaluate(inner, names),
-            Condition::All(parts) | Condition::Any(parts) => parts
-                .iter()
-                .map(|part| self.evaluate(part, names))
-                .collect(),
-            Condition::Compare(comparison) => {
-                let evaluate = |operand| {
-                    let Argument { tokens, span, .. } = self.argument(operand);
-                    let name = self.fresh("compared", span);
-                    names.push(name.clone());
-                    quote_spanned!(hidden(span)=> let #name = #tokens;)
-                };
-                [&comparison.left, &comparison.right]
-                    .into_iter()
-                    .map(evaluate)
-                    .collect()
-            }
-        }
-    }
-
-    /// Jumps to `target` if the condition is `when`, and else falls through.
-    fn branch(
-        &mut self,
-        condition: &Condition,
-        when: bool,
-        target: &Ident,
-        evaluated: &mut Evaluated,
-    ) -> TokenStream {
-        // One part with the value `decisive` settles the whole.
-        let (parts, decisive) = match condition {
-            Condition::Compare(comparison) => {
-                return self.compare(comparison, when, target, evaluated);
-            }
-            Condition::Not(inner) => return self.branch(inner, !when, target, evaluated),
-            Condition::All(parts) => (parts, false),
-            Condition::Any(parts) => (parts, true),
-        };
-        match parts.split_last() {
-            Some((last, earlier @ [_, ..])) if when != decisive => {
-                let span = first_operator(condition);
-                let skip = self.fresh("skip", hidden(span));
-                let mut out = self.new_label(&skip, span);
-                out.extend(
-                    earlier
-                        .iter()
-                        .map(|part| self.branch(part, decisive, &skip, evaluated)),
-                );
-                let (last, bind) = (
-                    self.branch(last, when, target, evaluated),
-                    self.bind(&skip, span),
-                );
-                quote!(#out #last #bind;)
-            }
-            _ => parts
-                .iter()
-                .map(|part| self.branch(part, when, target, evaluated))
-                .collect(),
-        }
-    }
-
-    fn compare(
-        &self,
-        comparison: &Comparison,
-        when: bool,
-        target: &Ident,
-        evaluated: &mut Evaluated,
-    ) -> TokenStream {
-        let Comparison {
-            left,
-            operator,
-            right,
-        } = comparison;
-        let (span, c) = (operator.span(), self.compiler(operator.span()));
-        let argument = |operand| match evaluated.as_mut().and_then(Iterator::next) {
-            Some(name) => Argument {
-                tokens: name.to_token_stream(),
-                span,
-                borrows: false,
-            },
-            None => self.argument(operand),
-        };
-        let jump = with_arguments(
-            [left, right].map(argument).into(),
-            |operands| quote_spanned!(span=> #c.__compare(#(#operands,)* ::asmjit::x86::Comparison::#operator, #when, #target)),
-        );
-        quote!(#jump;)
-    }
 }
 
-fn first_operator(condition: &Condition) -> Span {
-    match condition {
-        Condition::Compare(comparison) => comparison.operator.span(),
-        Condition::Not(inner) => first_operator(inner),
-        Condition::All(parts) | Condition::Any(parts) => {
-            parts.first().map_or_else(Span::call_site, first_operator)
-        }
+/// Where a `break` or a `continue` of the emitted loop `id` jumps.
+fn loop_label(keyword: &str, id: usize) -> Ident {
+    Ident::new(&format!("__{keyword}{id}"), Span::mixed_site())
+}
+
+/// The label that `block` jumps to, if that is all it does.
+fn lone_jump(block: &Block) -> Option<Ident> {
+    match &block.statements[..] {
+        [
+            Statement {
+                kind: StatementKind::Exit(exit),
+                attrs,
+                ..
+            },
+        ] if attrs.is_empty() => Some(loop_label(&exit.keyword.to_string(), exit.jit_loop?)),
+        _ => None,
     }
 }

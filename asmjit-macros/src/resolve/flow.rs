@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::{Lifetime, Result};
 
-use super::spelling::nearest;
 use crate::ast::CodeLabel;
 use crate::errors::mistake;
+use crate::spelling::nearest;
 use crate::tokens::same_hygiene;
 
 #[derive(Default)]
 pub struct Flow {
+    /// The dialect's jump, for advice.
+    jump: &'static str,
     next_id: usize,
     /// The labels of each enclosing block.
     blocks: Vec<HashMap<String, Vec<(Span, usize)>>>,
@@ -39,6 +41,13 @@ pub enum ConstructKind {
 }
 
 impl Flow {
+    pub fn new(jump: &'static str) -> Self {
+        Self {
+            jump,
+            ..Self::default()
+        }
+    }
+
     pub fn fresh_id(&mut self) -> usize {
         self.next_id += 1;
         self.next_id
@@ -154,7 +163,10 @@ impl Flow {
                 format!(
                     "this `{keyword}` is inside {construct}, and no `jit while` or `jit loop` is there for it to act on"
                 ),
-                "a Rust loop has ended before the generated code runs; to skip the rest at run time, bind `'done:` after it and `jmp('done)`",
+                format!(
+                    "a Rust loop has ended before the generated code runs; to skip the rest at run time, bind `'done:` after it and `{}('done)`",
+                    self.jump
+                ),
             )),
         }
     }

@@ -6,10 +6,12 @@ use proc_macro2::{Ident, Span};
 use syn::ext::IdentExt;
 use syn::{Expr, GenericArgument, Pat};
 
-use super::unsuffixed::UnsuffixedConstant;
+use crate::class::Class;
 use crate::errors::quoted;
 use crate::tokens::{identifiers, same_hygiene};
-use crate::types::Class;
+use crate::types::class_of;
+use crate::unsuffixed::UnsuffixedConstant;
+use crate::vocabulary::Vocabulary;
 
 /// A JIT variable that the body declared, or a view of one.
 #[derive(Clone)]
@@ -31,14 +33,22 @@ pub enum Meaning {
     Rust,
 }
 
-#[derive(Default)]
 pub struct Scope {
+    pub vocabulary: &'static Vocabulary,
     /// The bindings of each name, innermost last. A name stays here once the body has bound it.
     bindings: HashMap<String, Vec<(Span, Meaning)>>,
     order: Vec<String>,
 }
 
 impl Scope {
+    pub fn new(vocabulary: &'static Vocabulary) -> Self {
+        Self {
+            vocabulary,
+            bindings: HashMap::new(),
+            order: Vec::new(),
+        }
+    }
+
     pub fn mark(&self) -> usize {
         self.order.len()
     }
@@ -113,15 +123,20 @@ impl Scope {
                         return None;
                     };
                     return Some(Known {
-                        class: Class::of(ty),
+                        class: class_of(ty, self.vocabulary),
                         ty: quoted(ty),
                     });
                 }
-                let (class, ty) = Class::of_view(&call.method.to_string())?;
+                let method = call.method.to_string();
+                let view = self
+                    .vocabulary
+                    .views
+                    .iter()
+                    .find(|view| view.method == method)?;
                 // A view of the wrong class is rustc's to refuse.
-                (whole.class?.is_general() == class.is_general()).then(|| Known {
-                    class: Some(class),
-                    ty: ty.into(),
+                (whole.class?.is_general() == view.class.is_general()).then(|| Known {
+                    class: Some(view.class),
+                    ty: view.ty.into(),
                 })
             }
             _ => match self.meaning(expr)? {

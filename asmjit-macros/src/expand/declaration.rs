@@ -1,93 +1,13 @@
-//! Blocks, declarations and the other simple statements.
+//! Where values enter and leave variables: parameters, `let` and `return`.
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::ext::IdentExt;
 
-use super::call::{Argument, label_variable, with_arguments};
-use super::{Expander, hidden};
-use crate::ast::{Block, Initializer, Source, Statement, StatementKind, Variable};
-use crate::errors::stub;
-
-/// What listings and errors call it.
-pub fn name_of(name: &Ident) -> String {
-    name.unraw().to_string()
-}
+use super::call::with_arguments;
+use super::expander::{Expander, hidden, name_of};
+use crate::ast::{Argument, Initializer, Source, Variable};
 
 impl Expander {
-    pub(super) fn block(&mut self, block: &Block) -> TokenStream {
-        let statements = self.statements(block);
-        quote_spanned!(hidden(block.span)=> { #statements })
-    }
-
-    pub(super) fn statements(&mut self, block: &Block) -> TokenStream {
-        let mut pieces = Vec::new();
-        for statement in &block.statements {
-            if let StatementKind::Label(label) = &statement.kind {
-                let (variable, span) = (label_variable(label), statement.span);
-                let (c, name) = (self.receiver(span), name_of(&label.name.ident));
-                pieces.push(quote_spanned!(span=> let #variable = #c.named_label(#name);));
-            }
-        }
-        pieces.extend(
-            block
-                .statements
-                .iter()
-                .map(|statement| self.statement(statement)),
-        );
-        pieces.into_iter().collect()
-    }
-
-    pub(super) fn statement(&mut self, statement: &Statement) -> TokenStream {
-        let (span, own) = (statement.span, hidden(statement.span));
-        // Only Rust's own constructs and the builtins can be a block's value.
-        let (tokens, has_value) = match &statement.kind {
-            StatementKind::Instruction(instruction) => (self.instruction(instruction), false),
-            StatementKind::Invoke(invoke) => {
-                (self.invoke(invoke, Some(quote_spanned!(span=> ()))), false)
-            }
-            StatementKind::Declare(variable, initializer) => {
-                (self.declaration(variable, initializer), false)
-            }
-            StatementKind::LetBuiltin(pattern, ty, builtin) => {
-                let (ty, value) = (ty.iter(), self.builtin(builtin));
-                (quote_spanned!(own=> let #pattern #(: #ty)* = #value), false)
-            }
-            StatementKind::Label(label) => (self.bind(&label_variable(label), span), false),
-            StatementKind::Return(source) => (self.return_statement(source.as_ref(), span), false),
-            StatementKind::Value(builtin) => (self.builtin(builtin), true),
-            StatementKind::Exit(exit) => (self.exit(exit), true),
-            StatementKind::Block(label, block) => {
-                let (label, block) = (label.iter(), self.block(block));
-                (quote!(#(#label:)* #block), true)
-            }
-            StatementKind::If(arms, otherwise) => {
-                (self.if_chain(arms, otherwise.as_ref(), span), true)
-            }
-            StatementKind::Match(value, arms) => (self.match_arms(value, arms, own), true),
-            StatementKind::Loop(repeat) => (self.repeat(repeat, span), true),
-            StatementKind::Rust(rust) => (rust.to_token_stream(), true),
-            StatementKind::Invalid(names) => {
-                let stub = stub();
-                (
-                    quote_spanned!(own=> #(let mut #names = #stub;)* { #stub }),
-                    true,
-                )
-            }
-        };
-        let attrs = &statement.attrs;
-        if statement.semicolon || !has_value {
-            quote_spanned!(own=> #(#attrs)* #tokens;)
-        } else {
-            quote!(#(#attrs)* #tokens)
-        }
-    }
-
-    pub(super) fn bind(&self, label: &Ident, span: Span) -> TokenStream {
-        let c = self.receiver(span);
-        quote_spanned!(span=> #c.bind(#label))
-    }
-
     pub(super) fn parameters(&mut self, params: &[Variable]) -> TokenStream {
         // A priority is set once all the parameters are bound, and cannot see them.
         let (mut created, mut priorities, mut bound) =
@@ -113,7 +33,11 @@ impl Expander {
         quote!(#created #priorities #bound)
     }
 
-    fn declaration(&mut self, variable: &Variable, initializer: &Initializer) -> TokenStream {
+    pub(super) fn declaration(
+        &mut self,
+        variable: &Variable,
+        initializer: &Initializer,
+    ) -> TokenStream {
         let (span, own) = (variable.name.span(), hidden(variable.name.span()));
         let (c, ty, name) = (
             self.compiler(span),
@@ -178,7 +102,7 @@ impl Expander {
         quote!(#set;)
     }
 
-    fn return_statement(&mut self, source: Option<&Source>, span: Span) -> TokenStream {
+    pub(super) fn return_statement(&mut self, source: Option<&Source>, span: Span) -> TokenStream {
         let c = self.compiler(span);
         let value = match source {
             None => return quote_spanned!(span=> #c.return_void()),

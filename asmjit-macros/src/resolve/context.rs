@@ -1,0 +1,122 @@
+//! Looks at operands.
+
+use syn::{Expr, Lit, Result};
+
+use super::flow::Flow;
+use super::scope::{Known, Meaning, Scope};
+use crate::ast::{Builtin, Operand, OperandKind};
+use crate::errors::mistake;
+use crate::seen::{Address, Place, Seen};
+use crate::spelling::nearest;
+use crate::vocabulary::Vocabulary;
+
+/// A point in the body.
+pub struct Context {
+    pub scope: Scope,
+    pub flow: Flow,
+    /// In `jit_fn!`, whose emitter is known to be a `Compiler`.
+    pub in_function: bool,
+}
+
+impl Context {
+    pub fn new(vocabulary: &'static Vocabulary, in_function: bool) -> Self {
+        Self {
+            scope: Scope::new(vocabulary),
+            flow: Flow::new(vocabulary.jump),
+            in_function,
+        }
+    }
+
+    pub fn vocabulary(&self) -> &'static Vocabulary {
+        self.scope.vocabulary
+    }
+
+    /// Also resolves the labels in it.
+    pub fn see(&self, operand: &mut Operand, place: Place) -> Result<Seen> {
+        Ok(match &mut operand.kind {
+            OperandKind::Integer { value, .. } => Seen::Integer(*value),
+            OperandKind::Label(label) => self.flow.resolve(label).map(|()| Seen::Label)?,
+            OperandKind::Memory(memory) => {
+                let see = |part: &mut Operand, place| self.see(part, place);
+                Seen::Memory(memory.check(&operand.tokens, &see)?)
+            }
+            OperandKind::Builtin(builtin) => {
+                self.builtin(builtin)?;
+                match builtin.name.to_string().as_str() {
+                    "label" => Seen::Label,
+                    "constant" | "stack" => {
+                        Seen::Memory(Address::of_constant(builtin.unsuffixed_constant()))
+                    }
+                    _ => Seen::Unknown,
+                }
+            }
+            OperandKind::Rust(expr) => self.see_rust(expr, place)?,
+        })
+    }
+
+    fn see_rust(&self, expr: &Expr, place: Place) -> Result<Seen> {
+        self.refuse_misspelt_keyword(expr)?;
+        self.scope.check_times(expr, place)?;
+        if let Some(Known {
+            class: Some(class),
+            ty,
+        }) = self.scope.variable(expr)
+        {
+            return Ok(Seen::Variable(class, ty));
+        }
+        if let Some(&Meaning::Constant(constant)) = self.scope.meaning(expr) {
+            return Ok(Seen::Memory(Address::of_constant(Some(constant))));
+        }
+        match expr {
+            Expr::Lit(literal) if matches!(literal.lit, Lit::Float(_)) => Ok(Seen::Float),
+            Expr::Unary(negated) if matches!(&*negated.expr, Expr::Lit(inner) if matches!(inner.lit, Lit::Float(_))) => {
+                Ok(Seen::Float)
+            }
+            _ => Ok(Seen::Unknown),
+        }
+    }
+
+    /// A slip in the keyword of a memory operand would read as indexing an array.
+    fn refuse_misspelt_keyword(&self, expr: &Expr) -> Result<()> {
+        let Expr::Index(index) = expr else {
+            return Ok(());
+        };
+        let Expr::Path(path) = &*index.expr else {
+            return Ok(());
+        };
+        let Some(name) = path.path.get_ident() else {
+            return Ok(());
+        };
+        if self.scope.meaning(&index.expr).is_some()
+            || self.scope.check_times(expr, Place::Other).is_ok()
+        {
+            return Ok(());
+        }
+        let (word, vocabulary) = (name.to_string(), self.vocabulary());
+        match nearest(
+            &word.to_lowercase(),
+            vocabulary.memory_keywords.iter().copied(),
+        )
+        .first()
+        {
+            Some(keyword) if !vocabulary.is_memory_keyword(&word) => Err(mistake(
+                name,
+                format!("there is no {} `{name}`", vocabulary.advice.memory_keyword),
+                format!("did you mean `{keyword}`?"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn builtin(&self, builtin: &Builtin) -> Result<()> {
+        let place = if builtin.name == "with" {
+            Place::Other
+        } else {
+            Place::Number
+        };
+        builtin
+            .args
+            .iter()
+            .try_for_each(|argument| self.scope.check_times(argument, place))
+    }
+}

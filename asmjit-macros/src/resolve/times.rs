@@ -1,0 +1,109 @@
+//! Finds a Rust expression that treats a JIT variable as if it had its value already.
+
+use syn::{Error, Expr, Result, UnOp};
+
+use super::scope::Scope;
+use crate::errors::{mistake, quoted};
+use crate::seen::Place;
+
+pub fn no_value(variable: &Expr, help: impl std::fmt::Display) -> Error {
+    let what = format!(
+        "`{}` is a JIT variable: it has no value until the generated code runs",
+        quoted(variable)
+    );
+    mistake(variable, what, help)
+}
+
+impl Scope {
+    pub fn check_times(&self, expr: &Expr, place: Place) -> Result<()> {
+        let needs_value = !matches!(place, Place::Address | Place::Condition | Place::Other);
+        let Some((variable, user)) = self.first_misuse(expr, needs_value.then_some(expr)) else {
+            return Ok(());
+        };
+        let (name, advice) = (quoted(variable), &self.vocabulary.advice);
+        let or_rust =
+            format!("if `{name}` is meant to be a Rust value, drop the type from its `let`");
+        let help = match (place, user) {
+            (Place::If, _) => format!("write `jit if` to test it at run time; {or_rust}"),
+            (Place::While, _) => format!("write `jit while` to test it at run time; {or_rust}"),
+            (Place::For, _) => {
+                format!("write `jit while i < {name} {{ .. }}` to loop at run time; {or_rust}")
+            }
+            (Place::Match, _) => "choose with `jit if`, or with `jmp_table(index, &labels)`".into(),
+            (Place::Number, _) => format!("this number is needed while generating; {or_rust}"),
+            (_, Expr::Index(index)) if std::ptr::eq(&*index.expr, variable) => {
+                format!("memory is written `[{name} + offset]`, with the offset in bytes")
+            }
+            (_, Expr::Index(index)) if self.vocabulary.is_memory_keyword(&quoted(&index.expr)) => {
+                format!(
+                    "`{}` is memory only as an operand, or after a variable type: `let t: i32 = ..;`",
+                    quoted(user)
+                )
+            }
+            (_, Expr::Index(_)) => {
+                format!(
+                    "to look it up at run time, write `let t = constant(&table[..]);` and `{}`; {or_rust}",
+                    (advice.look_up)(&name)
+                )
+            }
+            (_, Expr::Unary(unary)) if matches!(unary.op, UnOp::Deref(_)) => {
+                format!("the memory that it points to is `[{name}]`")
+            }
+            (_, Expr::Cast(_)) => {
+                format!(
+                    "take a view such as `{name}.{}()` or `{name}.cast::<T>()`, or widen it with {}",
+                    advice.narrow_view, advice.widen
+                )
+            }
+            (Place::Address, _) => format!(
+                "an address is {}; compute anything else with instructions first",
+                advice.address
+            ),
+            (Place::Condition, _) => {
+                "a condition only compares; compute the value with instructions first".into()
+            }
+            _ => format!(
+                "compute with instructions, such as `{}`; {or_rust}",
+                (advice.compute)(&name)
+            ),
+        };
+        Err(no_value(variable, help))
+    }
+
+    /// The first variable whose value Rust would need, and the expression that needs it.
+    fn first_misuse<'a>(
+        &self,
+        expr: &'a Expr,
+        user: Option<&'a Expr>,
+    ) -> Option<(&'a Expr, &'a Expr)> {
+        if let Some(user) = user
+            && self.variable(expr).is_some()
+        {
+            return Some((expr, user));
+        }
+        let value = |inner: &'a Expr| self.first_misuse(inner, Some(expr));
+        let passed = |inner: &'a Expr| self.first_misuse(inner, None);
+        match expr {
+            Expr::Paren(inner) => self.first_misuse(&inner.expr, user),
+            Expr::Binary(binary) => value(&binary.left).or_else(|| value(&binary.right)),
+            Expr::Unary(unary) => value(&unary.expr),
+            Expr::Cast(cast) => value(&cast.expr),
+            Expr::Range(range) => range
+                .start
+                .iter()
+                .chain(&range.end)
+                .find_map(|end| value(end)),
+            // A map could have variables as keys, but only by reference.
+            Expr::Index(index) => value(&index.expr).or_else(|| value(&index.index)),
+            Expr::If(choice) => value(&choice.cond),
+            Expr::Let(binding) => passed(&binding.expr),
+            Expr::Assign(assignment) => passed(&assignment.right),
+            Expr::Reference(reference) => passed(&reference.expr),
+            Expr::Call(call) => call.args.iter().find_map(passed),
+            Expr::MethodCall(call) => {
+                passed(&call.receiver).or_else(|| call.args.iter().find_map(passed))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What the macro can see of an operand.
+
+use proc_macro2::TokenStream;
+use syn::Result;
+
+use crate::class::{Class, Pointee};
+use crate::unsuffixed::UnsuffixedConstant;
+
+/// Where a Rust expression stands, which decides what its author meant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    If,
+    While,
+    For,
+    Match,
+    Address,
+    Condition,
+    /// It must be a Rust value, not a variable.
+    Number,
+    Other,
+}
+
+pub enum Seen {
+    Variable(Class, String),
+    Integer(i128),
+    Float,
+    Label,
+    Memory(Address),
+    /// Only rustc knows its type.
+    Unknown,
+}
+
+impl Seen {
+    /// That of a variable.
+    pub fn class(&self) -> Option<Class> {
+        match self {
+            Self::Variable(class, _) => Some(*class),
+            _ => None,
+        }
+    }
+
+    /// Its type, in the user's terms.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Variable(_, ty) => ty.clone(),
+            Self::Integer(_) => "integer".into(),
+            Self::Float => "float".into(),
+            Self::Label => "label".into(),
+            Self::Memory(address) if address.keyword.is_empty() => "memory".into(),
+            Self::Memory(address) => format!("{}[..]", address.keyword),
+            Self::Unknown => "_".into(),
+        }
+    }
+}
+
+/// What an instruction needs to know of its memory operand.
+#[derive(Default)]
+pub struct Address {
+    /// What stands in front of the brackets, if anything does.
+    pub keyword: String,
+    /// Its base, if that is a pointer variable.
+    pub pointer: Option<Pointer>,
+    pub vector_index: Option<(Class, TokenStream)>,
+    /// A term of unknown type may be a pointer or a vector too.
+    pub has_unknown_term: bool,
+    /// The constant that it stands for as a whole, if Rust's defaults gave that its size.
+    pub unsuffixed: Option<UnsuffixedConstant>,
+}
+
+pub struct Pointer {
+    pub name: String,
+    pub ty: String,
+    pub mutable: bool,
+    pub pointee: Pointee,
+}
+
+impl Address {
+    pub fn of_constant(unsuffixed: Option<UnsuffixedConstant>) -> Self {
+        Self {
+            unsuffixed,
+            ..Self::default()
+        }
+    }
+
+    /// The bytes of the scalar that its base is known to point to.
+    pub fn pointee_bytes(&self) -> Option<u8> {
+        match self.pointer.as_ref()?.pointee {
+            Pointee::Scalar(_, bytes) => Some(bytes),
+            Pointee::Named | Pointee::Other => None,
+        }
+    }
+
+    /// `reads` has the bytes of each access that may be meant.
+    pub fn check_reads(&self, reads: &[u8], operand: &TokenStream) -> Result<()> {
+        (self.unsuffixed).map_or(Ok(()), |constant| constant.check_reads(reads, operand))
+    }
+}

@@ -1,0 +1,97 @@
+//! The part of a dialect that is plain data.
+
+use proc_macro2::{Ident, Span};
+
+use crate::class::{Class, VectorType};
+use crate::words::{DIRECTIVES, DirectiveWord, ModifierWord, UNCHECKED};
+
+pub struct Vocabulary {
+    /// The module of `asmjit` that expansions call.
+    pub module: &'static str,
+    /// What `extern ".."` takes, each with the name of its type in `asmjit::abi`.
+    pub conventions: &'static [(&'static str, &'static str)],
+    /// A function's attributes, each with its `FrameStyle`. Each implies the ones before it.
+    pub frames: &'static [(&'static str, &'static str)],
+    pub vectors: &'static [VectorType],
+    pub views: &'static [View],
+    /// What may stand in front of an address's brackets.
+    pub memory_keywords: Vec<&'static str>,
+    /// Those beside the ones that every dialect has.
+    pub own_modifiers: Vec<ModifierWord>,
+    /// Those beside the ones that every dialect has.
+    pub own_directives: &'static [DirectiveWord],
+    /// The enums whose variants a modifier takes, and which need no import.
+    pub modifier_enums: &'static [&'static str],
+    /// The mnemonics that are keywords in Rust.
+    pub keywords: &'static [&'static str],
+    /// The mnemonic that jumps to a label.
+    pub jump: &'static str,
+    pub advice: Advice,
+}
+
+/// A method that shows a variable as another type.
+pub struct View {
+    pub method: &'static str,
+    pub class: Class,
+    /// What errors call that type.
+    pub ty: &'static str,
+}
+
+/// The dialect's words in the errors of the shared stages. A function is given an operand's text.
+pub struct Advice {
+    /// What one of the `memory_keywords` is called.
+    pub memory_keyword: &'static str,
+    /// The general shape of an address.
+    pub address: &'static str,
+    /// An instruction with modifiers.
+    pub modified: &'static str,
+    /// The mnemonic that copies.
+    pub copy: &'static str,
+    /// The statement that adds 1 to `i`.
+    pub count: &'static str,
+    /// The mnemonics that store a condition's outcome.
+    pub set_by_condition: &'static str,
+    /// The mnemonics that widen an integer.
+    pub widen: &'static str,
+    /// The mnemonics that widen an index.
+    pub widen_index: &'static str,
+    /// The mnemonics that make an integer of a vector.
+    pub reduce: &'static str,
+    /// The mnemonics that zero a vector.
+    pub zero: &'static str,
+    /// The view of an integer's low part.
+    pub narrow_view: &'static str,
+    /// An instruction that computes with a variable.
+    pub compute: fn(&str) -> String,
+    /// The element of the table `t` at an index.
+    pub look_up: fn(&str) -> String,
+    /// The instruction that puts a label's address in `p`.
+    pub address_of: fn(&str) -> String,
+}
+
+impl Vocabulary {
+    /// The last part of `::asmjit::#module`.
+    pub fn module(&self, span: Span) -> Ident {
+        Ident::new(self.module, span)
+    }
+
+    pub fn is_memory_keyword(&self, word: &str) -> bool {
+        self.memory_keywords.contains(&word)
+    }
+
+    pub fn directives(&self) -> impl Iterator<Item = &'static DirectiveWord> {
+        DIRECTIVES.iter().chain(self.own_directives)
+    }
+
+    pub fn directive(&self, name: &str) -> Option<&'static DirectiveWord> {
+        self.directives().find(|directive| directive.name == name)
+    }
+
+    pub fn modifiers(&self) -> impl Iterator<Item = &ModifierWord> {
+        self.own_modifiers.iter().chain([&UNCHECKED])
+    }
+
+    pub fn modifier(&self, name: &str) -> Option<&ModifierWord> {
+        self.modifiers().find(|modifier| modifier.name == name)
+    }
+}

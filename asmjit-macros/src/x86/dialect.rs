@@ -1,0 +1,69 @@
+//! Connects this folder to the shared stages.
+
+use syn::parse::ParseStream;
+use syn::{BinOp, Result};
+
+use super::vocabulary::VOCABULARY;
+use super::{chain, instruction, memory, modifiers, value};
+use crate::ast::{Instruction, Memory};
+use crate::class::Class;
+use crate::dialect::Dialect;
+use crate::resolve::Context;
+use crate::seen::Address;
+use crate::vocabulary::Vocabulary;
+
+pub struct X86;
+
+impl Dialect for X86 {
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &VOCABULARY
+    }
+
+    fn is_mnemonic(&self, name: &str) -> bool {
+        asmjit_table::x86::mnemonic(name).is_some()
+    }
+
+    fn parse_memory(&self, input: ParseStream) -> Result<Option<Box<dyn Memory>>> {
+        memory::parse(input)
+    }
+
+    fn check_instruction(&self, instruction: &mut Instruction, context: &Context) -> Result<()> {
+        instruction::check(instruction, context)
+    }
+
+    fn is_instruction(
+        &self,
+        chain: &Instruction,
+        misuses_variable: bool,
+        context: &Context,
+    ) -> bool {
+        chain::is_instruction(chain, misuses_variable, &context.scope)
+    }
+
+    fn modifier_conflict(&self, one: &str, other: &str) -> Option<&'static str> {
+        modifiers::conflict(one, other)
+    }
+
+    fn conversion(&self, name: &str, given: Class, wanted: Class) -> Option<String> {
+        value::conversion(name, given, wanted)
+    }
+
+    fn load_mismatch(
+        &self,
+        text: &str,
+        address: &Address,
+        class: Class,
+        ty: &str,
+    ) -> Option<(String, String)> {
+        value::load_mismatch(text, address, class, ty)
+    }
+
+    fn assignment(
+        &self,
+        operator: Option<&BinOp>,
+        class: Class,
+        is_signed: bool,
+    ) -> Option<String> {
+        value::assignment(operator, class, is_signed)
+    }
+}

@@ -1,0 +1,103 @@
+//! x86's words.
+
+use std::sync::LazyLock;
+
+use asmjit_table::Isa;
+use asmjit_table::x86::{Modifier, X86};
+
+use super::kinds::{MASK, MM, WIDTHS, XMM, YMM, ZMM};
+use crate::class::Class;
+use crate::vocabulary::{Advice, View, Vocabulary};
+use crate::words::{DirectiveWord, Emitters, ModifierWord, word};
+
+pub const ADDRESS: &str = "`[base + index * scale + displacement]`";
+pub const WIDEN: &str = "`movzx`, `movsx` or `movsxd`";
+
+pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
+    module: "x86",
+    conventions: &CONVENTIONS,
+    frames: &[("naked", "Naked"), ("allocable_ebp", "AllocableEbp")],
+    vectors: &[MM, XMM, YMM, ZMM, MASK],
+    views: &VIEWS,
+    memory_keywords: WIDTHS.map(|width| width.0).into(),
+    own_modifiers: Modifier::ALL.map(modifier_word).into(),
+    own_directives: &DIRECTIVES,
+    modifier_enums: &["Rounding"],
+    keywords: X86::KEYWORDS,
+    jump: "jmp",
+    advice: Advice {
+        memory_keyword: "width",
+        address: ADDRESS,
+        modified: "mask(k).sae().vmaxps(..)",
+        copy: "mov",
+        count: "inc(i);",
+        set_by_condition: "`sete` and its kin",
+        widen: WIDEN,
+        widen_index: "`movzx` or `movsxd`",
+        reduce: "`pmovmskb`, `movd` or `kmovw`",
+        zero: "`pxor`, `vpxor` or `kxorw`",
+        narrow_view: "r32",
+        compute: |name| format!("add({name}, 1)"),
+        look_up: |index| format!("dword[t + {index} * 4]"),
+        address_of: |label| format!("lea(p, [{label}])"),
+    },
+});
+
+const CONVENTIONS: [(&str, &str); 6] = [
+    ("C", "C"),
+    ("cdecl", "Cdecl"),
+    ("stdcall", "Stdcall"),
+    ("fastcall", "Fastcall"),
+    ("win64", "Win64"),
+    ("sysv64", "Sysv64"),
+];
+
+const VIEWS: [View; 8] = [
+    view("r8", Class::Integer(1), "r8"),
+    view("r16", Class::Integer(2), "r16"),
+    view("r32", Class::Integer(4), "r32"),
+    view("r64", Class::Integer(8), "r64"),
+    view("native", Class::Native, "usize"),
+    view("xmm", Class::Vector(&XMM), "Xmm"),
+    view("ymm", Class::Vector(&YMM), "Ymm"),
+    view("zmm", Class::Vector(&ZMM), "Zmm"),
+];
+
+const fn view(method: &'static str, class: Class, ty: &'static str) -> View {
+    View { method, class, ty }
+}
+
+const DIRECTIVES: [DirectiveWord; 4] = [
+    word("db", &["&bytes"], Emitters::Assembler),
+    word("dw", &["&words"], Emitters::Assembler),
+    word("dd", &["&dwords"], Emitters::Assembler),
+    word("dq", &["&qwords"], Emitters::Assembler),
+];
+
+fn modifier_word(modifier: Modifier) -> ModifierWord {
+    use Modifier::*;
+    ModifierWord {
+        name: modifier.name(),
+        operand: match modifier {
+            Round => "Rounding::Nearest",
+            Mask | Maskz => "k",
+            _ => "",
+        },
+        group: group(modifier).name(),
+        is_reserved: !matches!(modifier, Long | Vex | Evex),
+    }
+}
+
+/// The first of the modifiers of which an instruction takes only one.
+pub fn group(modifier: Modifier) -> Modifier {
+    use Modifier::*;
+    match modifier {
+        Repne => Rep,
+        Maskz => Mask,
+        Round => Sae,
+        Xrelease => Xacquire,
+        Long => Short,
+        Evex => Vex,
+        _ => modifier,
+    }
+}
