@@ -47,6 +47,8 @@ pub struct Advice {
     pub modified: &'static str,
     /// The mnemonic that copies.
     pub copy: &'static str,
+    /// The mnemonic that multiplies integers.
+    pub multiply: &'static str,
     /// The statement that adds 1 to `i`.
     pub count: &'static str,
     /// The mnemonics that store a condition's outcome.
@@ -67,6 +69,12 @@ pub struct Advice {
     pub look_up: fn(&str) -> String,
     /// The instruction that puts a label's address in `p`.
     pub address_of: fn(&str) -> String,
+}
+
+impl Advice {
+    pub fn address_shape(&self) -> String {
+        format!("an address is {}", self.address)
+    }
 }
 
 impl Vocabulary {

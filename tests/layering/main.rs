@@ -20,7 +20,14 @@ const ROOTS: [&str; 4] = [
 ];
 
 /// The roots that are checked. With `ASMJIT_LAYERING_ALL` set, all are.
-const COVERED_ROOTS: &[&str] = &["asmjit-core/table/src"];
+const COVERED_ROOTS: &[&str] = &[
+    "asmjit-core/build",
+    "asmjit-core/table/src",
+    "asmjit-macros/src",
+];
+
+/// It belongs in its architecture's folder, and is excused unless all roots are checked.
+const MISPLACED_FILE: &str = "asmjit-core/build/usage.rs";
 
 /// The top modules of `CORE`, each of which may import those after it. Any other is below them all.
 const LAYERS: [&str; 7] = [
@@ -36,6 +43,7 @@ fn check(roots: &[&str], rule: impl Fn(&Sources, &str) -> Vec<String>) {
     let offences: Vec<String> = (roots.iter())
         .filter(|root| all || COVERED_ROOTS.contains(root))
         .flat_map(|root| rule(&sources, root))
+        .filter(|offence| all || !offence.starts_with(MISPLACED_FILE))
         .collect();
     let (count, list) = (offences.len(), offences.join("\n"));
     assert!(offences.is_empty(), "{count} offences:\n{list}");

@@ -12,7 +12,7 @@ use crate::ast::{
 };
 use crate::dialect::Dialect;
 use crate::errors::{Errors, mistake, quoted, stub};
-use crate::resolve::{ConstructKind, Known, Meaning, pattern_names};
+use crate::resolve::{ConstructKind, Context, Known, Meaning, pattern_names};
 use crate::seen::Place;
 use crate::tokens::{identifiers, same_hygiene};
 
@@ -312,35 +312,35 @@ impl Checker<'_> {
     }
 
     fn rust(&mut self, statement: &mut Stmt, is_result: bool, is_conditional: bool) -> Result<()> {
+        let Context { scope, flow, .. } = &mut self.context;
         match statement {
             Stmt::Local(local) => {
-                let outcome = self.aliased_let(local).and_then(|known| {
+                let outcome = scope.check_aliased_let(local).and_then(|known| {
                     if let Some(init) = &local.init {
-                        self.rust_let(&local.pat, &init.expr)?;
+                        scope.check_rust_let(&local.pat, &init.expr)?;
                     }
                     Ok(known)
                 });
-                self.context.scope.bind_pattern(&local.pat);
+                scope.bind_pattern(&local.pat);
                 if let Some((name, meaning)) = outcome?.filter(|_| !is_conditional) {
-                    self.context.scope.bind(&name, meaning);
+                    scope.bind(&name, meaning);
                 }
             }
             Stmt::Expr(tail, None)
                 if is_result
-                    && (matches!(tail, Expr::Lit(_))
-                        || self.context.scope.variable(tail).is_some()) =>
+                    && (matches!(tail, Expr::Lit(_)) || scope.variable(tail).is_some()) =>
             {
                 return Err(missing_return(&*tail, &quoted(&*tail)));
             }
-            Stmt::Expr(expr, _) => self.rust_statement(expr)?,
+            Stmt::Expr(expr, _) => scope.check_rust_statement(expr, self.dialect)?,
             // It may bind any name that it is given.
             Stmt::Macro(call) => identifiers(call.mac.tokens.clone())
                 .iter()
-                .for_each(|name| self.context.scope.bind(name, Meaning::Rust)),
+                .for_each(|name| scope.bind(name, Meaning::Rust)),
             Stmt::Item(_) => return Ok(()),
         }
-        if self.context.flow.is_in_construct() {
-            self.context.flow.exits_within(statement.to_token_stream())
+        if flow.is_in_construct() {
+            flow.exits_within(statement.to_token_stream())
         } else {
             Ok(())
         }

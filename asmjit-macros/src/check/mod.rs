@@ -1,8 +1,9 @@
 //! Finds the mistakes that show without Rust's types.
 //!
-//! What has a mistake is replaced by a stub, so that rustc checks the rest and adds no second error.
+//! What has a mistake is replaced by a stub, so that rustc checks the rest and adds no second
+//! error.
 //!
-//! `block` walks the tree. The public modules are what a dialect builds its check of an instruction from.
+//! `block` walks the tree. The public modules are what a dialect builds its checks from.
 
 mod block;
 pub mod candidates;
@@ -12,6 +13,7 @@ mod instruction;
 pub mod mismatch;
 pub mod modifiers;
 pub mod operand;
+pub mod product;
 mod rust;
 mod value;
 

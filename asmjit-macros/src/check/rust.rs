@@ -6,17 +6,17 @@ use quote::quote_spanned;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Local, Pat, Result, Type, UnOp};
 
-use super::checker::Checker;
 use crate::class::Class;
+use crate::dialect::Dialect;
 use crate::errors::{mistake, quoted};
-use crate::resolve::{Meaning, no_value};
+use crate::resolve::{Meaning, Scope, no_value};
 use crate::seen::Place;
 use crate::types::not_a_variable_type;
 
-impl Checker<'_> {
+impl Scope {
     /// Checks the initialiser of `let name: Alias = ..`, and says what the name is if that shows.
     /// The parser finds such a `let` without an initialiser.
-    pub(super) fn aliased_let(&self, local: &mut Local) -> Result<Option<(Ident, Meaning)>> {
+    pub(super) fn check_aliased_let(&self, local: &mut Local) -> Result<Option<(Ident, Meaning)>> {
         let (Pat::Type(typed), Some(init)) = (&mut local.pat, &local.init) else {
             return Ok(None);
         };
@@ -31,18 +31,17 @@ impl Checker<'_> {
         {
             return Ok(None);
         }
-        let vocabulary = self.context.vocabulary();
         let (name, value) = (name.ident.clone(), &*init.expr);
         if is_number(value) {
-            let misuse = not_a_variable_type(&name, &typed.ty, vocabulary);
+            let misuse = not_a_variable_type(&name, &typed.ty, self.vocabulary);
             return Ok(Some((name, Meaning::Number(misuse))));
         }
         if self.is_memory(value) {
-            return Err(not_a_variable_type(&name, &typed.ty, vocabulary));
+            return Err(not_a_variable_type(&name, &typed.ty, self.vocabulary));
         }
-        if self.context.scope.variable(value).is_some() {
+        if self.variable(value).is_some() {
             // An alias of `Var<..>` is right, and only rustc can tell.
-            let module = vocabulary.module(path.span());
+            let module = self.vocabulary.module(path.span());
             *typed.ty = Type::Verbatim(quote_spanned! {path.span()=>
                 <#path as ::asmjit::#module::__private::VarAlias>::Itself
             });
@@ -54,25 +53,17 @@ impl Checker<'_> {
     fn is_memory(&self, value: &Expr) -> bool {
         let address = match value {
             Expr::Array(array) if array.elems.len() == 1 => &array.elems[0],
-            Expr::Index(index)
-                if self
-                    .context
-                    .vocabulary()
-                    .is_memory_keyword(&quoted(&index.expr)) =>
-            {
+            Expr::Index(index) if self.vocabulary.is_memory_keyword(&quoted(&index.expr)) => {
                 &index.index
             }
             _ => return false,
         };
-        self.context
-            .scope
-            .check_times(address, Place::Number)
-            .is_err()
+        self.check_times(address, Place::Number).is_err()
     }
 
     /// `let t = x;`
-    pub(super) fn rust_let(&self, pattern: &Pat, value: &Expr) -> Result<()> {
-        match (pattern, self.context.scope.meaning(value)) {
+    pub(super) fn check_rust_let(&self, pattern: &Pat, value: &Expr) -> Result<()> {
+        match (pattern, self.meaning(value)) {
             (Pat::Ident(name), Some(Meaning::Variable(known))) => {
                 let (name, variable, ty) = (&name.ident, quoted(value), &known.ty);
                 Err(mistake(
@@ -83,30 +74,29 @@ impl Checker<'_> {
                     format!("for a copy, write `let {name}: {ty} = {variable};`"),
                 ))
             }
-            _ => self.context.scope.check_times(value, Place::Other),
+            _ => self.check_times(value, Place::Other),
         }
     }
 
     /// `x = y;` and `x += 1;`
-    pub(super) fn rust_statement(&self, expr: &Expr) -> Result<()> {
+    pub(super) fn check_rust_statement(&self, expr: &Expr, dialect: &dyn Dialect) -> Result<()> {
         let (target, operator, value) = match expr {
             Expr::Assign(assignment) => (&*assignment.left, None, &assignment.right),
             Expr::Binary(binary) if is_assignment(&binary.op) => {
                 (&*binary.left, Some(&binary.op), &binary.right)
             }
-            _ => return self.context.scope.check_times(expr, Place::Other),
+            _ => return self.check_times(expr, Place::Other),
         };
         if let Expr::Unary(syn::ExprUnary {
             op: UnOp::Deref(_),
             expr: pointer,
             ..
         }) = target
-            && self.context.scope.variable(pointer).is_some()
+            && self.variable(pointer).is_some()
         {
-            let mnemonic = self
-                .dialect
+            let mnemonic = dialect
                 .assignment(operator, Class::Native, false)
-                .unwrap_or(self.context.vocabulary().advice.copy.into());
+                .unwrap_or(self.vocabulary.advice.copy.into());
             return Err(no_value(
                 pointer,
                 format!(
@@ -118,13 +108,11 @@ impl Checker<'_> {
         }
         // Rust may rearrange a `mut` array of variables.
         let rearranges = operator.is_none()
-            && matches!(target, Expr::Index(index) if matches!(self.context.scope.meaning(&index.expr), Some(Meaning::Array { mutable: true, .. })));
-        let Some(known) = self.context.scope.variable(target).filter(|_| !rearranges) else {
+            && matches!(target, Expr::Index(index) if matches!(self.meaning(&index.expr), Some(Meaning::Array { mutable: true, .. })));
+        let Some(known) = self.variable(target).filter(|_| !rearranges) else {
             return self
-                .context
-                .scope
                 .check_times(target, Place::Other)
-                .and(self.context.scope.check_times(expr, Place::Other));
+                .and(self.check_times(expr, Place::Other));
         };
         let name = quoted(target);
         let is_simple = !matches!(**value, Expr::Binary(_));
@@ -132,7 +120,7 @@ impl Checker<'_> {
             known.class.unwrap_or(Class::Native),
             known.ty.starts_with('i'),
         );
-        let fix = match self.dialect.assignment(operator, class, is_signed) {
+        let fix = match dialect.assignment(operator, class, is_signed) {
             Some(mnemonic) => format!(
                 "write `{mnemonic}({name}, {})`",
                 if is_simple {

@@ -5,7 +5,7 @@
 //! rustc's errors point at them. All else has the macro's own hygiene, and so neither collides with
 //! the user's names nor draws lints.
 //!
-//! Each file uses only those after it here: `function`, `block`, `declaration` and `condition`,
+//! Of these, each uses only those after it: `function`, `block`, `declaration` and `condition`,
 //! `call`, `expander`.
 
 mod block;

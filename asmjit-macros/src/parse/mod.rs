@@ -1,4 +1,4 @@
-//! From tokens to the syntax tree. Each file uses only those after it here:
+//! From tokens to the syntax tree. Of these, each uses only those after it:
 //! `function`, `block`, `statement`, `declaration` and `condition`, `operand`, `expression`.
 
 mod block;

@@ -56,8 +56,8 @@ impl Scope {
                 )
             }
             (Place::Address, _) => format!(
-                "an address is {}; compute anything else with instructions first",
-                advice.address
+                "{}; compute anything else with instructions first",
+                advice.address_shape()
             ),
             (Place::Condition, _) => {
                 "a condition only compares; compute the value with instructions first".into()

@@ -5,8 +5,9 @@ use proc_macro2::TokenStream;
 use syn::Result;
 
 use super::kinds::class_kind;
-use super::vocabulary::ADDRESS;
+use super::vocabulary::VOCABULARY;
 use crate::ast::{Operand, See};
+use crate::check::product::Product;
 use crate::class::Class;
 use crate::errors::{mistake, quoted, show};
 use crate::seen::{Address, Place, Pointer, Seen};
@@ -60,40 +61,18 @@ pub fn check(terms: &mut [Term], written: &TokenStream, see: See) -> Result<Addr
 
 fn add(term: &mut Term, sum: &mut Sum, address: &mut Address, see: See) -> Result<()> {
     let is_product = term.factors.len() > 1;
-    let (mut place, mut number, mut number_at) = (None, Some(1i128), None);
-    for factor in &mut term.factors {
-        let seen = see(
-            factor,
-            if term.absolute {
-                Place::Number
-            } else {
-                Place::Address
-            },
-        )?;
-        let factor = &*factor;
-        match seen {
-            Seen::Integer(value) => {
-                number = number.map(|product| product.saturating_mul(value));
-                number_at = Some(factor);
-            }
-            Seen::Unknown => (number, address.has_unknown_term) = (None, true),
-            Seen::Float => {
-                return Err(mistake(
-                    &factor.tokens,
-                    "an address has no fractions",
-                    shape(),
-                ));
-            }
-            _ if place.is_some() => {
-                return Err(mistake(
-                    &factor.tokens,
-                    "an address cannot multiply two variables",
-                    "compute the product with `imul` first",
-                ));
-            }
-            seen => place = Some((factor, seen)),
-        }
-    }
+    let at = if term.absolute {
+        Place::Number
+    } else {
+        Place::Address
+    };
+    let advice = &VOCABULARY.advice;
+    let Product {
+        place,
+        number,
+        literal,
+    } = Product::of(&mut term.factors, at, see, advice)?;
+    address.has_unknown_term |= number.is_none();
     let Some((factor, seen)) = place else {
         let value = number.unwrap_or(0);
         sum.displacement = sum.displacement.saturating_add(if term.negative {
@@ -115,7 +94,7 @@ fn add(term: &mut Term, sum: &mut Sum, address: &mut Address, see: See) -> Resul
     match seen {
         Seen::Variable(class, ty) => {
             check_class(factor, class, &ty)?;
-            if let (Some(scale), Some(at)) = (number, number_at) {
+            if let (Some(scale), Some(at)) = (number, literal) {
                 check_scale(scale, at, factor)?;
             }
             match class {
@@ -143,7 +122,7 @@ fn add(term: &mut Term, sum: &mut Sum, address: &mut Address, see: See) -> Resul
                     "this address has a base already, so `{}` cannot be one",
                     name()
                 ),
-                &shape(),
+                &advice.address_shape(),
             );
         }
         Seen::Memory(base) => address.unsuffixed = base.unsuffixed,
@@ -165,14 +144,10 @@ fn add(term: &mut Term, sum: &mut Sum, address: &mut Address, see: See) -> Resul
                 "this address has an index already, so `{}` cannot be one",
                 name()
             ),
-            &shape(),
+            &advice.address_shape(),
         );
     }
     Ok(())
-}
-
-fn shape() -> String {
-    format!("an address is {ADDRESS}")
 }
 
 fn check_class(variable: &Operand, class: Class, ty: &str) -> Result<()> {

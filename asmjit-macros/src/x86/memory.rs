@@ -8,7 +8,7 @@ use syn::{Error, Expr, Result, Token, bracketed};
 
 use super::address::{self, Term};
 use super::kinds::width_kind;
-use super::vocabulary::ADDRESS;
+use super::vocabulary::VOCABULARY;
 use crate::ast::{Argument, Memory, Operand, See};
 use crate::errors::mistake;
 use crate::parse::{at_end, callee, sum};
@@ -65,12 +65,9 @@ impl Parse for Brackets {
             segment = Some(content.parse()?);
             content.parse::<Token![:]>()?;
         }
-        let malformed = |_| {
-            Error::new(
-                span,
-                format!("this is not an address\nhelp: write {ADDRESS}"),
-            )
-        };
+        let shape = VOCABULARY.advice.address;
+        let malformed =
+            |_| Error::new(span, format!("this is not an address\nhelp: write {shape}"));
         let address = sum::with_labels(content.parse()?).map_err(malformed)?;
         let mut terms = Vec::new();
         sum::summands(address, false, &mut |summand, negative| {
@@ -126,21 +123,15 @@ impl Memory for Brackets {
         }
         for term in &self.terms {
             let mut factors = term.factors.iter().map(argument);
-            let Some(Argument {
-                tokens: mut value,
-                span,
-                ..
-            }) = factors.next()
-            else {
+            let Some(first) = factors.next() else {
                 continue;
             };
+            let (mut value, span) = (first.tokens, first.span);
             for Argument {
-                tokens: factor,
-                span: end,
-                ..
+                tokens, span: end, ..
             } in factors
             {
-                let arguments = quote_spanned!(end=> (#value, #factor));
+                let arguments = quote_spanned!(end=> (#value, #tokens));
                 value = quote_spanned!(span=> ::asmjit::x86::__private::product #arguments);
             }
             if term.absolute {

@@ -10,7 +10,6 @@ use crate::class::Class;
 use crate::vocabulary::{Advice, View, Vocabulary};
 use crate::words::{DirectiveWord, Emitters, ModifierWord, word};
 
-pub const ADDRESS: &str = "`[base + index * scale + displacement]`";
 pub const WIDEN: &str = "`movzx`, `movsx` or `movsxd`";
 
 pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
@@ -27,9 +26,10 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
     jump: "jmp",
     advice: Advice {
         memory_keyword: "width",
-        address: ADDRESS,
+        address: "`[base + index * scale + displacement]`",
         modified: "mask(k).sae().vmaxps(..)",
         copy: "mov",
+        multiply: "imul",
         count: "inc(i);",
         set_by_condition: "`sete` and its kin",
         widen: WIDEN,
