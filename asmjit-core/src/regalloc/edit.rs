@@ -19,7 +19,8 @@ pub(crate) enum Action {
         to: u8,
         from: u8,
     },
-    /// Exchanges two registers. The edit's variable is the widest that they hold.
+    /// Exchanges two registers. The edit's variable is the widest that they hold. The allocator
+    /// keeps no register spare, so a machine that cannot exchange must reserve its own.
     Swap(u8, u8),
     /// To its slot, or through its hook.
     Store(u8),

@@ -38,6 +38,7 @@ pub(super) struct Flow {
 
 impl Flow {
     pub fn build(&mut self, function: &Function) {
+        debug_assert!(!function.edges.contains(&0), "a jump leads to the entry");
         let blank = Node {
             first_predecessor: 0,
             last_latch: NONE,
@@ -65,6 +66,13 @@ impl Flow {
     #[inline]
     pub fn is_header(&self, block: usize) -> bool {
         self.nodes[block].last_latch != NONE
+    }
+
+    /// Whether an edge from `source` enters the innermost loop of `target`.
+    #[inline]
+    pub fn enters_loop(&self, source: usize, target: usize) -> bool {
+        let found = self.loops.get(self.nodes[target].innermost as usize);
+        found.is_some_and(|found| found.header as usize > source)
     }
 
     /// A counting sort of the edges by target. It also marks what forward edges reach, and returns

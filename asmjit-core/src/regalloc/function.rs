@@ -4,170 +4,8 @@
 
 use std::ops::Range;
 
-use super::{Constraint, NO_REG, NONE, RegSet};
-
-/// A variable. Positions are indices into `Function::uses`.
-#[derive(Clone, Debug)]
-pub(crate) struct Var {
-    pub first_use: u32,
-    pub last_use: u32,
-    /// During assignment, its next use in the order of the code.
-    pub next_use: u32,
-    /// Its number among the variables that some block reads before it writes them, or `NONE`.
-    pub global: u32,
-    /// The emitter's name for its value, if its only write is of a constant; else `NONE`.
-    pub constant: u32,
-    /// A variable that it is copied to, or `NONE`.
-    pub copied_to: u32,
-    /// The offset of its slot in the slot area, or among the incoming arguments.
-    pub slot: u32,
-    /// The lower, the later it is spilled; 0 is never.
-    pub priority: u16,
-    pub bank: u8,
-    /// The bytes of its slot, a power of two.
-    pub size: u8,
-    /// The emitter's note of its width.
-    pub width: u8,
-    /// During assignment, where it is.
-    pub reg: u8,
-    /// Where it would best be.
-    pub home: u8,
-    /// A set of the constants below.
-    pub flags: u8,
-}
-
-impl Var {
-    pub const WRITTEN: u8 = Use::WRITE;
-    /// Some use takes only the restricted part of its bank.
-    pub const RESTRICTED: u8 = 1 << 2;
-    /// The user's code spills and reloads it.
-    pub const HOOKED: u8 = 1 << 0;
-    /// It is a parameter whose slot is where the caller put it.
-    pub const ON_STACK: u8 = 1 << 3;
-    /// It needs a slot in the slot area.
-    pub const SPILLED: u8 = 1 << 4;
-
-    pub const DEFAULT_PRIORITY: u16 = 10;
-
-    #[inline]
-    pub fn new(bank: u8, size: u8, width: u8) -> Self {
-        Self {
-            first_use: NONE,
-            last_use: NONE,
-            next_use: NONE,
-            global: NONE,
-            constant: NONE,
-            copied_to: NONE,
-            slot: 0,
-            priority: Self::DEFAULT_PRIORITY,
-            bank,
-            size,
-            width,
-            reg: NO_REG,
-            home: NO_REG,
-            flags: 0,
-        }
-    }
-
-    #[inline]
-    pub fn is(&self, flags: u8) -> bool {
-        self.flags & flags != 0
-    }
-
-    #[inline]
-    pub fn is_pinned(&self) -> bool {
-        self.priority == 0
-    }
-
-    /// Whether it is recomputed instead of being stored and loaded.
-    #[inline]
-    pub fn is_constant(&self) -> bool {
-        self.constant != NONE && !self.is_pinned() && !self.is(Self::HOOKED)
-    }
-
-    /// Whether it is in a slot when it is in no register.
-    #[inline]
-    pub fn has_slot(&self) -> bool {
-        self.constant == NONE && !self.is_pinned() && !self.is(Self::HOOKED)
-    }
-}
-
-/// One mention of a variable by an instruction.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Use {
-    pub var: u32,
-    /// The variable's next use in the order of the code, or `NONE`.
-    pub next: u32,
-    /// A set of the constants below.
-    pub flags: u8,
-    pub constraint: Constraint,
-    /// The emitter's note of which operand this is.
-    pub operand: u8,
-    /// The result: a register, `IN_SLOT`, or `NO_REG` if the instruction is to be left out.
-    pub reg: u8,
-}
-
-impl Use {
-    pub const READ: u8 = 1 << 0;
-    pub const WRITE: u8 = 1 << 1;
-    /// The variable's slot may stand in for the register.
-    pub const FOLDABLE: u8 = 1 << 2;
-    /// The read is no error if nothing was written.
-    pub const OPTIONAL: u8 = 1 << 3;
-    /// The variable's next use is in the same block, and reads.
-    pub const READ_AGAIN: u8 = 1 << 4;
-    /// No use of the variable follows in this block.
-    pub const LAST_IN_BLOCK: u8 = 1 << 5;
-    /// It reads a value from before its block.
-    pub const EXPOSED: u8 = 1 << 6;
-
-    /// The `reg` of a use whose operand is the variable's slot.
-    pub const IN_SLOT: u8 = 0xFE;
-
-    #[inline]
-    pub fn is(&self, flags: u8) -> bool {
-        self.flags & flags != 0
-    }
-
-    /// Whether it gives the variable a value that needs no earlier one.
-    #[inline]
-    pub fn defines(&self) -> bool {
-        self.is(Self::WRITE) & (!self.is(Self::READ) | self.is(Self::OPTIONAL))
-    }
-}
-
-/// One instruction. Its uses are in this order: reads, then reads that also write, then writes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Inst {
-    pub kind: Kind,
-    pub use_count: u8,
-}
-
-/// How an instruction is allocated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    /// No use is fixed, and it reads all its sources before it writes.
-    Plain,
-    /// Makes its second use equal its first. It is left out if they share a register.
-    Copy,
-    /// Gives its one use a constant, and has no other effect.
-    Constant,
-    /// The same for a variable with no other write, whose value is made where it is read.
-    Promise,
-    /// Some use is fixed.
-    Fixed,
-    /// What it writes shares no register with any other use.
-    Distinct,
-    /// A call, a return or the entry. All its uses are fixed, and it destroys the registers of
-    /// this entry of `Machine::clobbers`.
-    Boundary(u8),
-    /// Defines a parameter that arrives on the stack.
-    StackParam,
-    /// The user's `alloc`.
-    Load,
-    /// The user's `spill`.
-    Spill,
-}
+use super::ids::BATCH_SIZE;
+use super::{Constraint, Inst, Kind, NO_REG, NONE, RegSet, Use, Var};
 
 /// A basic block. It ends where the next one starts.
 #[derive(Clone, Copy, Debug)]
@@ -187,7 +25,7 @@ pub(crate) struct Function {
     pub uses: Vec<Use>,
     /// Once it is sealed, the last is a sentinel.
     pub blocks: Vec<Block>,
-    /// The block that each jump leads to.
+    /// The block that each jump leads to, which is never the entry.
     pub edges: Vec<u32>,
     /// Once it is analyzed, the variables with a `global` number, in that order.
     pub globals: Vec<u32>,
@@ -253,6 +91,7 @@ impl Function {
     /// Makes the write at `position`, its variable's first use, an optional read.
     pub(super) fn turn_into_read(&mut self, position: u32) {
         let used = &mut self.uses[position as usize];
+        debug_assert_eq!(self.vars[used.var as usize].first_use, position);
         used.flags = used.flags & !Use::WRITE | Use::READ | Use::OPTIONAL | Use::EXPOSED;
         let var = &mut self.vars[used.var as usize];
         if var.global == NONE {
@@ -261,7 +100,7 @@ impl Function {
         }
     }
 
-    /// Fills in `globals`. If they make several batches, those of priority 0 come first.
+    /// Fills in `globals`. If they make several batches, the unspillable ones come first.
     #[inline]
     pub(super) fn list_globals(&mut self) {
         if self.global_count == 0 {
@@ -273,9 +112,12 @@ impl Function {
                 *global = id;
             }
         }
-        if self.has_priorities && self.global_count > 64 {
-            let is_pinned = |id: &u32| self.vars[*id as usize].is_pinned();
-            let others: Vec<u32> = self.globals.extract_if(.., |id| !is_pinned(id)).collect();
+        if self.has_priorities && self.globals.len() > BATCH_SIZE {
+            let is_unspillable = |id: &u32| self.vars[*id as usize].is_pinned();
+            let others: Vec<u32> = self
+                .globals
+                .extract_if(.., |id| !is_unspillable(id))
+                .collect();
             self.globals.extend(others);
             for (global, &id) in (0..).zip(&self.globals) {
                 self.vars[id as usize].global = global;
@@ -375,6 +217,7 @@ impl Function {
     #[inline(always)]
     pub fn end_inst(&mut self, kind: Kind) {
         let end = self.uses.len() as u32;
+        debug_assert!(kind.admits(&self.uses[self.inst_start as usize..]));
         self.insts.push(Inst {
             kind,
             use_count: (end - self.inst_start) as u8,
@@ -408,6 +251,14 @@ impl Function {
         }
     }
 
+    /// The position of the next use of the variable that is used at `position`. Either may be absent.
+    #[inline]
+    pub fn use_after(&self, position: u32) -> u32 {
+        self.uses
+            .get(position as usize)
+            .map_or(NONE, |used| used.next)
+    }
+
     /// The uses of a variable, with their positions.
     pub fn uses_of_var(&self, id: u32) -> impl Iterator<Item = (u32, &Use)> {
         let at = |position: u32| Some((position, self.uses.get(position as usize)?));
@@ -437,6 +288,7 @@ impl Function {
             end += usize::from(inst.use_count);
             end > position
         };
-        self.insts.iter().position(holds_it).unwrap_or(0) as u32
+        let inst = self.insts.iter().position(holds_it);
+        inst.expect("every use has an instruction") as u32
     }
 }

@@ -6,8 +6,10 @@
 //! everywhere, which costs some stores and is always right.
 
 use super::flow::Flow;
+use super::ids::BATCH_SIZE;
+use super::reg_set::MAX_REGS;
 use super::worklist::Worklist;
-use super::{Cause, Fault, Function, NONE, Use, Var};
+use super::{Cause, Fault, Function, NONE, Use};
 
 /// The blocks that every batch may visit, whatever the others have used.
 const BATCH_ALLOWANCE: usize = 1024;
@@ -15,8 +17,9 @@ const BATCH_ALLOWANCE: usize = 1024;
 /// A block's entries are looked at for each of its edges. So many edges cost as much as an entry.
 const EDGES_PER_VISIT: usize = 8;
 
-/// A block with priority 0 live in more batches has more of it, at one end, than there are registers.
-const MOST_PINNED_ENTRIES: usize = 2 * 64;
+/// A block where more batches have a live unspillable variable has, at one end, more of those than
+/// there are registers.
+const MOST_UNSPILLABLE_ENTRIES: usize = 2 * MAX_REGS as usize;
 
 /// What one block does with the globals of one batch.
 #[derive(Clone, Copy)]
@@ -28,12 +31,11 @@ struct Mention {
     used: u64,
 }
 
-/// 64 globals.
+/// `BATCH_SIZE` globals with consecutive numbers.
 #[derive(Default)]
 pub(super) struct Batch {
     mentions: Vec<Mention>,
-    /// Those of priority 0.
-    pub pinned: u64,
+    pub unspillable: u64,
     /// It exceeded the budget.
     pub assumed_live: bool,
 }
@@ -82,7 +84,7 @@ pub(super) struct Liveness {
 
 impl Liveness {
     pub fn compute(&mut self, function: &Function, flow: &Flow) -> Result<(), Fault> {
-        self.batch_count = function.globals.len().div_ceil(64);
+        self.batch_count = function.globals.len().div_ceil(BATCH_SIZE);
         self.entries.clear();
         self.heads.clear();
         self.heads.resize(function.block_count(), NONE);
@@ -93,10 +95,10 @@ impl Liveness {
         self.pending.reserve(function.block_count());
         let mut budget = 2 * function.block_count() + function.insts.len() / 8 + (1 << 13);
         for batch in 0..self.batch_count {
-            // Priority 0 cannot be assumed live, as that would make errors out of nothing. Those
-            // globals have the first batches, and the number of registers bounds their entries.
-            let is_pinned = self.batches[batch].pinned != 0;
-            let limit = match is_pinned {
+            // To assume an unspillable variable live would make errors out of nothing. Those
+            // have the first batches, and the number of registers bounds their entries.
+            let has_unspillable = self.batches[batch].unspillable != 0;
+            let limit = match has_unspillable {
                 true => usize::MAX,
                 false => budget + BATCH_ALLOWANCE,
             };
@@ -104,8 +106,8 @@ impl Liveness {
             budget = budget.saturating_sub(cost);
             if cost > limit {
                 self.give_up(batch);
-            } else if is_pinned && batch > 0 {
-                self.bound_pinned_entries(function)?;
+            } else if has_unspillable && batch > 0 {
+                self.bound_unspillable_entries(function)?;
             }
         }
         Ok(())
@@ -146,24 +148,28 @@ impl Liveness {
         if self.batches.len() < self.batch_count {
             self.batches.resize_with(self.batch_count, Batch::default);
         }
-        for (batch, globals) in self.batches.iter_mut().zip(function.globals.chunks(64)) {
+        for (batch, globals) in self
+            .batches
+            .iter_mut()
+            .zip(function.globals.chunks(BATCH_SIZE))
+        {
             batch.mentions.clear();
             batch.assumed_live = false;
-            batch.pinned = mask_of(globals, |id| function.vars[id as usize].is_pinned());
+            batch.unspillable = mask_of(globals, |id| function.vars[id as usize].is_pinned());
         }
         for block in 0..function.block_count() {
             let (mut batch, mut exposed, mut seen) = (0, 0, 0);
             for used in &function.uses[function.uses_of(block)] {
                 let global = function.vars[used.var as usize].global;
-                if global / 64 != batch {
+                if global / BATCH_SIZE as u32 != batch {
                     if global == NONE {
                         continue;
                     }
                     self.batches[batch as usize].mention(block as u32, exposed, seen);
-                    (batch, exposed, seen) = (global / 64, 0, 0);
+                    (batch, exposed, seen) = (global / BATCH_SIZE as u32, 0, 0);
                 }
-                exposed |= u64::from(used.is(Use::EXPOSED)) << (global % 64);
-                seen |= 1 << (global % 64);
+                exposed |= u64::from(used.is(Use::EXPOSED)) << (global % BATCH_SIZE as u32);
+                seen |= 1 << (global % BATCH_SIZE as u32);
             }
             self.batches[batch as usize].mention(block as u32, exposed, seen);
         }
@@ -227,15 +233,15 @@ impl Liveness {
 
     /// Unlinks the latest batch's empty entries, and refuses a block that is left with too many.
     #[cold]
-    fn bound_pinned_entries(&mut self, function: &Function) -> Result<(), Fault> {
+    fn bound_unspillable_entries(&mut self, function: &Function) -> Result<(), Fault> {
         for &(block, _) in &self.visited {
             let entry = self.entries[self.heads[block as usize] as usize];
             let live = entry.live_in | entry.live_out;
-            let pinned = live & self.batches[entry.batch as usize].pinned;
+            let unspillable = live & self.batches[entry.batch as usize].unspillable;
             if live == 0 {
                 self.heads[block as usize] = entry.next;
-            } else if let Some(global) = globals_in(entry.batch, pinned).next()
-                && self.at(block as usize).count() > MOST_PINNED_ENTRIES
+            } else if let Some(global) = globals_in(entry.batch, unspillable).next()
+                && self.at(block as usize).count() > MOST_UNSPILLABLE_ENTRIES
             {
                 return Err(Fault {
                     cause: Cause::PinnedCrowdedOut,
@@ -247,7 +253,9 @@ impl Liveness {
         Ok(())
     }
 
+    /// Takes back the entries of the latest batch, which then counts as live everywhere.
     fn give_up(&mut self, batch: usize) {
+        debug_assert_eq!(self.batches[batch].unspillable, 0);
         let first = self.entries.len() - self.visited.len();
         for (entry, &(block, _)) in self.entries.drain(first..).zip(&self.visited) {
             self.heads[block as usize] = entry.next;
@@ -264,48 +272,10 @@ fn mask_of(globals: &[u32], test: impl Fn(u32) -> bool) -> u64 {
 }
 
 /// The numbers of the globals in `mask` of `batch`.
-pub(super) fn globals_in(batch: u32, mask: u64) -> impl Iterator<Item = usize> {
-    super::RegSet(mask).map(move |bit| batch as usize * 64 + usize::from(bit))
-}
-
-/// The variables that are live at one end of one block, unpacked for constant-time questions.
-#[derive(Default)]
-pub(super) struct LiveSet {
-    words: Vec<u64>,
-    /// The block whose entries are in `words`.
-    loaded: Option<usize>,
-}
-
-impl LiveSet {
-    pub fn reset(&mut self, liveness: &Liveness) {
-        let assumed = |batch: &Batch| if batch.assumed_live { u64::MAX } else { 0 };
-        self.words.clear();
-        self.words.extend(liveness.batches().iter().map(assumed));
-        self.loaded = None;
-    }
-
-    #[inline]
-    pub fn load(&mut self, liveness: &Liveness, block: usize, end: impl Fn(&Entry) -> u64) {
-        if let Some(old) = self.loaded.replace(block) {
-            for entry in liveness.at(old) {
-                self.words[entry.batch as usize] = 0;
-            }
-        }
-        for entry in liveness.at(block) {
-            self.words[entry.batch as usize] = end(entry);
-        }
-    }
-
-    /// Whether it has all that is live at the end of `block`.
-    #[inline]
-    pub fn covers_end_of(&self, liveness: &Liveness, block: usize) -> bool {
-        let covered = |entry: &Entry| entry.live_out & !self.words[entry.batch as usize] == 0;
-        liveness.at(block).all(covered)
-    }
-
-    #[inline]
-    pub fn has(&self, var: &Var) -> bool {
-        let word = self.words.get(var.global as usize / 64);
-        word.is_some_and(|word| word >> (var.global % 64) & 1 != 0)
-    }
+pub(super) fn globals_in(batch: u32, mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros())?;
+        mask &= mask - 1;
+        Some(batch as usize * BATCH_SIZE + bit as usize)
+    })
 }

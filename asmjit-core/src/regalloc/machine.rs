@@ -1,147 +1,37 @@
-//! The registers of a target, as the allocator sees them: numbers below 64, and sets of them.
+//! The registers of a target, and what instructions ask of them.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign};
-
-/// The absent register.
-pub(crate) const NO_REG: u8 = 0xFF;
+use super::RegSet;
+use super::reg_set::MAX_REGS;
 
 /// How many kinds of register there may be.
 pub(super) const BANKS: usize = 4;
 
-/// A set of registers. It iterates from the lowest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct RegSet(pub u64);
-
-impl RegSet {
-    pub const EMPTY: Self = Self(0);
-
-    /// The set of `reg`, which is empty for what is not a register.
-    #[inline]
-    pub const fn of(reg: u8) -> Self {
-        Self(((reg < 64) as u64) << (reg & 63))
-    }
-
-    #[inline]
-    pub const fn has(self, reg: u8) -> bool {
-        reg < 64 && self.0 >> reg & 1 != 0
-    }
-
-    #[inline]
-    pub const fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    #[inline]
-    pub const fn len(self) -> usize {
-        self.0.count_ones() as usize
-    }
-
-    #[inline]
-    pub fn first(self) -> Option<u8> {
-        (self.0 != 0).then(|| self.0.trailing_zeros() as u8)
-    }
-
-    /// The set if `condition` holds, else the empty one, without a branch.
-    #[inline]
-    pub fn only_if(self, condition: bool) -> Self {
-        Self(self.0 & u64::from(condition).wrapping_neg())
-    }
-
-    /// The members that are also in `preferred`, or all of them if there are none.
-    #[inline]
-    pub fn prefer(self, preferred: Self) -> Self {
-        let both = self & preferred;
-        if both.is_empty() { self } else { both }
-    }
-
-    /// The members that are not in `avoided`, or all of them if there are none.
-    #[inline]
-    pub fn avoid(self, avoided: Self) -> Self {
-        self.prefer(Self(!avoided.0))
-    }
-}
-
-impl Iterator for RegSet {
-    type Item = u8;
-
-    #[inline]
-    fn next(&mut self) -> Option<u8> {
-        let first = self.first()?;
-        self.0 &= self.0 - 1;
-        Some(first)
-    }
-}
-
-impl DoubleEndedIterator for RegSet {
-    #[inline]
-    fn next_back(&mut self) -> Option<u8> {
-        let last = self.0.checked_ilog2()? as u8;
-        *self -= Self::of(last);
-        Some(last)
-    }
-}
-
-impl BitOr for RegSet {
-    type Output = Self;
-
-    #[inline]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitAnd for RegSet {
-    type Output = Self;
-
-    #[inline]
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl Sub for RegSet {
-    type Output = Self;
-
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-}
-
-impl BitOrAssign for RegSet {
-    #[inline]
-    fn bitor_assign(&mut self, other: Self) {
-        *self = *self | other;
-    }
-}
-
-impl SubAssign for RegSet {
-    #[inline]
-    fn sub_assign(&mut self, other: Self) {
-        *self = *self - other;
-    }
-}
-
 /// The registers that an operand may be in: one, a whole bank, or a bank's restricted part.
+///
+/// It is a register's number, or `MAX_REGS` more than an index into `Machine::sets`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Constraint(u8);
 
+// `Machine::set` takes `MAX_REGS` off by a remainder.
+const _: () = assert!((MAX_REGS as usize).is_multiple_of(2 * BANKS));
+
 impl Constraint {
     pub const fn fixed(reg: u8) -> Self {
+        debug_assert!(reg < MAX_REGS);
         Self(reg)
     }
 
     pub const fn any(bank: u8) -> Self {
-        Self(64 + bank)
+        Self(MAX_REGS + bank)
     }
 
     pub const fn restricted(bank: u8) -> Self {
-        Self(64 + BANKS as u8 + bank)
+        Self(MAX_REGS + BANKS as u8 + bank)
     }
 
     #[inline]
     pub fn fixed_reg(self) -> Option<u8> {
-        (self.0 < 64).then_some(self.0)
+        (self.0 < MAX_REGS).then_some(self.0)
     }
 
     #[inline]
@@ -200,6 +90,7 @@ impl Machine {
     /// The same, for a constraint that is not fixed.
     #[inline]
     pub fn set(&self, constraint: Constraint) -> RegSet {
+        debug_assert!(constraint.fixed_reg().is_none());
         self.sets[usize::from(constraint.0) % (2 * BANKS)]
     }
 }

@@ -2,124 +2,37 @@
 //!
 //! A [`Function`] is recorded in one pass. [`Allocator::run`] then finds its flow graph and
 //! liveness, assigns registers in one forward pass, and lays out the spill slots. The result is a
-//! register in every [`Use`], and the [`Edit`]s to insert. `docs/architecture.md` has the reasons.
+//! register in every [`Use`], and the [`Edit`]s to insert. `docs/allocator.md` has the design.
 
+mod allocator;
 mod assign;
 mod dominators;
 mod edit;
+mod fault;
 mod flow;
 mod function;
+mod ids;
+mod inst;
+mod live_set;
 mod liveness;
 mod machine;
 mod mover;
 mod presumed_new;
+mod reg_set;
 mod slots;
+#[cfg(test)]
+mod tests;
 mod uninitialized;
+mod var;
 mod worklist;
 
+pub(crate) use allocator::{Allocator, Demands};
 pub(crate) use edit::{Action, Edit, Edits};
-pub(crate) use function::{Function, Inst, Kind, Use, Var};
-pub(crate) use machine::{Clobber, Constraint, Machine, NO_REG, RegSet};
+pub(crate) use fault::{Cause, Fault};
+pub(crate) use function::Function;
+pub(crate) use ids::NONE;
+pub(crate) use inst::{Inst, Kind, Use};
+pub(crate) use machine::{Clobber, Constraint, Machine};
+pub(crate) use reg_set::{NO_REG, RegSet};
 pub(crate) use slots::SlotArea;
-
-/// The absent value of an index.
-pub(crate) const NONE: u32 = u32::MAX;
-
-/// Why a function cannot be allocated.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Fault {
-    pub cause: Cause,
-    pub inst: u32,
-    pub var: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cause {
-    /// The instruction must read the variable before anything writes it.
-    Uninitialized,
-    /// The variable has priority 0, and there is no register left for it.
-    PinnedCrowdedOut,
-    /// The variable has priority 0, and the instruction destroys every register that is left.
-    PinnedClobbered,
-    /// The variable has priority 0, and the user spills it.
-    PinnedSpilled,
-}
-
-/// The passes, with the buffers that they keep from function to function.
-#[derive(Default)]
-pub(crate) struct Allocator {
-    flow: flow::Flow,
-    liveness: liveness::Liveness,
-    assigner: assign::Buffers,
-    slots: slots::Slots,
-    /// The code to insert.
-    pub edits: Edits,
-}
-
-/// What an allocation asks of the frame.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Demands {
-    /// Every register that the function changes.
-    pub changed: RegSet,
-    pub slots: SlotArea,
-}
-
-impl Allocator {
-    /// Finds the flow graph of `function`, whose edges must all have their targets.
-    pub fn analyze(&mut self, function: &mut Function) {
-        self.flow.build(function);
-        if !function.presumed_new.is_empty() {
-            presumed_new::confirm(function, &self.flow);
-        }
-        function.list_globals();
-    }
-
-    /// Whether a path from the entry leads to `block`.
-    pub fn is_reachable(&self, block: usize) -> bool {
-        self.flow.nodes[block].reachable
-    }
-
-    /// Allocates the function that was last analyzed. If it is to be `frugal`, each pass frees its
-    /// buffers, so that the next can use the memory.
-    #[inline]
-    pub fn run(
-        &mut self,
-        function: &mut Function,
-        machine: &Machine,
-        frugal: bool,
-    ) -> Result<Demands, Fault> {
-        self.liveness.compute(function, &self.flow)?;
-        if frugal {
-            self.liveness.free_scratch();
-        }
-        if !function.globals.is_empty() {
-            uninitialized::check(function, &self.flow, self.liveness.at_entry(function))?;
-        }
-        self.edits.clear();
-        let changed = assign::run(
-            function,
-            machine,
-            &self.flow,
-            &self.liveness,
-            &mut self.assigner,
-            &mut self.edits,
-        )?;
-        let spilled = &self.assigner.spilled;
-        let slots = self.slots.lay_out(function, &self.liveness, spilled);
-        if frugal {
-            self.free_all_but_edits();
-        }
-        Ok(Demands { changed, slots })
-    }
-
-    #[cold]
-    fn free_all_but_edits(&mut self) {
-        let mut edits = std::mem::take(&mut self.edits);
-        edits.inline.shrink_to_fit();
-        edits.in_stubs.shrink_to_fit();
-        *self = Self {
-            edits,
-            ..Self::default()
-        };
-    }
-}
+pub(crate) use var::Var;

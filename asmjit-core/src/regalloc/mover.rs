@@ -1,11 +1,12 @@
 //! Orders moves that must take effect at once.
 
-use super::{Action, RegSet, Var};
+use super::reg_set::PerReg;
+use super::{Action, NO_REG, NONE, RegSet, Var};
 
 /// A set of moves into distinct registers. One source may feed several.
 pub(super) struct ParallelMove {
     /// For each target: the variable, and the register that it is in.
-    moves: [(u32, u8); 64],
+    moves: PerReg<(u32, u8)>,
     from_registers: RegSet,
     from_memory: RegSet,
 }
@@ -13,7 +14,7 @@ pub(super) struct ParallelMove {
 impl Default for ParallelMove {
     fn default() -> Self {
         Self {
-            moves: [(0, 0); 64],
+            moves: PerReg::filled((NONE, NO_REG)),
             from_registers: RegSet::EMPTY,
             from_memory: RegSet::EMPTY,
         }
@@ -24,14 +25,15 @@ impl ParallelMove {
     /// Asks for `var` in `to`. If `from` is no register, it is loaded.
     #[inline]
     pub fn add(&mut self, var: u32, to: u8, from: u8) {
+        debug_assert!(!(self.from_registers | self.from_memory).has(to));
         if from == to {
             return;
         }
-        self.moves[usize::from(to % 64)] = (var, from);
-        if from < 64 {
-            self.from_registers |= RegSet::of(to);
+        self.moves[to] = (var, from);
+        if from != NO_REG {
+            self.from_registers |= RegSet::single(to);
         } else {
-            self.from_memory |= RegSet::of(to);
+            self.from_memory |= RegSet::single(to);
         }
     }
 
@@ -40,11 +42,11 @@ impl ParallelMove {
     pub fn resolve(&mut self, vars: &[Var], mut emit: impl FnMut(u32, Action)) {
         let mut pending = std::mem::take(&mut self.from_registers);
         while let Some(first) = pending.first() {
-            let source = |to: u8| RegSet::of(self.moves[usize::from(to)].1);
+            let source = |to: u8| RegSet::single(self.moves[to].1);
             let sources = pending.fold(RegSet::EMPTY, |set, to| set | source(to));
             let ready = pending - sources;
             for to in ready {
-                let (var, from) = self.moves[usize::from(to)];
+                let (var, from) = self.moves[to];
                 emit(var, Action::Move { to, from });
             }
             pending -= ready;
@@ -53,13 +55,13 @@ impl ParallelMove {
             }
         }
         for to in std::mem::take(&mut self.from_memory) {
-            emit(self.moves[usize::from(to)].0, Action::Load(to));
+            emit(self.moves[to].0, Action::Load(to));
         }
     }
 
     /// Resolves the cycle through `start` by swaps, which need no spare register, and returns it.
     fn rotate(&self, start: u8, vars: &[Var], emit: &mut impl FnMut(u32, Action)) -> RegSet {
-        let step = |to: u8| self.moves[usize::from(to)];
+        let step = |to: u8| self.moves[to];
         let members = std::iter::successors(Some(start), |&to| {
             Some(step(to).1).filter(|&from| from != start)
         });

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::ids::BATCH_SIZE;
 use super::liveness::{Liveness, globals_in};
-use super::{Function, NONE};
+use super::{Function, NONE, Var};
 
-/// The sizes of slots are 1 << 0 to 1 << 6.
-const SIZES: usize = 7;
+/// How many sizes a slot can have: each power of two up to the largest.
+const SIZES: usize = Var::MAX_SIZE.ilog2() as usize + 1;
 
 /// The part of the frame that holds the slots. Each is aligned to its size within it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,6 +59,7 @@ impl Slots {
         self.in_use.iter_mut().for_each(BinaryHeap::clear);
         for &(start, end, id) in &self.lives {
             let var = &mut function.vars[id as usize];
+            debug_assert!(var.has_slot() && !var.is(Var::ON_STACK));
             let slots = &mut self.in_use[var.size.ilog2() as usize];
             let reused = slots.peek().map(|top| top.0).filter(|slot| slot.0 < start);
             var.slot = reused.map_or(slots.len() as u32, |slot| slot.1);
@@ -93,7 +95,7 @@ impl Slots {
             } else {
                 (NONE, 0)
             };
-            self.spans.extend([span; 64]);
+            self.spans.extend([span; BATCH_SIZE]);
         }
         let blocks = 0..function.block_count();
         self.widen_at_first(function, liveness, blocks.clone());
@@ -116,7 +118,7 @@ impl Slots {
                 *seen |= new;
                 for global in globals_in(entry.batch, new) {
                     // Where it is live at one end only, its own uses mark the other.
-                    let (bit, span) = (1 << (global % 64), &mut self.spans[global]);
+                    let (bit, span) = (1 << (global % BATCH_SIZE), &mut self.spans[global]);
                     if entry.live_in & bit != 0 {
                         span.0 = span.0.min(function.blocks[block].first_use);
                     }

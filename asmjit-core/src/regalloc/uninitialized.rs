@@ -1,7 +1,7 @@
 //! Finds a read that must run before any write of its variable.
 //!
 //! A write is *clean* if a path from the entry gets to it without reading the variable. Each
-//! reachable read needs a path from a clean write. Dominance settles nearly every variable: what a
+//! reachable read needs a path from a clean write. Dominance decides nearly every variable: what a
 //! write dominates is in order, and so is what a read dominates, if that read is. The rest takes
 //! short searches of the flow graph.
 //!

@@ -2,6 +2,8 @@
 
 use std::collections::BinaryHeap;
 
+const WORD: u32 = u64::BITS;
+
 /// A bit for each block, and a list of the words that have one, so that no sweep crosses the rest.
 ///
 /// Each such word but `current` is in either `this_sweep` or `next_sweep`, once.
@@ -18,19 +20,20 @@ pub(super) struct Worklist {
 impl Worklist {
     /// Makes room in an empty list.
     pub fn reserve(&mut self, block_count: usize) {
-        self.words.resize(block_count.div_ceil(64), 0);
+        debug_assert!(self.words.iter().all(|&word| word == 0));
+        self.words.resize(block_count.div_ceil(WORD as usize), 0);
     }
 
     #[inline]
     pub fn push(&mut self, block: u32) {
-        let index = block / 64;
+        let index = block / WORD;
         let word = &mut self.words[index as usize];
         if *word == 0 && index < self.current {
             self.this_sweep.push(index);
         } else if *word == 0 && index > self.current {
             self.next_sweep.push(index);
         }
-        *word |= 1 << (block % 64);
+        *word |= 1 << (block % WORD);
     }
 
     #[inline]
@@ -42,7 +45,7 @@ impl Worklist {
         let bit = (*word & self.ahead).ilog2();
         *word ^= 1 << bit;
         self.ahead = (1 << bit) - 1;
-        Some(self.current * 64 + bit)
+        Some(self.current * WORD + bit)
     }
 
     fn next_word(&mut self) -> Option<()> {

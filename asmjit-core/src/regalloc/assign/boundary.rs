@@ -2,18 +2,23 @@
 
 use std::ops::Range;
 
-use super::Assigner;
+use super::assigner::Assigner;
 use crate::regalloc::{Cause, Edit, Fault, NO_REG, NONE, RegSet, Use};
+
+#[inline]
+fn required_reg(used: Use) -> u8 {
+    let reg = used.constraint.fixed_reg();
+    reg.expect("all uses of a boundary are fixed")
+}
 
 impl Assigner<'_> {
     /// Notes where the parameters arrive, when no register is taken.
-    pub(super) fn assign_entry(&mut self, uses: Range<usize>) {
+    fn assign_entry(&mut self, uses: Range<usize>) {
         for position in uses {
             let used = self.pass(position);
-            let reg = used.constraint.fixed_reg().unwrap_or(0);
+            let reg = required_reg(used);
             self.function.uses[position].reg = reg;
-            self.occupy(reg, used.var);
-            self.work.registers.dirty |= RegSet::of(reg);
+            self.occupy_dirty(reg, used.var);
             if !self.outlives(used) {
                 self.release(reg);
             }
@@ -21,24 +26,26 @@ impl Assigner<'_> {
     }
 
     /// Saves what the instruction would destroy, then places all its reads at once.
+    #[inline(never)]
     pub(super) fn assign_boundary(&mut self, clobber: u8, uses: Range<usize>) -> Result<(), Fault> {
         if clobber == 0 && uses.is_empty() {
+            return Ok(());
+        }
+        if clobber == 0 && self.inst == 0 && self.work.registers.occupied.is_empty() {
+            self.assign_entry(uses);
             return Ok(());
         }
         let clobber = self.machine.clobbers[usize::from(clobber)];
         let operands = self.function.fixed_regs(uses.clone());
         let is_read = |used: &Use| used.is(Use::READ);
         let reads = self.function.uses[uses.clone()].partition_point(is_read);
-        let reads = uses.start..uses.start + reads;
+        let (reads, writes) = (uses.start..uses.start + reads, uses.start + reads..uses.end);
 
         // A register that is freed here keeps its value until the parallel move has read it.
         let mut sources = RegSet::EMPTY;
         for k in reads.clone() {
             let used = self.function.uses[k];
-            let (to, from) = (
-                used.constraint.fixed_reg().unwrap_or(0),
-                self.var(used.var).reg,
-            );
+            let (to, from) = (required_reg(used), self.var(used.var).reg);
             self.function.uses[k].reg = to;
             self.work.mover.add(used.var, to, from);
             sources |= RegSet::of(from);
@@ -56,7 +63,7 @@ impl Assigner<'_> {
                 continue;
             }
             if self.holder(reg).is_pinned() {
-                self.shelter_pinned(reg, lost)?;
+                self.shelter_unspillable(reg, lost)?;
                 sources |= RegSet::of(reg);
             } else {
                 self.vacate(reg, lost | sources, Cause::PinnedClobbered)?;
@@ -76,6 +83,7 @@ impl Assigner<'_> {
             self.calls_passed += 1;
             self.next_call = *self.function.calls.get(self.calls_passed).unwrap_or(&NONE);
         }
-        self.complete(uses, operands, RegSet::EMPTY, false)
+        let results = self.function.fixed_regs(writes.clone());
+        self.complete(reads, writes, operands, results, false)
     }
 }

@@ -1,56 +1,35 @@
 //! The forward pass that puts variables in registers.
 //!
-//! Its invariant: a live variable that is in no register is in its slot, or is a constant; one in
-//! a register that is not dirty is in its slot too; a live variable of priority 0 is in a register,
-//! and dirty.
+//! Its invariants:
+//!
+//! - A live variable that is in no register is in its slot, or is rematerialised.
+//! - One in a register that is not *dirty* is in its slot too.
+//! - A live unspillable variable is in a register, and dirty.
+//!
+//! There are two ways through an instruction. `instruction` is the general one. `short` passes
+//! instructions that need no register found, and `verify` proves in tests that both agree.
 
+mod assigner;
+mod block;
 mod boundary;
 mod choice;
 mod edge;
+mod entry_states;
+mod fold;
 mod instruction;
 mod loops;
-mod pinned;
-mod settled;
-mod state;
+mod operands;
+mod registers;
+mod short;
+mod unspillable;
+#[cfg(all(feature = "check", debug_assertions))]
+mod verify;
 
 use super::flow::Flow;
-use super::liveness::{LiveSet, Liveness};
-use super::mover::ParallelMove;
-use super::{Edits, Fault, Function, Machine, NONE, RegSet};
-use loops::{CurrentLoop, Planner};
-use state::{EntryStates, Registers};
-
-/// What the pass keeps from function to function.
-#[derive(Default)]
-pub(super) struct Buffers {
-    /// The variables that need a slot.
-    pub spilled: Vec<u32>,
-    registers: Registers,
-    entries: EntryStates,
-    live_out: LiveSet,
-    /// At the block that an edge leads to.
-    live_in: LiveSet,
-    mover: ParallelMove,
-    planner: Planner,
-    current_loop: CurrentLoop,
-}
-
-struct Assigner<'a> {
-    function: &'a mut Function,
-    machine: &'a Machine,
-    flow: &'a Flow,
-    liveness: &'a Liveness,
-    work: &'a mut Buffers,
-    edits: &'a mut Edits,
-    /// The current instruction, and the position of its first use.
-    inst: u32,
-    position: u32,
-    /// How many calls lie behind, and the position of the next, or `NONE`.
-    calls_passed: usize,
-    next_call: u32,
-    /// Every register that was given out or clobbered.
-    changed: RegSet,
-}
+use super::liveness::Liveness;
+use super::{Edits, Fault, Function, Machine, RegSet};
+use assigner::Assigner;
+pub(super) use assigner::Buffers;
 
 /// Fills in every use's register, and returns the registers that the function changes.
 pub(super) fn run(
@@ -61,28 +40,11 @@ pub(super) fn run(
     work: &mut Buffers,
     edits: &mut Edits,
 ) -> Result<RegSet, Fault> {
-    work.spilled.clear();
-    work.registers.clear();
-    work.entries.reset(function.block_count());
-    work.live_out.reset(liveness);
-    work.live_in.reset(liveness);
-    work.planner.reset(function, flow);
-    work.current_loop.leave();
-    let mut assigner = Assigner {
-        calls_passed: 0,
-        next_call: function.calls.first().copied().unwrap_or(NONE),
-        function,
-        machine,
-        flow,
-        liveness,
-        work,
-        edits,
-        inst: 0,
-        position: 0,
-        changed: RegSet::EMPTY,
-    };
+    let mut assigner = Assigner::new(function, machine, flow, liveness, work, edits);
     for block in 0..assigner.function.block_count() {
         assigner.enter_block(block)?;
+        #[cfg(all(feature = "check", debug_assertions))]
+        assigner.verify_entry(block);
         assigner.assign_block(block)?;
         assigner.leave_block(block);
     }
@@ -96,36 +58,21 @@ impl Assigner<'_> {
         live_out.load(self.liveness, block, |entry| entry.live_out);
         let end = self.function.blocks[block + 1].first_inst;
         loop {
-            if self.inst < end && self.may_be_settled() {
-                self.pass_settled(end);
+            if self.inst < end && self.may_be_short() {
+                #[cfg(all(feature = "check", debug_assertions))]
+                self.verify_short_way(end);
+                #[cfg(not(all(feature = "check", debug_assertions)))]
+                self.take_short_way(end);
             }
             if self.inst == end {
                 return Ok(());
             }
-            let (inst, start) = (
-                self.function.insts[self.inst as usize],
-                self.position as usize,
-            );
-            self.assign_inst(inst, start..start + usize::from(inst.use_count))?;
-            self.position += u32::from(inst.use_count);
-            self.inst += 1;
+            self.take_general_way()?;
+            #[cfg(all(feature = "check", debug_assertions))]
+            self.verify_registers();
             if self.inst == 1 && self.inst < end {
                 self.park_idle_parameters();
             }
-        }
-    }
-
-    /// Those registers that would have to be saved if they were used now.
-    #[inline]
-    fn costly(&self) -> RegSet {
-        self.machine.costly - self.changed
-    }
-
-    fn fault(&self, cause: super::Cause, var: u32) -> Fault {
-        Fault {
-            cause,
-            inst: self.inst,
-            var,
         }
     }
 }

@@ -1,0 +1,86 @@
+//! The driver, which runs the passes in order.
+
+use super::flow::Flow;
+use super::liveness::Liveness;
+use super::slots::Slots;
+use super::{Edits, Fault, Function, Machine, RegSet, SlotArea};
+use super::{assign, presumed_new, uninitialized};
+
+/// The passes, with the buffers that they keep from function to function.
+#[derive(Default)]
+pub(crate) struct Allocator {
+    flow: Flow,
+    liveness: Liveness,
+    assigner: assign::Buffers,
+    slots: Slots,
+    /// The code to insert.
+    pub edits: Edits,
+}
+
+/// What an allocation asks of the frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Demands {
+    /// Every register that the function changes.
+    pub changed: RegSet,
+    pub slots: SlotArea,
+}
+
+impl Allocator {
+    /// Finds the flow graph of `function`, whose edges must all have their targets.
+    pub fn analyze(&mut self, function: &mut Function) {
+        self.flow.build(function);
+        if !function.presumed_new.is_empty() {
+            presumed_new::confirm(function, &self.flow);
+        }
+        function.list_globals();
+    }
+
+    /// Whether a path from the entry leads to `block`.
+    pub fn is_reachable(&self, block: usize) -> bool {
+        self.flow.nodes[block].reachable
+    }
+
+    /// Allocates the function that was last analyzed. If it is to be `frugal`, each pass frees its
+    /// buffers, so that the next can use the memory.
+    #[inline]
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        machine: &Machine,
+        frugal: bool,
+    ) -> Result<Demands, Fault> {
+        self.liveness.compute(function, &self.flow)?;
+        if frugal {
+            self.liveness.free_scratch();
+        }
+        if !function.globals.is_empty() {
+            uninitialized::check(function, &self.flow, self.liveness.at_entry(function))?;
+        }
+        self.edits.clear();
+        let changed = assign::run(
+            function,
+            machine,
+            &self.flow,
+            &self.liveness,
+            &mut self.assigner,
+            &mut self.edits,
+        )?;
+        let spilled = &self.assigner.spilled;
+        let slots = self.slots.lay_out(function, &self.liveness, spilled);
+        if frugal {
+            self.free_all_but_edits();
+        }
+        Ok(Demands { changed, slots })
+    }
+
+    #[cold]
+    fn free_all_but_edits(&mut self) {
+        let mut edits = std::mem::take(&mut self.edits);
+        edits.inline.shrink_to_fit();
+        edits.in_stubs.shrink_to_fit();
+        *self = Self {
+            edits,
+            ..Self::default()
+        };
+    }
+}

@@ -1,0 +1,38 @@
+//! The order in which variables get a loop's registers.
+
+const ID_BITS: u32 = 28;
+const WEIGHT_BITS: u32 = 19;
+const MOST_WEIGHT: u32 = (1 << WEIGHT_BITS) - 1;
+
+const _: () = assert!(1 + u16::BITS + WEIGHT_BITS + ID_BITS == u64::BITS);
+
+/// A variable that competes for a register, packed so that the best sorts first: one that is not
+/// idle, then the lowest priority number, then the greatest weight.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Candidate(u64);
+
+impl Candidate {
+    #[inline]
+    pub fn unranked(id: u32) -> Self {
+        debug_assert!(id < 1 << ID_BITS);
+        Self(id.into())
+    }
+
+    /// An idle one is in a register, and the loop does not use it.
+    #[inline]
+    pub fn ranked(self, idle: bool, priority: u16, weight: u32) -> Self {
+        let lightness = MOST_WEIGHT.saturating_sub(weight);
+        let class = u64::from(idle) << u16::BITS | u64::from(priority);
+        Self((class << WEIGHT_BITS | u64::from(lightness)) << ID_BITS | self.0)
+    }
+
+    #[inline]
+    pub fn id(self) -> u32 {
+        self.0 as u32 & ((1 << ID_BITS) - 1)
+    }
+
+    #[inline]
+    pub fn is_idle(self) -> bool {
+        self.0 >> (u64::BITS - 1) != 0
+    }
+}

@@ -1,0 +1,174 @@
+//! Chooses a loop's *residents*, the variables that its header has in registers, and their registers.
+
+use super::survey::{Arrival, Needs, Survey};
+use crate::regalloc::assign::registers::Registers;
+use crate::regalloc::flow::Flow;
+use crate::regalloc::machine::BANKS;
+use crate::regalloc::{Function, NO_REG, RegSet, Use, Var};
+
+/// Loops with deeper nests inside are not planned, so that no block is surveyed more often.
+const MAX_HEIGHT: u32 = 5;
+
+#[derive(Clone, Copy, Default)]
+struct Plan {
+    /// The banks that have too few registers for the loop.
+    crowded: RegSet,
+    /// A jump into its middle has been planned for; only the first is.
+    entered_sideways: bool,
+}
+
+/// How a loop shares out the registers.
+struct Shares {
+    /// For each bank, how many residents leave enough for the temporaries.
+    room: [usize; BANKS],
+    crowded: RegSet,
+    /// The registers that residents should keep out of.
+    shunned: RegSet,
+}
+
+#[derive(Default)]
+pub(in super::super) struct Planner {
+    survey: Survey,
+    /// By loop.
+    plans: Vec<Plan>,
+    chosen: Registers,
+}
+
+impl Planner {
+    pub fn reset(&mut self, function: &Function, flow: &Flow) {
+        let has_loops = !flow.loops.is_empty();
+        self.survey
+            .reset(if has_loops { function.globals.len() } else { 0 });
+        self.plans.clear();
+        self.plans.resize(flow.loops.len(), Plan::default());
+    }
+
+    /// The banks that have too few registers for a loop.
+    #[inline]
+    pub fn crowded(&self, loop_id: u32) -> RegSet {
+        self.plans[loop_id as usize].crowded
+    }
+
+    /// Whether the plan of a crowded loop leaves `var` in memory.
+    #[inline]
+    pub fn left_out(&self, var: &Var, loop_id: u32) -> bool {
+        debug_assert!((loop_id as usize) < self.plans.len());
+        let tally = self.survey.tallies.get(var.global as usize);
+        tally.is_some_and(|tally| tally.left_out_of == loop_id)
+    }
+
+    /// The registers with which to enter `target` from outside its loop, unless to plan them would
+    /// take too long.
+    #[inline]
+    pub fn plan(&mut self, target: usize, arrival: &Arrival) -> Option<&mut Registers> {
+        let id = arrival.flow.nodes[target].innermost;
+        let (found, plan) = (
+            arrival.flow.loops[id as usize],
+            &mut self.plans[id as usize],
+        );
+        let is_repeated =
+            !arrival.flow.is_header(target) && std::mem::replace(&mut plan.entered_sideways, true);
+        if is_repeated || found.height > MAX_HEIGHT {
+            return None;
+        }
+        let needs = self.survey.run(found, arrival);
+        let shares = self.share_out(&needs, arrival);
+        self.plans[id as usize].crowded = shares.crowded;
+        let incumbents = self.choose_residents(id, shares.room, &arrival.function.vars);
+        self.seat_residents(incumbents, shares.shunned, needs.disturbed, arrival);
+        Some(&mut self.chosen)
+    }
+
+    fn share_out(&self, needs: &Needs, arrival: &Arrival) -> Shares {
+        let mut wanted = [0; BANKS];
+        let candidates = self.survey.candidates.iter();
+        for candidate in candidates.take_while(|candidate| !candidate.is_idle()) {
+            wanted[usize::from(arrival.function.vars[candidate.id() as usize].bank) % BANKS] += 1;
+        }
+        let (mut crowded, mut shunned) = (RegSet::EMPTY, needs.disturbed);
+        let room = std::array::from_fn(|bank| {
+            let regs = arrival.machine.bank(bank as u8);
+            let (count, mut spare) = (regs.len(), needs.temporaries[bank]);
+            if wanted[bank] + spare > count {
+                // Operands that stay in slots need a register to pass through. It is the busiest
+                // of all, so it gets the lowest number, which no encoding makes longer.
+                spare = spare.max(1);
+                crowded |= regs;
+                shunned |= RegSet::of(regs.first().unwrap_or(NO_REG));
+            }
+            count.saturating_sub(spare)
+        });
+        Shares {
+            room,
+            crowded,
+            shunned,
+        }
+    }
+
+    /// Keeps the best candidates that there is `room` for. Returns the registers that they are in.
+    fn choose_residents(&mut self, loop_id: u32, mut room: [usize; BANKS], vars: &[Var]) -> RegSet {
+        let Survey {
+            candidates,
+            tallies,
+            ..
+        } = &mut self.survey;
+        let mut incumbents = RegSet::EMPTY;
+        candidates.retain(|candidate| {
+            let var = &vars[candidate.id() as usize];
+            let room = &mut room[usize::from(var.bank) % BANKS];
+            let fits = *room > 0 || var.is_pinned();
+            *room = room.saturating_sub(1);
+            match fits {
+                true => incumbents |= RegSet::of(var.reg),
+                false => tallies[var.global as usize].left_out_of = loop_id,
+            }
+            fits
+        });
+        incumbents
+    }
+
+    fn seat_residents(
+        &mut self,
+        incumbents: RegSet,
+        shunned: RegSet,
+        disturbed: RegSet,
+        arrival: &Arrival,
+    ) {
+        let function = arrival.function;
+        self.chosen.clear();
+        for &resident in &self.survey.candidates {
+            let var = &function.vars[resident.id() as usize];
+            let free = arrival.machine.bank(var.bank) - self.chosen.occupied;
+            let stays = (free - shunned).has(var.reg)
+                && !var.is(Var::RESTRICTED)
+                && function.fixed.is_empty();
+            let reg = match stays {
+                true => var.reg,
+                false => seat(var, free, incumbents, shunned, arrival),
+            };
+            if resident.is_idle() && disturbed.has(reg) {
+                continue;
+            }
+            let is_written = self.survey.tallies[var.global as usize].flags & Use::WRITE != 0;
+            let is_dirty = is_written || arrival.registers.dirty.has(var.reg);
+            self.chosen.set(reg, resident.id());
+            self.chosen.dirty |= RegSet::single(reg).only_if(is_dirty);
+        }
+    }
+}
+
+/// The one of the `free` registers in which `var` spends the loop.
+fn seat(var: &Var, free: RegSet, incumbents: RegSet, shunned: RegSet, arrival: &Arrival) -> u8 {
+    let function = arrival.function;
+    // A variable that an instruction wants in a fixed register is best kept right there.
+    let next = function.uses.get(var.next_use as usize);
+    let wanted = next.and_then(|used| used.constraint.fixed_reg());
+    let wanted = wanted.map_or(RegSet::EMPTY, RegSet::single) & function.fixed;
+    var.within_reach(arrival.machine, free)
+        .prefer(wanted - function.clobbered)
+        .avoid(shunned)
+        .prefer(RegSet::of(var.reg))
+        .avoid(incumbents)
+        .avoid(arrival.costly)
+        .lowest()
+}

@@ -1,0 +1,86 @@
+//! Which variable is in which register.
+
+use crate::regalloc::reg_set::PerReg;
+use crate::regalloc::{NO_REG, NONE, RegSet, Var};
+
+/// The contents of the registers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Registers {
+    holders: PerReg<u32>,
+    pub occupied: RegSet,
+    /// Those whose variable's slot may be out of date.
+    pub dirty: RegSet,
+    /// The latest entry state that they were in, and its registers that have kept their variable.
+    /// Most edges join states that still match, and this tells so without a look at each register.
+    origin: EntryState,
+    intact: RegSet,
+}
+
+impl Default for Registers {
+    fn default() -> Self {
+        Self {
+            holders: PerReg::filled(NONE),
+            occupied: RegSet::EMPTY,
+            dirty: RegSet::EMPTY,
+            origin: EntryState::default(),
+            intact: RegSet::EMPTY,
+        }
+    }
+}
+
+impl Registers {
+    pub fn clear(&mut self) {
+        (self.occupied, self.dirty) = (RegSet::EMPTY, RegSet::EMPTY);
+        self.set_origin(EntryState::default());
+    }
+
+    pub fn set_origin(&mut self, state: EntryState) {
+        (self.origin, self.intact) = (state, state.occupied);
+    }
+
+    /// Whether every variable of `state` is known to be where `state` has it.
+    #[inline]
+    pub fn matches(&self, state: EntryState) -> bool {
+        (self.origin.first_holder == state.first_holder) & (self.intact == state.occupied)
+    }
+
+    /// The origin, if it has just the `kept` registers, and they are intact.
+    #[inline]
+    pub fn origin_with(&self, kept: RegSet) -> Option<EntryState> {
+        ((self.origin.occupied == kept) & (self.intact == kept)).then_some(self.origin)
+    }
+
+    /// The variable in `reg`, which must be occupied.
+    #[inline]
+    pub fn holder(&self, reg: u8) -> u32 {
+        debug_assert!(self.occupied.has(reg));
+        self.holders[reg]
+    }
+
+    #[inline]
+    pub fn release(&mut self, reg: u8, vars: &mut [Var]) {
+        let var = &mut vars[self.holder(reg) as usize];
+        debug_assert_eq!(var.reg, reg);
+        var.reg = NO_REG;
+        let freed = RegSet::single(reg);
+        self.occupied -= freed;
+        self.dirty -= freed;
+        self.intact -= freed;
+    }
+
+    #[inline]
+    pub fn set(&mut self, reg: u8, var: u32) {
+        debug_assert!(!self.occupied.has(reg));
+        self.holders[reg] = var;
+        self.occupied |= RegSet::single(reg);
+    }
+}
+
+/// The registers at the start of a block, packed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct EntryState {
+    pub occupied: RegSet,
+    pub dirty: RegSet,
+    /// Where its variables start in `EntryStates`. States with the same variables share them.
+    pub first_holder: u32,
+}

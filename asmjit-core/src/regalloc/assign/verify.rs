@@ -1,0 +1,86 @@
+//! The checks that are too dear for every debug build.
+
+use super::assigner::Assigner;
+use super::registers::Registers;
+use crate::regalloc::liveness::globals_in;
+use crate::regalloc::{NO_REG, RegSet, Use, Var};
+
+/// All that the assignment of one instruction can change.
+#[derive(Debug, PartialEq)]
+struct Snapshot {
+    inst: u32,
+    position: u32,
+    /// Each use of the instruction, with its variable.
+    operands: Vec<(Use, Var)>,
+    registers: Registers,
+    changed: RegSet,
+    spilled: usize,
+    edits: usize,
+}
+
+impl Assigner<'_> {
+    /// Takes the short way to the same end as `take_short_way`. Each instruction that it accepts is
+    /// taken back and assigned the general way, which must decide the same.
+    pub(super) fn verify_short_way(&mut self, end: u32) {
+        while self.inst < end {
+            let (inst, first) = (self.inst, self.position as usize);
+            let uses = first..first + usize::from(self.function.insts[inst as usize].use_count);
+            let before = self.snapshot(uses.clone());
+            self.take_short_way(inst + 1);
+            if self.inst == inst {
+                return;
+            }
+            let short = self.snapshot(uses.clone());
+            self.restore(before);
+            let result = self.take_general_way();
+            assert!(result.is_ok(), "only the short way accepts: {result:?}");
+            assert_eq!(short, self.snapshot(uses), "the two ways differ");
+        }
+    }
+
+    fn snapshot(&self, uses: std::ops::Range<usize>) -> Snapshot {
+        let with_var = |&used: &Use| (used, self.var(used.var).clone());
+        Snapshot {
+            inst: self.inst,
+            position: self.position,
+            operands: self.function.uses[uses].iter().map(with_var).collect(),
+            registers: self.work.registers.clone(),
+            changed: self.changed,
+            spilled: self.work.spilled.len(),
+            edits: self.edits.inline.len(),
+        }
+    }
+
+    /// Takes back what the short way can change.
+    fn restore(&mut self, snapshot: Snapshot) {
+        (self.inst, self.position) = (snapshot.inst, snapshot.position);
+        self.work.registers = snapshot.registers;
+        for (position, (used, var)) in (self.position as usize..).zip(snapshot.operands) {
+            self.function.uses[position] = used;
+            self.function.vars[used.var as usize] = var;
+        }
+    }
+
+    /// The registers and their variables agree, and no unspillable variable counts as saved.
+    pub(super) fn verify_registers(&self) {
+        let registers = &self.work.registers;
+        assert_eq!(registers.dirty - registers.occupied, RegSet::EMPTY);
+        for reg in registers.occupied {
+            let var = self.holder(reg);
+            assert!(var.reg == reg && self.machine.bank(var.bank).has(reg));
+            assert!(registers.dirty.has(reg) || !var.is_pinned());
+        }
+    }
+
+    /// The same at the start of `block`, where each live unspillable variable has a register.
+    pub(super) fn verify_entry(&self, block: usize) {
+        self.verify_registers();
+        assert_eq!(self.position, self.function.blocks[block].first_use);
+        for entry in self.liveness.at(block) {
+            let unspillable = self.liveness.batches()[entry.batch as usize].unspillable;
+            for global in globals_in(entry.batch, entry.live_in & unspillable) {
+                assert_ne!(self.var(self.function.globals[global]).reg, NO_REG);
+            }
+        }
+    }
+}

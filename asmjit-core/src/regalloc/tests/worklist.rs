@@ -1,0 +1,38 @@
+use std::collections::BTreeSet;
+
+use super::random::Random;
+use crate::regalloc::worklist::Worklist;
+
+#[test]
+fn it_yields_each_pending_block_once_in_sweeps_towards_the_entry() {
+    let mut list = Worklist::default();
+    for seed in 0..200 {
+        let mut random = Random::new(seed);
+        let count = random.pick(&[1, 5, 64, 65, 300, 5000]);
+        list.reserve(count);
+        // The sweep has yet to pass the blocks below `front`.
+        let (mut pending, mut front) = (BTreeSet::new(), 0);
+        for _ in 0..400 {
+            if random.one_in(2) {
+                let block = random.below(count);
+                list.push(block as u32);
+                pending.insert(block);
+                continue;
+            }
+            let expected = pending
+                .range(..front)
+                .next_back()
+                .or(pending.last())
+                .copied();
+            assert_eq!(
+                list.pop().map(|block| block as usize),
+                expected,
+                "seed {seed}"
+            );
+            front = expected.unwrap_or(0);
+            pending.remove(&front);
+        }
+        list.clear();
+        assert_eq!(list.pop(), None);
+    }
+}
