@@ -30,7 +30,21 @@ extern "C" fn mmap(
         }
         FILE_VIEWS.fetch_add(1, Relaxed);
     }
-    unsafe { libc::mmap64(at as _, len, access, flags, fd, offset) }
+    let [access, flags, fd] = [access, flags, fd].map(c_long::from);
+    unsafe { libc::syscall(libc::SYS_mmap, at, len, access, flags, fd, offset) as _ }
+}
+
+/// The name by which `memmap2` calls it.
+#[unsafe(no_mangle)]
+extern "C" fn mmap64(
+    at: usize,
+    len: usize,
+    access: c_int,
+    flags: c_int,
+    fd: c_int,
+    offset: c_long,
+) -> *mut c_void {
+    mmap(at, len, access, flags, fd, offset)
 }
 
 fn under_qemu(body: impl FnOnce()) {

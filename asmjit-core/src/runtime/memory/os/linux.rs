@@ -10,6 +10,7 @@ use std::os::unix::fs::FileExt;
 use std::{io, mem};
 
 use libc::{MAP_FIXED, MAP_PRIVATE, MAP_SHARED};
+use memmap2::{MmapOptions, MmapRaw};
 
 use super::{Access, PAGE, TRAP, View};
 
@@ -18,15 +19,19 @@ pub fn map_twice(len: usize) -> io::Result<(View, View)> {
     let Ok(executable) = View::map(len, Access::Execute, MAP_SHARED) else {
         // SELinux without `execmem`.
         let file = memory_file(len)?;
-        let view = |access| View::of_file(len, access, MAP_SHARED, file.as_raw_fd());
-        return Ok((view(Access::Execute)?, view(Access::Write)?));
+        let mut options = MmapOptions::new();
+        options.len(len);
+        // SAFETY: the file is ours alone, and the mapping is only ever used by its address.
+        let executable = MmapRaw::from(unsafe { options.map_exec(&file)? });
+        return Ok((executable.into(), options.map_raw(&file)?.into()));
     };
     // SAFETY: an old size of zero leaves the mapping alone, and adds one at an unused address.
     let start = unsafe { libc::mremap(executable.start, 0, len, libc::MREMAP_MAYMOVE) };
     if start == libc::MAP_FAILED {
         return Err(io::Error::last_os_error());
     }
-    let writable = View { start, len };
+    // SAFETY: the mapping is new.
+    let writable = unsafe { View::adopt(start.cast(), len) };
     writable.protect(0..len, Access::Write)?;
     Ok((executable, writable))
 }

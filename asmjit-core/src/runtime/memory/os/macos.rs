@@ -16,10 +16,9 @@ pub fn map_twice(len: usize) -> io::Result<(View, View)> {
     if is_hardened() {
         return Err(io::ErrorKind::Unsupported.into());
     }
-    let writable = View::map(len, Access::Write, libc::MAP_PRIVATE)?;
-    // SAFETY: the system picks an unused address.
-    let start = unsafe { remap(&writable, 0, VM_FLAGS_ANYWHERE)? };
-    let executable = View { start, len };
+    let writable = View::private(len)?;
+    // SAFETY: the system picks an unused address, so the pages are ours.
+    let executable = unsafe { View::adopt(remap(&writable, 0, VM_FLAGS_ANYWHERE)?, len) };
     executable.protect(0..len, Access::Execute)?;
     Ok((executable, writable))
 }
@@ -37,7 +36,7 @@ pub unsafe fn replace(old: *mut u8, new: View) -> io::Result<()> {
 /// # Safety
 ///
 /// If `flags` overwrite what is at `address`, the caller must own it.
-unsafe fn remap(view: &View, mut address: u64, flags: i32) -> io::Result<*mut libc::c_void> {
+unsafe fn remap(view: &View, mut address: u64, flags: i32) -> io::Result<*mut u8> {
     let (mut protection, mut max_protection) = (0, 0);
     let (alignment_mask, copy) = (0, 0);
     // SAFETY: the caller's, and the pointers are to locals.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::{io, ptr};
 
 use libc::{MAP_ANON, MAP_FAILED, MAP_FIXED, MAP_PRIVATE, c_int};
+use memmap2::{MmapMut, MmapRaw};
 
 use super::Access;
 
@@ -21,22 +22,39 @@ impl Access {
 pub struct View {
     pub(super) start: *mut libc::c_void,
     pub(super) len: usize,
+    /// Absent for what `memmap2` cannot make: memory that is anonymous and either shared or never
+    /// writable, `MAP_JIT` memory, and second views.
+    owner: Option<MmapRaw>,
 }
 
 // SAFETY: a mapping belongs to the process, not to a thread.
 unsafe impl Send for View {}
 
+impl From<MmapRaw> for View {
+    fn from(mapping: MmapRaw) -> Self {
+        Self {
+            start: mapping.as_mut_ptr().cast(),
+            len: mapping.len(),
+            owner: Some(mapping),
+        }
+    }
+}
+
 impl View {
-    /// Maps new memory; `flags` has `MAP_SHARED` or `MAP_PRIVATE`.
-    pub fn map(len: usize, access: Access, flags: c_int) -> io::Result<Self> {
-        Self::of_file(len, access, flags | MAP_ANON, -1)
+    /// Maps new memory that is private and writable.
+    pub(super) fn private(len: usize) -> io::Result<Self> {
+        Ok(MmapRaw::from(MmapMut::map_anon(len)?).into())
     }
 
-    pub(super) fn of_file(len: usize, access: Access, flags: c_int, fd: c_int) -> io::Result<Self> {
-        // SAFETY: the system picks an unused address.
-        match unsafe { libc::mmap(ptr::null_mut(), len, access.protection(), flags, fd, 0) } {
-            MAP_FAILED => Err(io::Error::last_os_error()),
-            start => Ok(Self { start, len }),
+    /// Maps any other new memory; `flags` has `MAP_SHARED` or `MAP_PRIVATE`.
+    pub fn map(len: usize, access: Access, flags: c_int) -> io::Result<Self> {
+        let (protection, flags) = (access.protection(), flags | MAP_ANON);
+        // SAFETY: the system picks an unused address, so the pages are ours.
+        unsafe {
+            match libc::mmap(ptr::null_mut(), len, protection, flags, -1, 0) {
+                MAP_FAILED => Err(io::Error::last_os_error()),
+                start => Ok(Self::adopt(start.cast(), len)),
+            }
         }
     }
 
@@ -44,8 +62,8 @@ impl View {
     ///
     /// The caller must own these pages, and gives them up.
     pub unsafe fn adopt(start: *mut u8, len: usize) -> Self {
-        let start = start.cast();
-        Self { start, len }
+        let (start, owner) = (start.cast(), None);
+        Self { start, len, owner }
     }
 
     #[inline]
@@ -83,9 +101,10 @@ impl View {
 
 impl Drop for View {
     fn drop(&mut self) {
+        // Unmapping fails if the pages have merged with their neighbours, and there is no room for
+        // another mapping. An `owner` would not report that, so its pages are discarded first.
         // SAFETY: the view owns the mapping.
-        if unsafe { libc::munmap(self.start, self.len) } != 0 {
-            // It has merged with its neighbours, and there is no room for another mapping.
+        if self.owner.is_some() || unsafe { libc::munmap(self.start, self.len) } != 0 {
             self.discard(0..self.len);
         }
     }
@@ -96,15 +115,14 @@ pub type Pages = View;
 
 /// Maps writable pages.
 pub fn map_pages(len: usize) -> io::Result<Pages> {
-    let map = |flags| View::map(len, Access::Write, MAP_PRIVATE | flags);
     #[cfg(target_os = "macos")]
     // A hardened program has the entitlement for this flag, or the one to do without it.
     if is_hardened()
-        && let Ok(pages) = map(libc::MAP_JIT)
+        && let Ok(pages) = View::map(len, Access::Write, MAP_PRIVATE | libc::MAP_JIT)
     {
         return Ok(pages);
     }
-    let pages = map(0)?;
+    let pages = View::private(len)?;
     // Linux merges the pieces of a mapping again only if it was written before it was split.
     // SAFETY: the first byte is mapped and writable.
     unsafe { pages.start().write_volatile(0) };
@@ -143,8 +161,8 @@ pub fn interrupt_other_threads() -> io::Result<()> {
         }
     }
     // To unmap a page that is in use, the kernel has each core of the process flush its TLB.
-    let page = View::map(1, Access::Write, MAP_PRIVATE)?;
+    let mut page = MmapMut::map_anon(1)?;
     // SAFETY: the byte is mapped and writable.
-    unsafe { page.start().write_volatile(1) };
+    unsafe { page.as_mut_ptr().write_volatile(1) };
     Ok(())
 }
