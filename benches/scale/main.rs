@@ -1,10 +1,11 @@
-//! Time and peak memory for each instruction, as one function grows a hundredfold.
+//! Time and peak memory for each instruction, as one function, or patched code, grows a hundredfold.
 //!
 //! Arguments choose shapes. `SHAPE INSTRUCTIONS` measures one case in this process, for profilers.
 
 #[path = "../common/mod.rs"]
 mod common;
 mod memory;
+mod patching;
 mod shapes;
 
 use std::process::Command;
@@ -12,6 +13,7 @@ use std::process::Command;
 use asmjit::x86::{Compiler, Target};
 use common::generate;
 use common::timing::{BUDGET, bench_arguments, best_ns};
+use patching::PATCHINGS;
 use shapes::{SHAPES, Shape};
 
 const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
@@ -20,20 +22,15 @@ fn main() {
     let Some(arguments) = bench_arguments() else {
         return;
     };
-    let find = |name: &str| {
-        let known = SHAPES.iter().find(|(known, _)| *known == name);
-        known
-            .unwrap_or_else(|| panic!("no shape is called {name}"))
-            .1
-    };
     if let [name, size] = &arguments[..]
         && let Ok(size) = size.parse()
     {
-        return measure(find(name), size);
+        return measure_case(name, size);
     }
     let mut names: Vec<_> = arguments.iter().map(String::as_str).collect();
     if names.is_empty() {
         names.extend(SHAPES.iter().map(|shape| shape.0));
+        names.extend(PATCHINGS.iter().map(|patching| patching.0));
     }
     println!("For each instruction: time, and bytes of peak heap, peak resident memory and code.");
     println!("Growth is of the total time and heap, from the row above.");
@@ -64,14 +61,26 @@ fn measure_in_child(name: &str, size: usize) -> [f64; 4] {
     [(); 4].map(|()| figures.next().unwrap().parse().unwrap())
 }
 
-fn measure(shape: Shape, size: usize) {
-    let build = || {
-        let mut c = Compiler::new(Target::host());
-        let function = generate::function(&mut c, |c, x, y| shape(c, x, y, size));
-        let code = c.finish().unwrap();
-        code.load().unwrap().get(function).unwrap();
-        code.bytes().len()
-    };
+fn measure_case(name: &str, size: usize) {
+    if let Some((_, shape)) = SHAPES.iter().find(|shape| shape.0 == name) {
+        measure(size, || compile(*shape, size));
+    } else if let Some((_, patch)) = PATCHINGS.iter().find(|patching| patching.0 == name) {
+        measure(size, || patch(size));
+    } else {
+        panic!("no shape is called {name}");
+    }
+}
+
+fn compile(shape: Shape, size: usize) -> usize {
+    let mut c = Compiler::new(Target::host());
+    let function = generate::function(&mut c, |c, x, y| shape(c, x, y, size));
+    let code = c.finish().unwrap();
+    code.load().unwrap().get(function).unwrap();
+    code.bytes().len()
+}
+
+/// `build` returns the bytes of its code.
+fn measure(size: usize, build: impl Fn() -> usize) {
     let before = [memory::peak_heap(), memory::peak_resident()];
     let code = build() as f64;
     let heap = memory::peak_heap() - before[0];

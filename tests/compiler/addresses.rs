@@ -170,6 +170,7 @@ fn unreachable_code_has_no_address() {
     assert!(code.offset_of(live).is_some() && code.offset_of(pad).is_none());
     let error = code.load().unwrap().address_of(pad).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Label);
+    assert!(error.to_string().contains("no path leads to"), "{error}");
 
     // From its own function, and from an earlier one.
     for is_own in [true, false] {

@@ -2,10 +2,11 @@
 
 use std::any::Any;
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::{FrameStep, FunctionInfo, Label, Relocation, SourceLine, listing};
+use super::{
+    FrameStep, FunctionInfo, Label, PatchLimits, Relocated, Relocation, SourceLine, listing,
+};
 use crate::handle::Stamp;
 use crate::{Error, ErrorKind};
 
@@ -32,6 +33,7 @@ pub struct Code {
 /// The parts that most `Code` lacks.
 #[derive(Default)]
 pub(crate) struct Uncommon {
+    /// By ascending offset.
     pub relocations: Vec<Relocation>,
     /// Why this process cannot run the code: another mode, or an instruction that the CPU lacks.
     pub unloadable: Option<Error>,
@@ -42,6 +44,7 @@ pub(crate) struct Uncommon {
     pub lines: Vec<SourceLine>,
     /// Loaded code that this code calls, and so keeps alive.
     pub callees: Vec<Arc<dyn Any + Send + Sync>>,
+    patch_limits: Option<PatchLimits>,
 }
 
 impl Code {
@@ -54,6 +57,7 @@ impl Code {
             listing_offsets: Vec::new(),
             lines: Vec::new(),
             callees: Vec::new(),
+            patch_limits: None,
         };
         self.uncommon.as_deref().unwrap_or(&NONE)
     }
@@ -173,16 +177,24 @@ impl Code {
         let Some(offset) = self.offset_of(label) else {
             return refuse(ErrorKind::Label, "the label was never bound");
         };
-        let patch = patch_range(&self.label_offsets, self.bytes.len(), offset, bytes.len())
+        let parts = self.uncommon.get_or_insert_default();
+        let limits = || PatchLimits::new(&self.label_offsets, self.bytes.len());
+        let patch = (parts.patch_limits.get_or_insert_with(limits))
+            .range(offset, bytes.len())
             .map_err(|error| error.at(site))?;
-        let mut fields = self.uncommon().relocations.iter().map(Relocation::range);
-        if fields.any(|field| field.start < patch.end && patch.end < field.end) {
+        let before = |at| (parts.relocations).partition_point(|field| field.range().start < at);
+        let covered = before(patch.start)..before(patch.end);
+        let covered = &mut parts.relocations[covered];
+        if covered
+            .last()
+            .is_some_and(|last| patch.end < last.range().end)
+        {
             let message = "the patch ends inside an address that depends on the code's base";
             return refuse(ErrorKind::Limit, message);
         }
-        self.uncommon_mut()
-            .relocations
-            .retain(|relocation| !patch.contains(&relocation.range().start));
+        for relocation in covered {
+            (relocation.size, relocation.value) = (0, Relocated::Overwritten);
+        }
         self.bytes[patch].copy_from_slice(bytes);
         Ok(())
     }
@@ -195,27 +207,4 @@ impl fmt::Debug for Code {
             .field("alignment", &self.alignment)
             .finish_non_exhaustive()
     }
-}
-
-/// The bytes that a patch at `offset` covers. It must end by the next label, or a jump to that
-/// would land inside it.
-pub(crate) fn patch_range(
-    label_offsets: &[u32],
-    code_len: usize,
-    offset: usize,
-    patch_len: usize,
-) -> Result<Range<usize>, Error> {
-    let labels = label_offsets.iter().map(|&label| label as usize);
-    let end = labels.filter(|&at| at > offset).fold(code_len, usize::min);
-    let room = end - offset;
-    if patch_len > room {
-        let limit = if end == code_len {
-            "the end of the code"
-        } else {
-            "the next label"
-        };
-        let message = format!("the patch has {patch_len} bytes, but {limit} comes after {room}");
-        return Err(Error::new(ErrorKind::Limit, message));
-    }
-    Ok(offset..offset + patch_len)
 }

@@ -25,6 +25,8 @@ pub(crate) enum Relocated {
         veneer: Option<u32>,
         aim: AimBranch,
     },
+    /// Nothing any more. To remove the field from its list would take linear time.
+    Overwritten,
 }
 
 impl Relocation {
@@ -50,6 +52,7 @@ impl Relocation {
                     aim(field, i64::from(veneer) - i64::from(self.offset));
                 }
             }
+            Relocated::Overwritten => {}
         }
     }
 }

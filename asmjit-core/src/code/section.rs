@@ -58,9 +58,10 @@ impl<I: Isa> Section<I> {
         self.layout.add_jump(self.buffer.len(), label, kind, site);
     }
 
-    /// Has `finish` fill in a field that was emitted.
+    /// Has `finish` fill in a field that was emitted, and that lies after all earlier ones.
     #[inline]
     pub fn add_fixup(&mut self, field: Position, value: FixupValue<I>, site: Option<Site>) {
+        debug_assert!((self.fixups.last()).is_none_or(|last| last.field.offset < field.offset));
         self.fixups.push(Fixup { field, value, site });
     }
 

@@ -5,10 +5,12 @@ use std::ops::Deref;
 use std::panic::Location;
 use std::sync::Arc;
 
+use once_cell::race::OnceBox;
+
 use super::loaded::Loaded;
 use super::{Func, JitFn};
 use crate::abi::{self, Convention, FnType};
-use crate::code::patch_range;
+use crate::code::PatchLimits;
 use crate::handle::Stamp;
 use crate::{Code, Error, ErrorKind, Label};
 
@@ -23,6 +25,7 @@ pub struct Module {
     label_offsets: Offsets,
     /// The ascending entries of the functions whose C convention is not this host's.
     foreign_entries: Vec<u32>,
+    patch_limits: OnceBox<PatchLimits>,
 }
 
 impl Module {
@@ -34,6 +37,7 @@ impl Module {
             stamp: code.stamp,
             label_offsets: Offsets::new(&code.label_offsets),
             foreign_entries: foreign_entries(code),
+            patch_limits: OnceBox::new(),
         }
     }
 
@@ -93,7 +97,7 @@ impl Module {
     ///
     /// # Errors
     ///
-    /// It is not bound in this code.
+    /// It is not bound in this code, or is in a part of a `Compiler`'s function that no path leads to.
     #[track_caller]
     pub fn address_of(&self, place: impl Into<Label>) -> Result<*const u8, Error> {
         let address = self.loaded.address() + self.offset_of(place.into())?;
@@ -125,7 +129,9 @@ impl Module {
     pub unsafe fn patch(&self, place: impl Into<Label>, bytes: &[u8]) -> Result<(), Error> {
         let site = Location::caller();
         let offset = self.offset_of(place.into())?;
-        patch_range(&self.label_offsets, self.len, offset, bytes.len())
+        let limits = || Box::new(PatchLimits::new(&self.label_offsets, self.len));
+        (self.patch_limits.get_or_init(limits))
+            .range(offset, bytes.len())
             .and_then(|offsets| match bytes {
                 [] => Ok(()),
                 // The bytes may be the module's own, which the write would change under the copy.
@@ -172,7 +178,8 @@ fn offset_of(label: Label, owner: Stamp, offsets: &[u32]) -> Result<usize, Error
     let (kind, message) = match label.0.index_in(owner).and_then(|index| offsets.get(index)) {
         Some(&u32::MAX) => (
             ErrorKind::Label,
-            "the label or function is not in the code: it was never bound",
+            "the label or function is not in the code: it was never bound, or it is in a part of a \
+             `Compiler`'s function that no path leads to",
         ),
         Some(&offset) => return Ok(offset as usize),
         None => (
