@@ -30,48 +30,9 @@ macro_rules! markers {
         }
     )*};
 }
+pub(super) use markers;
 
 markers! {
     /// Plain `fn`: the target's C convention.
     C,
-    /// `extern "cdecl"`, on 32 bits.
-    Cdecl,
-    /// `extern "stdcall"`, on 32 bits.
-    Stdcall,
-    /// `extern "fastcall"`, on 32 bits.
-    Fastcall,
-    /// `extern "win64"`, on 64 bits.
-    Win64,
-    /// `extern "sysv64"`, on 64 bits.
-    Sysv64,
-}
-
-impl Convention {
-    /// What `extern "C"` means in this process; `C` itself on a host that is not x86.
-    pub(crate) const HOST_C: Self = if cfg!(target_arch = "x86") {
-        Self::Cdecl
-    } else if !cfg!(target_arch = "x86_64") {
-        Self::C
-    } else if cfg!(windows) {
-        Self::Win64
-    } else {
-        Self::Sysv64
-    };
-
-    /// The convention of a function of this process, whose C is the host's and not the target's.
-    pub(crate) const fn on_host(self) -> Self {
-        match self {
-            Self::C => Self::HOST_C,
-            named => named,
-        }
-    }
-
-    /// Whether this process can call a function of this convention.
-    pub(crate) const fn is_callable(self) -> bool {
-        match self {
-            Self::C => true,
-            Self::Cdecl | Self::Stdcall | Self::Fastcall => cfg!(target_arch = "x86"),
-            Self::Win64 | Self::Sysv64 => cfg!(target_arch = "x86_64"),
-        }
-    }
 }

@@ -1,23 +1,21 @@
 //! Calling conventions and function signatures, as types and as values.
 
+mod extern_fn;
 mod function;
 mod marker;
 mod scalar;
+mod sealed;
 mod signature;
+mod x86;
 
-pub(crate) use function::for_each_arity;
-pub use function::{ExternFn, FnType};
+pub use extern_fn::ExternFn;
 #[doc(hidden)]
-pub use function::{Fixed, Variadic};
-pub use marker::{Abi, C, Cdecl, Fastcall, Stdcall, Sysv64, Win64};
+pub use extern_fn::{Fixed, Variadic};
+pub use function::FnType;
+pub(crate) use function::for_each_arity;
+pub use marker::{Abi, C};
 pub use scalar::{Return, Scalar};
 pub(crate) use signature::MAX_PARAMS;
-pub use signature::{Convention, Signature, Type};
-
-mod sealed {
-    pub trait Abi {}
-    pub trait Scalar {}
-    pub trait Return {}
-    pub trait FnType {}
-    pub trait ExternFn {}
-}
+pub use signature::{Signature, Type};
+pub(crate) use x86::for_each_convention;
+pub use x86::{Cdecl, Convention, Fastcall, Stdcall, Sysv64, Win64};

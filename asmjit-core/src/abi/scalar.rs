@@ -1,6 +1,6 @@
 //! The Rust types that a signature may hold.
 
-use super::{ExternFn, Type, sealed};
+use super::{Type, sealed};
 
 /// The type of a parameter: an integer, a float, a thin raw pointer or an `extern` function pointer.
 #[diagnostic::on_unimplemented(
@@ -25,11 +25,11 @@ pub trait Return: Copy + sealed::Return {
 }
 
 macro_rules! scalars {
-    ($($(<$generic:ident $(: $bound:ident)?>)? [$rust:ty] => $type:ident,)*) => {$(
-        impl$(<$generic $(: $bound)?>)? sealed::Scalar for $rust {}
+    ($($(<$generic:ident>)? [$rust:ty] => $type:ident,)*) => {$(
+        impl$(<$generic>)? sealed::Scalar for $rust {}
 
         #[diagnostic::do_not_recommend]
-        impl$(<$generic $(: $bound)?>)? Scalar for $rust {
+        impl$(<$generic>)? Scalar for $rust {
             const TYPE: Type = Type::$type;
         }
     )*};
@@ -50,7 +50,6 @@ scalars! {
     [f64] => F64,
     <T> [*const T] => Ptr,
     <T> [*mut T] => Ptr,
-    <F: ExternFn> [F] => Ptr,
 }
 
 impl sealed::Return for () {}

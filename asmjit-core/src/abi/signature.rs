@@ -1,25 +1,9 @@
 //! Signatures as values, for functions and calls whose types are known only at run time.
 
+use super::Convention;
+
 /// The most parameters that a function has, and the most arguments that a call passes.
 pub(crate) const MAX_PARAMS: usize = 16;
-
-/// A calling convention.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Convention {
-    /// The target's C convention.
-    C,
-    /// 32 bits: arguments on the stack, which the caller pops.
-    Cdecl,
-    /// 32 bits: arguments on the stack, which the callee pops.
-    Stdcall,
-    /// 32 bits: two arguments in `ecx` and `edx`, the rest as `Stdcall`.
-    Fastcall,
-    /// 64-bit Windows.
-    Win64,
-    /// 64-bit System V: Linux, macOS and the BSDs.
-    Sysv64,
-}
 
 /// The type of a parameter or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -129,7 +129,7 @@ impl Code {
         (offset != u32::MAX).then_some(offset as usize)
     }
 
-    /// The code in Intel syntax, as GNU `as` reads it, if the emitter was told to `set_listing`.
+    /// The code as text that GNU `as` reads, if the emitter was told to `set_listing`.
     pub fn listing(&self) -> Option<&str> {
         self.uncommon().listing.as_deref()
     }

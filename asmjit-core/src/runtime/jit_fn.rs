@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::loaded::Loaded;
 use super::memory::Epoch;
-use crate::abi::{self, C, FnType, Return, Scalar, for_each_arity};
+use crate::abi::{self, C, FnType, Return, Scalar, for_each_arity, for_each_convention};
 
 /// A generated function, loaded and ready to call.
 ///
@@ -81,26 +81,20 @@ macro_rules! call {
             #[inline]
             #[allow(clippy::too_many_arguments)]
             pub unsafe fn call(&self, $($a: $A),*) -> R {
-                macro_rules! call_as {
-                    ($abi:literal) => {
-                        self.entry_as::<unsafe extern $abi fn($($A),*) -> R>()($($a),*)
+                self.epoch.reach();
+                macro_rules! call_if_it_is {
+                    ($name:ident, $arch:literal, $abi:literal, $_arity:ident,) => {
+                        #[cfg(target_arch = $arch)]
+                        if let abi::Convention::$name = Abi::CONVENTION {
+                            return self.entry_as::<unsafe extern $abi fn($($A),*) -> R>()($($a),*);
+                        }
                     };
                 }
-                self.epoch.reach();
                 // SAFETY: the code has this signature and convention, and `self` keeps it loaded.
                 // The caller vouches for what it does.
                 unsafe {
-                    match Abi::CONVENTION {
-                        #[cfg(target_arch = "x86")]
-                        abi::Convention::Stdcall => call_as!("stdcall"),
-                        #[cfg(target_arch = "x86")]
-                        abi::Convention::Fastcall => call_as!("fastcall"),
-                        #[cfg(target_arch = "x86_64")]
-                        abi::Convention::Win64 => call_as!("win64"),
-                        #[cfg(target_arch = "x86_64")]
-                        abi::Convention::Sysv64 => call_as!("sysv64"),
-                        _ => call_as!("C"),
-                    }
+                    for_each_convention!(call_if_it_is);
+                    self.entry_as::<unsafe extern "C" fn($($A),*) -> R>()($($a),*)
                 }
             }
         }

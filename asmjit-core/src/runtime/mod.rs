@@ -2,16 +2,14 @@
 
 #[cfg(unix)]
 mod at_fork;
-#[cfg_attr(
-    not(any(target_arch = "x86", target_arch = "x86_64")),
-    path = "no_cpu.rs"
-)]
-mod cpu;
 mod func;
+mod host;
 mod jit_fn;
 mod loaded;
 mod memory;
 mod module;
+#[cfg(all(test, any(target_arch = "x86", target_arch = "x86_64")))]
+mod tests;
 mod tools;
 
 use std::fmt;
@@ -20,9 +18,9 @@ use std::sync::Arc;
 
 use once_cell::race::OnceBox;
 
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-pub(crate) use cpu::has_shadow_stack;
 pub use func::Func;
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+pub(crate) use host::has_shadow_stack;
 pub use jit_fn::JitFn;
 pub use memory::Usage;
 pub use module::Module;

@@ -45,8 +45,8 @@ impl Module {
     ///
     /// # Errors
     ///
-    /// `func` belongs to other code, or this host cannot call its convention. A plain `fn` of
-    /// `Target::WIN64` cannot be called on Linux, for one; an `extern "win64" fn` can.
+    /// `func` belongs to other code, or this host cannot call its convention. A plain `fn` of a
+    /// target for Windows cannot be called on Linux, for one, unless `extern` names its convention.
     #[inline]
     #[track_caller]
     pub fn get<F: FnType, Abi: abi::Abi>(

@@ -7,7 +7,7 @@ use super::Usage;
 use super::block::{Block, Kind};
 use super::epoch::Epoch;
 use super::free_space::FreeSpace;
-use super::os::{PAGE, TRAP};
+use crate::runtime::host::{PAGE, TRAP};
 use crate::{Error, ErrorKind};
 
 /// Freed space is reused when this much has gathered, or when nothing else is left.

@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::{io, ptr, slice};
 
-use super::os::{self, Access, PAGE, Pages, TRAP, View};
+use super::os::{self, Access, Pages, View};
 use super::probe;
 #[cfg(unix)]
 use super::stranded;
+use crate::runtime::host::{PAGE, TRAP};
 
 /// How a block is written without being writable and executable at once.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,9 +1,8 @@
 //! Keeps a core from running instructions that it fetched before their memory was reused.
 //!
-//! Caches follow a write by its physical address, but Intel promises nothing of instructions that a
-//! core has already fetched, if another address or another core wrote over them (volume 3,
-//! "Self-Modifying Code" and "Handling Self- and Cross-Modifying Code"). That core must run a
-//! serialising instruction first. So freed space is reused in batches, each of which starts an
+//! Caches follow a write by its physical address, but the CPU promises nothing of instructions that
+//! a core has already fetched, if another address or another core wrote over them. That core must
+//! run a serialising instruction first. So freed space is reused in batches, each of which starts an
 //! epoch. A core that has serialised since then has run nothing in the batch, which is as new to it.
 //!
 //! Page-wise protection needs none of this, as each change of it flushes every core's TLB.
@@ -12,7 +11,7 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use super::os;
-use crate::runtime::cpu;
+use crate::runtime::host;
 
 #[cfg(target_has_atomic = "64")]
 use {std::primitive::u64 as Count, std::sync::atomic::AtomicU64 as AtomicCount};
@@ -40,6 +39,12 @@ impl Epoch {
         Self(LATEST.fetch_add(1, AcqRel) + 1)
     }
 
+    /// The latest that this thread has serialised in.
+    #[cfg(all(test, any(target_arch = "x86", target_arch = "x86_64")))]
+    pub fn reached() -> Self {
+        Self(REACHED.get())
+    }
+
     /// Readies this thread to run code of the epoch, without a system call.
     #[inline]
     pub fn reach(self) {
@@ -61,7 +66,7 @@ impl Epoch {
 #[cold]
 extern "C" fn serialize_this_thread() {
     let latest = LATEST.load(Acquire);
-    cpu::serialize();
+    host::serialize();
     REACHED.set(latest);
 }
 
@@ -73,71 +78,5 @@ pub fn serialize_all_threads() {
     serialize_this_thread();
     if os::interrupt_other_threads().is_ok() {
         REACHED_BY_ALL.fetch_max(latest, AcqRel);
-    }
-}
-
-#[cfg(all(test, any(target_arch = "x86", target_arch = "x86_64")))]
-mod tests {
-    use super::*;
-    use crate::x86::{Assembler, Compiler, Emitter, FrameStyle, Target};
-    use crate::{JitFn, Runtime};
-
-    fn runtime() -> Runtime {
-        let runtime = Runtime::new().with_pagewise(false);
-        runtime.with_debug(false).with_perf(false)
-    }
-
-    fn load(runtime: &Runtime) -> JitFn<fn()> {
-        let mut a = Assembler::new(Target::host());
-        let entry = a.label();
-        a.bind(entry);
-        a.ret();
-        let module = runtime.load(&a.finish().unwrap()).unwrap();
-        // SAFETY: it only returns.
-        unsafe { module.function_at(entry) }.unwrap()
-    }
-
-    /// Calls `function`, and says whether this thread serialised for it.
-    fn serializes(function: &JitFn<fn()>) -> bool {
-        let before = REACHED.get();
-        // SAFETY: it only returns.
-        unsafe { function.call() };
-        REACHED.get() > before
-    }
-
-    #[test]
-    fn a_thread_serializes_between_two_functions_at_one_address_and_seldom_otherwise() {
-        let runtime = runtime();
-        let mut run_since = Vec::new();
-        let mut count = 0;
-        for _ in 0..3000 {
-            let function = load(&runtime);
-            if serializes(&function) {
-                count += 1;
-                run_since.clear();
-            }
-            assert!(!run_since.contains(&function.address()));
-            run_since.push(function.address());
-        }
-        assert!((1..30).contains(&count), "{count}");
-    }
-
-    #[test]
-    fn so_does_another_thread_also_when_it_gets_there_through_a_caller_in_new_memory() {
-        let tight = runtime().with_limit(4096);
-        let old = load(&tight).address();
-        let callee = load(&tight);
-        assert_eq!(callee.address(), old);
-
-        let mut c = Compiler::new(Target::host());
-        let caller = c.declare::<fn()>();
-        c.begin(caller, FrameStyle::Framed);
-        c.invoke(&callee, ());
-        c.end();
-        let caller = runtime().load(&c.finish().unwrap()).unwrap().get(caller);
-        for function in [callee, caller.unwrap()] {
-            let twice = move || [serializes(&function), serializes(&function)];
-            assert_eq!(std::thread::spawn(twice).join().unwrap(), [true, false]);
-        }
     }
 }

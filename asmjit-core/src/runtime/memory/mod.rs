@@ -22,8 +22,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use arena::{Arena, Policy, Slot};
 use block::Kind;
 pub(super) use epoch::Epoch;
+use shard::Shard;
 pub use usage::Usage;
 
+use super::host;
 use crate::{Error, ErrorKind};
 
 /// The memory of one `Runtime`. Its allocations outlive it.
@@ -54,8 +56,8 @@ impl Pool {
         alignment: usize,
         fill: impl FnOnce(usize, &mut [u8]) -> Result<(), Error>,
     ) -> Result<Allocation, Error> {
-        if !cfg!(any(target_arch = "x86", target_arch = "x86_64")) {
-            let message = "this host is not x86: it can build x86 code, but not load it";
+        if !host::LOADS_CODE {
+            let message = "this host can build code, but not load it";
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         #[cfg(unix)]
@@ -82,7 +84,7 @@ impl Pool {
 
     pub fn usage(&self) -> Usage {
         let mut total = Usage::default();
-        shard::for_each(|shard| {
+        for_each_shard(|shard| {
             if let Some(arena) = shard.arenas.get(&self.id) {
                 total.add(arena.usage());
             }
@@ -93,7 +95,7 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        shard::for_each(|shard| {
+        for_each_shard(|shard| {
             if let Some(arena) = shard.arenas.get_mut(&self.id) {
                 arena.close();
                 if arena.is_finished() {
@@ -102,6 +104,17 @@ impl Drop for Pool {
             }
         });
     }
+}
+
+/// Visits the shards, one lock at a time.
+fn for_each_shard(mut visit: impl FnMut(&mut Shard)) {
+    // Without the handlers, a child could inherit one of these locks. If they cannot be installed,
+    // nothing was ever allocated, and there is nothing to visit.
+    #[cfg(unix)]
+    if !fork::HANDLERS.is_installed() {
+        return;
+    }
+    (0..shard::COUNT).for_each(|index| visit(&mut shard::lock(index)));
 }
 
 /// Executable bytes that stay where they are until this is dropped.

@@ -8,7 +8,7 @@ use std::{io, mem, ptr};
 use once_cell::race::OnceBool;
 
 use super::os::{self, View};
-use crate::runtime::cpu;
+use crate::runtime::host;
 
 /// Without a lock, which a forked child could inherit while it is held.
 static SEES_WRITES: OnceBool = OnceBool::new();
@@ -26,17 +26,15 @@ pub fn map_twice(len: usize) -> io::Result<(View, View)> {
 
 /// Runs two functions in turn at the start of new memory, and leaves it as it was.
 fn sees_writes(executable: &View, writable: &View) -> bool {
-    let write = |code: [u8; 10]| {
+    let write = |code: [u8; _]| {
         // SAFETY: a view has at least a page, and nobody else knows of this one yet.
         unsafe { ptr::write_volatile(writable.start().cast(), code) };
         os::announce_code(executable.start().addr(), code.len());
-        cpu::serialize_portably();
+        host::serialize_portably();
     };
     let returns = |value: u8| {
-        // `endbr64` or `endbr32`; `mov eax, value`; `ret`.
-        let pad = if size_of::<usize>() == 8 { 0xFA } else { 0xFB };
-        write([0xF3, 0x0F, 0x1E, pad, 0xB8, value, 0, 0, 0, 0xC3]);
-        // SAFETY: only an x86 host allocates, and this code or its stale twin is such a function.
+        write(host::function_returning(value));
+        // SAFETY: this code, or the stale one before it, is such a function.
         unsafe { mem::transmute::<*mut u8, extern "C" fn() -> u8>(executable.start())() == value }
     };
     let seen = returns(1) && returns(2);

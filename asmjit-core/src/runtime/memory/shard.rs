@@ -69,14 +69,3 @@ impl Drop for Residence {
         RESIDENTS[self.0].fetch_sub(1, Relaxed);
     }
 }
-
-/// Visits the shards, one lock at a time.
-pub fn for_each(mut visit: impl FnMut(&mut Shard)) {
-    // Without the handlers, a child could inherit one of these locks. If they cannot be installed,
-    // nothing was ever allocated, and there is nothing to visit.
-    #[cfg(unix)]
-    if !super::fork::HANDLERS.is_installed() {
-        return;
-    }
-    (0..COUNT).for_each(|index| visit(&mut lock(index)));
-}

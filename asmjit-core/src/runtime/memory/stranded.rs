@@ -7,7 +7,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 use std::{io, mem, ptr, slice};
 
-use super::os::{self, Access, PAGE, TRAP, View};
+use super::os::{self, Access, View};
+use crate::runtime::host::{PAGE, TRAP};
 
 /// Pages that are set aside while there is address space. They take no memory until they are used.
 static SPARE: AtomicPtr<u8> = AtomicPtr::new(ptr::null_mut());

@@ -1,4 +1,4 @@
-//! The instructions that the runtime itself must run, on an x86 host.
+//! The CPU's pages, and the instructions that the runtime itself must run or write.
 
 use std::arch::asm;
 #[cfg(target_arch = "x86")]
@@ -6,8 +6,19 @@ use std::arch::x86::__cpuid;
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::__cpuid;
 
+pub const LOADS_CODE: bool = true;
+pub const PAGE: usize = 4096;
+/// `int3`.
+pub const TRAP: u8 = 0xCC;
+
+/// `endbr64` or `endbr32`; `mov eax, value`; `ret`.
+pub fn function_returning(value: u8) -> [u8; 10] {
+    let pad = if size_of::<usize>() == 8 { 0xFA } else { 0xFB };
+    [0xF3, 0x0F, 0x1E, pad, 0xB8, value, 0, 0, 0, 0xC3]
+}
+
 /// Whether the system keeps a shadow stack for this thread.
-pub(crate) fn has_shadow_stack() -> bool {
+pub fn has_shadow_stack() -> bool {
     let mut pointer = 0usize;
     // SAFETY: `rdssp` only reads the shadow stack's pointer, and without one it is a `nop`.
     unsafe {
@@ -20,12 +31,15 @@ pub(crate) fn has_shadow_stack() -> bool {
 }
 
 /// Makes this core drop the instructions that it has fetched, in the way that works everywhere.
-pub(super) fn serialize_portably() {
+///
+/// Intel's manual asks for it in volume 3, "Self-Modifying Code" and "Handling Self- and
+/// Cross-Modifying Code".
+pub fn serialize_portably() {
     __cpuid(0);
 }
 
 /// The same, by an `iret` to the next instruction, which unlike `cpuid` no hypervisor traps.
-pub(super) fn serialize() {
+pub fn serialize() {
     // A shadow stack has no frame for it, and the emulator of Windows on Arm may not expect it.
     if cfg!(windows) || has_shadow_stack() {
         return serialize_portably();

@@ -12,7 +12,8 @@ use std::{io, mem};
 use libc::{MAP_FIXED, MAP_PRIVATE, MAP_SHARED};
 use memmap2::{MmapOptions, MmapRaw};
 
-use super::{Access, PAGE, TRAP, View};
+use super::{Access, View};
+use crate::runtime::host::{PAGE, TRAP};
 
 pub fn map_twice(len: usize) -> io::Result<(View, View)> {
     // Executable from the start, because hardened systems let no mapping become so later.

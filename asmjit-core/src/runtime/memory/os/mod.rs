@@ -7,6 +7,9 @@
 //! - `announce_code(address, len)`: what the system asks for after code was written;
 //! - `interrupt_other_threads()`: makes the cores that run them serialise.
 
+mod access;
+pub use access::Access;
+
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 #[cfg_attr(not(any(unix, windows)), path = "no_system.rs")]
@@ -24,32 +27,7 @@ mod double_mapping;
 #[cfg(not(windows))]
 pub use double_mapping::*;
 
-/// x86's page size.
-pub const PAGE: usize = 4096;
-
-/// `int3`, which fills padding and freed space.
-pub const TRAP: u8 = 0xCC;
-
-/// Only Linux has files that live in memory and may run.
-///
-/// # Safety
-///
-/// The caller must own the pages, and `bytes` must keep their live code.
 #[cfg(not(target_os = "linux"))]
-pub unsafe fn replace_with_file(
-    _old: *mut u8,
-    _len: usize,
-    _bytes: &[u8],
-    _traps: &[std::ops::Range<usize>],
-) -> std::io::Result<()> {
-    Err(std::io::ErrorKind::Unsupported.into())
-}
-
-/// What pages allow. All can be read.
-#[derive(Clone, Copy)]
-pub enum Access {
-    #[cfg(unix)]
-    Read,
-    Write,
-    Execute,
-}
+mod no_files;
+#[cfg(not(target_os = "linux"))]
+pub use no_files::*;

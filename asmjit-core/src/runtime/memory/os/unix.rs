@@ -144,7 +144,7 @@ pub(super) fn is_hardened() -> bool {
     flags & CS_RUNTIME != 0
 }
 
-/// x86 keeps its instruction caches coherent by itself.
+/// Every host that loads code keeps its instruction caches coherent by itself.
 #[inline]
 pub fn announce_code(_address: usize, _len: usize) {}
 

@@ -135,7 +135,7 @@ impl Drop for Pages {
     }
 }
 
-/// An x86 CPU does not need this, but the emulator of Windows on Arm learns of new code by it.
+/// The CPU does not need this, but the emulator of Windows on Arm learns of new code by it.
 #[inline]
 pub fn announce_code(address: usize, len: usize) {
     // SAFETY: the call changes no memory.

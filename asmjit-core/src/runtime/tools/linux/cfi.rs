@@ -1,24 +1,18 @@
 //! DWARF call frame information, exact at every instruction, from the steps of prologs and epilogs.
 
+use gimli::LittleEndian;
 use gimli::write::{
     Address, CallFrameInstruction as Rule, CommonInformationEntry, DebugFrame, EhFrame,
     FrameDescriptionEntry, FrameTable, Result,
 };
-use gimli::{LittleEndian, Register};
 
-use super::{Section, WORD, encoding};
+use super::format::{Section, WORD, encoding};
 use crate::Code;
 use crate::code::{FrameChange, FunctionInfo};
-
-/// The System V psABIs' DWARF numbers for the general registers, by hardware number.
-const GENERAL: &[u16] = match WORD {
-    8 => &[0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15],
-    _ => &[0, 1, 2, 3, 4, 5, 6, 7],
+use crate::runtime::host::linux::{
+    AT_ENTRY, FRAME_POINTER, PUSHED_BY_CALL, RETURN_ADDRESS, STACK_POINTER, general, vector,
 };
-const RETURN_ADDRESS: Register = Register(if WORD == 8 { 16 } else { 8 });
-const FIRST_VECTOR: u16 = if WORD == 8 { 17 } else { 21 };
-const STACK_POINTER: Register = Register(GENERAL[4]);
-const FRAME_POINTER: Register = Register(GENERAL[5]);
+
 const SLOT: i32 = WORD as i32;
 
 /// The `.debug_frame` section for all functions.
@@ -40,8 +34,9 @@ pub(super) fn eh_frames(code: &Code, address: usize) -> Result<Vec<Vec<u8>>> {
 
 fn table(code: &Code, address: usize, functions: &[FunctionInfo]) -> FrameTable {
     let mut at_entry = CommonInformationEntry::new(encoding(1), 1, -1, RETURN_ADDRESS);
-    at_entry.add_instruction(Rule::Cfa(STACK_POINTER, SLOT));
-    at_entry.add_instruction(Rule::Offset(RETURN_ADDRESS, -SLOT));
+    for rule in AT_ENTRY {
+        at_entry.add_instruction(rule);
+    }
     let mut table = FrameTable::default();
     let at_entry = table.add_cie(at_entry);
     for function in functions {
@@ -55,7 +50,7 @@ fn describe(code: &Code, address: usize, function: &FunctionInfo) -> FrameDescri
     let start = Address::Constant(address as u64 + u64::from(range.start));
     let mut entry = FrameDescriptionEntry::new(start, range.end - range.start);
     // Bytes from the caller's stack pointer (the CFA) down to the last push, and on from there.
-    let (mut pushed, mut allocated) = (SLOT, 0);
+    let (mut pushed, mut allocated) = (PUSHED_BY_CALL, 0);
     let mut framed = false;
     let mut vectors = Vec::new();
     for step in code.frame_steps_of(function) {
@@ -77,7 +72,7 @@ fn describe(code: &Code, address: usize, function: &FunctionInfo) -> FrameDescri
             }
             FrameChange::Allocate(size) => allocated += size as i32,
             FrameChange::SaveVector { register, depth } => {
-                let register = Register(FIRST_VECTOR + u16::from(register));
+                let register = vector(register);
                 vectors.push(register);
                 add(Rule::Offset(register, -(depth as i32)));
             }
@@ -96,8 +91,4 @@ fn describe(code: &Code, address: usize, function: &FunctionInfo) -> FrameDescri
         }
     }
     entry
-}
-
-fn general(hardware: u8) -> Register {
-    Register(GENERAL[usize::from(hardware)])
 }

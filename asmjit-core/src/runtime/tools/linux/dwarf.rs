@@ -10,8 +10,8 @@ use gimli::write::{
 };
 use gimli::{LineEncoding, LittleEndian};
 
+use super::format::{Section, encoding};
 use super::symbol::Symbol;
-use super::{Section, encoding};
 use crate::Code;
 use crate::code::{FunctionInfo, SourceLine};
 

@@ -1,18 +1,17 @@
 //! The ELF file that carries symbols and DWARF to a debugger. The code itself stays where it is.
 
-#[cfg(target_arch = "x86")]
+#[cfg(target_pointer_width = "32")]
 use libc::{
-    ELFCLASS32 as CLASS, EM_386 as MACHINE, Elf32_Ehdr as FileHeader, Elf32_Shdr as SectionHeader,
-    Elf32_Sym as Sym,
+    ELFCLASS32 as CLASS, Elf32_Ehdr as FileHeader, Elf32_Shdr as SectionHeader, Elf32_Sym as Sym,
 };
-#[cfg(target_arch = "x86_64")]
+#[cfg(target_pointer_width = "64")]
 use libc::{
-    ELFCLASS64 as CLASS, EM_X86_64 as MACHINE, Elf64_Ehdr as FileHeader,
-    Elf64_Shdr as SectionHeader, Elf64_Sym as Sym,
+    ELFCLASS64 as CLASS, Elf64_Ehdr as FileHeader, Elf64_Shdr as SectionHeader, Elf64_Sym as Sym,
 };
 
-use super::WORD;
+use super::format::WORD;
 use super::symbol::Symbol;
+use crate::runtime::host::linux::ELF_MACHINE;
 
 const SHT_PROGBITS: u32 = 1;
 const SHT_SYMTAB: u32 = 2;
@@ -112,7 +111,7 @@ impl File {
 
         let mut header = FileHeader {
             e_type: libc::ET_EXEC,
-            e_machine: MACHINE,
+            e_machine: ELF_MACHINE,
             e_version: libc::EV_CURRENT,
             e_shoff: self.bytes.len() as _,
             e_ehsize: size_of::<FileHeader>() as u16,

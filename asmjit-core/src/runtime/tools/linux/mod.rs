@@ -3,6 +3,7 @@
 mod cfi;
 mod dwarf;
 mod elf;
+mod format;
 mod gdb;
 mod perf;
 mod symbol;
@@ -12,25 +13,8 @@ use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use gimli::write::EndianVec;
-use gimli::{Encoding, Format, LittleEndian};
-
 use crate::runtime::at_fork::AtFork;
 use crate::{Code, Error, ErrorKind};
-
-/// A section being written.
-type Section = EndianVec<LittleEndian>;
-
-const WORD: usize = size_of::<usize>();
-
-/// DWARF for this process, in the given version of a section's format.
-const fn encoding(version: u16) -> Encoding {
-    Encoding {
-        format: Format::Dwarf32,
-        version,
-        address_size: WORD as u8,
-    }
-}
 
 /// Held for every change to what any tool knows, and across `fork`, so that a child finds neither
 /// a half-made change nor the unwinder's lock taken.

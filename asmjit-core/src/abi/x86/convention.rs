@@ -1,0 +1,66 @@
+//! The conventions of x86 and x86-64 as values, and what Rust calls them.
+
+/// A calling convention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Convention {
+    /// The target's C convention.
+    C,
+    /// 32 bits: arguments on the stack, which the caller pops.
+    Cdecl,
+    /// 32 bits: arguments on the stack, which the callee pops.
+    Stdcall,
+    /// 32 bits: two arguments in `ecx` and `edx`, the rest as `Stdcall`.
+    Fastcall,
+    /// 64-bit Windows.
+    Win64,
+    /// 64-bit System V: Linux, macOS and the BSDs.
+    Sysv64,
+}
+
+/// Runs `$each!(name, host, abi, arity, ..)` for every convention but `C`: its variant and marker,
+/// the `target_arch` that can call it, its `extern` string, and whether it may be `Variadic`.
+macro_rules! for_each_convention {
+    ($each:ident $($rest:tt)*) => {
+        $each!(Cdecl, "x86", "cdecl", Variadic, $($rest)*);
+        $each!(Stdcall, "x86", "stdcall", Fixed, $($rest)*);
+        $each!(Fastcall, "x86", "fastcall", Fixed, $($rest)*);
+        $each!(Win64, "x86_64", "win64", Variadic, $($rest)*);
+        $each!(Sysv64, "x86_64", "sysv64", Variadic, $($rest)*);
+    };
+}
+pub(crate) use for_each_convention;
+
+impl Convention {
+    /// What `extern "C"` means in this process; `C` itself on a host that is not x86.
+    pub(crate) const HOST_C: Self = if cfg!(target_arch = "x86") {
+        Self::Cdecl
+    } else if !cfg!(target_arch = "x86_64") {
+        Self::C
+    } else if cfg!(windows) {
+        Self::Win64
+    } else {
+        Self::Sysv64
+    };
+
+    /// The convention of a function of this process, whose C is the host's and not the target's.
+    pub(crate) const fn on_host(self) -> Self {
+        match self {
+            Self::C => Self::HOST_C,
+            named => named,
+        }
+    }
+
+    /// Whether this process can call a function of this convention.
+    pub(crate) const fn is_callable(self) -> bool {
+        macro_rules! true_if_it_is {
+            ($name:ident, $arch:literal, $_abi:literal, $_arity:ident,) => {
+                if cfg!(target_arch = $arch) && matches!(self, Self::$name) {
+                    return true;
+                }
+            };
+        }
+        for_each_convention!(true_if_it_is);
+        matches!(self, Self::C)
+    }
+}

@@ -1,0 +1,22 @@
+//! Which code this process can load, and what the runtime must know of its architecture.
+//!
+//! Every host provides:
+//!
+//! - `LOADS_CODE`: whether this process can run any code that the library generates;
+//! - `PAGE`: the size of a page;
+//! - `TRAP`: the byte that fills padding and freed space;
+//! - `serialize()` and `serialize_portably()`: make this core drop the instructions it has fetched;
+//! - `function_returning(value)`: the code of an `extern "C" fn() -> u8`.
+//!
+//! One that has `tools` also provides `linux`, with the numbers of ELF and DWARF, or `windows`,
+//! with the format of the unwind tables.
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+mod x86;
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+pub(crate) use x86::*;
+
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+mod unsupported;
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+pub(crate) use unsupported::*;

@@ -1,0 +1,13 @@
+//! A host that builds code but loads none. It allocates no memory, so only `LOADS_CODE` is read.
+
+pub const LOADS_CODE: bool = false;
+pub const PAGE: usize = 4096;
+pub const TRAP: u8 = 0;
+
+pub fn serialize_portably() {}
+
+pub fn serialize() {}
+
+pub fn function_returning(_value: u8) -> [u8; 0] {
+    []
+}

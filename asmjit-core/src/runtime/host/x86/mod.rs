@@ -1,0 +1,9 @@
+//! An x86 or x86-64 process, which loads the code of its own mode.
+
+mod cpu;
+#[cfg(target_os = "linux")]
+pub mod linux;
+#[cfg(all(windows, target_arch = "x86_64"))]
+pub mod windows;
+
+pub use cpu::*;
