@@ -17,7 +17,7 @@ const BP: u8 = 5;
 pub(super) struct Memory {
     pub origin: Origin,
     pub index: Option<Reg>,
-    pub scale_log2: u8,
+    pub scale: u8,
     /// Sign-extended from the address size.
     pub displacement: i64,
     /// The address size in bits.
@@ -103,7 +103,7 @@ impl Memory {
         Ok(Self {
             origin,
             index,
-            scale_log2: scale.trailing_zeros() as u8,
+            scale,
             displacement,
             size,
             segment: address.segment.filter(|&id| id != default_segment),

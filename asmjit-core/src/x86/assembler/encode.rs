@@ -1,8 +1,9 @@
 //! Writes the bytes of an instruction whose operands have been dealt out to their fields.
 
 use super::address::{Memory, Origin};
-use super::check::Refusal;
 use super::fields::{Destination, Fields, Request};
+use super::modrm::{Addressing, Indexing, NO_INDEX};
+use super::refusal::Refusal;
 use crate::x86::instruction::Modifiers;
 use crate::x86::table::{ESCAPES, MANDATORY_PREFIXES, Recipe, Scheme};
 
@@ -213,32 +214,26 @@ impl Encoded {
     #[inline]
     fn address(&mut self, reg: u8, memory: &Memory, needs_sib: bool, unit: u8, is_64_bit: bool) {
         const SIB: u8 = 4;
-        const NO_INDEX: u8 = 4;
         const NO_BASE: u8 = 5;
-        let index = memory.index.map_or(NO_INDEX, |index| index.id & 7);
-        let scaled_index = memory.scale_log2 << 6 | index << 3;
+        let index = memory.index.map_or(NO_INDEX, |index| index.id);
+        let indexing = Indexing::new(index, memory.scale);
         let needs_sib = needs_sib || memory.index.is_some();
 
         let Origin::Register(base) = memory.origin else {
             // In 64-bit mode, ModRM alone with no base is relative to `rip`.
             let has_sib = needs_sib || (is_64_bit && memory.origin == Origin::Zero);
             self.push(reg | if has_sib { SIB } else { NO_BASE });
-            self.push_if(has_sib, scaled_index | NO_BASE);
+            self.push_if(has_sib, indexing.sib(NO_BASE));
             return self.displacement(memory, 4);
         };
-        let (base, displacement) = (base & 7, memory.displacement);
+        let indexing = if needs_sib { indexing } else { Indexing::NONE };
+        let displacement = memory.displacement as i32;
         let units = displacement >> unit.trailing_zeros();
-        let (mode, value, size) = if displacement == 0 && base != NO_BASE {
-            (0x00, 0, 0)
-        } else if units * i64::from(unit) == displacement && i8::try_from(units).is_ok() {
-            (0x40, units, 1)
-        } else {
-            (0x80, displacement, 4)
-        };
-        let has_sib = needs_sib || base == SIB;
-        self.push(mode | reg | if has_sib { SIB } else { base });
-        self.push_if(has_sib, scaled_index | base);
-        self.push_low(value as u64, size);
+        let is_long = units * i32::from(unit) != displacement || i8::try_from(units).is_err();
+        let address = Addressing::new(reg | base & 7, indexing, displacement, is_long);
+        self.push_low(address.bytes.into(), address.start);
+        let value = if is_long { displacement } else { units };
+        self.push_low(value as u64, address.end - address.start);
     }
 
     /// The displacement of an address without a base register.

@@ -1,9 +1,10 @@
 //! Deals an instruction's operands out to the fields of one form, if they fit it.
 
 use super::address::{ES, Memory, Origin};
-use super::check::{Refusal, fit_distinct, fit_immediate, fit_modifiers, signed};
+use super::refusal::Refusal;
+use super::rules::{fit_distinct, fit_immediate, fit_modifiers, is_within, signed};
 use crate::x86::instruction::{Imm, ImmRange, Modifiers, Operand, Reg, RegClass};
-use crate::x86::table::{Field, Kind, Recipe, Scheme, Slot};
+use crate::x86::table::{Field, Kind, Recipe, Scheme, Slot, bounds};
 
 /// An instruction whose operands are valid in themselves.
 pub(super) struct Request<'a> {
@@ -182,7 +183,9 @@ impl<'a> Fields<'a> {
             Field::One if imm == Imm::new(1) => {}
             Field::One => return Err(Refusal::Special("its count must be 1")),
             Field::Imm4 => match (imm.range, imm.bits) {
-                (ImmRange::Signed, bits @ -8..16) => *self.is4.get_or_insert(0) |= bits as u8 & 15,
+                (ImmRange::Signed, bits) if is_within(bits, bounds(4, false)) => {
+                    *self.is4.get_or_insert(0) |= bits as u8 & 15
+                }
                 _ => return Err(too_wide(4)),
             },
             Field::Rel if slot.size == 1 => {

@@ -2,9 +2,10 @@
 
 use super::Assembler;
 use super::address::{Memory, Origin};
-use super::check::{Refusal, check_modifiers, check_register, operand_error, variable_error};
+use super::check::{check_modifiers, check_register, operand_error, variable_error};
 use super::encode::{Encoded, Reference};
 use super::fields::{Destination, Request};
+use super::refusal::Refusal;
 use super::syntax::Text;
 use crate::code::{FixupValue, JumpKind, Position};
 use crate::error::Site;
@@ -16,70 +17,50 @@ use crate::x86::table::{Kind, Recipe, Scheme};
 use crate::{Error, ErrorKind};
 
 impl Assembler {
-    /// Emits one instruction with physical operands, whose native widths are already narrowed.
-    /// The error says neither which instruction failed nor where.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn encode(
-        &mut self,
-        overload: Overload,
-        operands: &[Operand<'_>],
-        modifiers: &Modifiers,
-    ) -> Result<(), Error> {
-        self.dispatch(overload, operands, modifiers, None)
-    }
-
-    /// Emits one of the user's instructions that has `native[..]` memory, on 32 bits.
-    #[inline(never)]
-    pub(super) fn emit_narrowed(&mut self, instruction: &Instruction<'_>) {
+    /// Emits one of the user's instructions, or keeps its error.
+    pub(super) fn emit_general(&mut self, instruction: &Instruction<'_>) {
         let Instruction {
             overload,
             operands,
             modifiers,
             site,
         } = *instruction;
+        if let Err(error) = self.general(overload, operands, modifiers, Some(site))
+            && !self.section.has_failed()
+        {
+            let text = Text::new(overload, operands, modifiers, self.target.is_64_bit());
+            self.fail(error.within(text.into_written()).at(site));
+        }
+    }
+
+    /// The same for one that has `native[..]` memory, on 32 bits.
+    pub(super) fn emit_narrowed(&mut self, instruction: &Instruction<'_>) {
         let narrowed = |(&kind, operand): (_, &Operand)| match kind {
             Kind::M64 if operand.is_native_memory() => Kind::M32,
             kind => kind,
         };
-        let kinds: Vec<_> = overload
-            .kinds()
-            .iter()
-            .zip(operands)
-            .map(narrowed)
-            .collect();
-        let outcome = match overload.sibling(&kinds) {
-            Some(overload) => self.general(overload, operands, modifiers, Some(site)),
+        let wide = instruction.overload;
+        let kinds = wide.kinds().iter().zip(instruction.operands);
+        match wide.sibling(&kinds.map(narrowed).collect::<Vec<_>>()) {
+            Some(overload) => self.emit_general(&Instruction {
+                overload,
+                ..*instruction
+            }),
             None => {
                 let message =
                     "`native[..]` has 32 bits on this target, and no form takes that here";
-                Err(operand_error(message).within(overload.mnemonic()))
+                self.fail(
+                    operand_error(message)
+                        .within(wide.mnemonic())
+                        .at(instruction.site),
+                );
             }
-        };
-        self.section.report(outcome, site);
+        }
     }
 
-    /// Emits any instruction. The error of one that has a `site` is kept rather than returned.
+    /// Emits any instruction. `site` is for the errors that only `finish` or a load can find.
     #[inline(never)]
     pub(super) fn general(
-        &mut self,
-        overload: Overload,
-        operands: &[Operand<'_>],
-        modifiers: &Modifiers,
-        site: Option<Site>,
-    ) -> Result<(), Error> {
-        let outcome = self.encode_general(overload, operands, modifiers, site);
-        let (Err(error), Some(site)) = (&outcome, site) else {
-            return outcome;
-        };
-        if !self.section.has_failed() {
-            let text = Text::new(overload, operands, modifiers, self.target.is_64_bit());
-            self.fail(error.clone().within(text.into_written()).at(site));
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn encode_general(
         &mut self,
         overload: Overload,
         operands: &[Operand<'_>],

@@ -1,31 +1,38 @@
 //! The emitter that encodes each instruction as it comes.
 //!
-//! An unmodified instruction with `plain` operands may have a `shortcut`. Everything else, and every
-//! mistake, goes the `general` way: `check` and `address` judge the operands, `fields` fits them to
-//! a form and `encode` writes the bytes. The `Section` does the rest.
+//! There are two ways. The `general` one takes every instruction and finds every mistake: `check`
+//! and `address` judge the operands, `fields` fits them to a form by its `rules`, and `encode` writes
+//! the bytes. The short one takes an unmodified instruction whose operands can be `packed`, and that
+//! has a `shortcut`. In tests, `verify` holds it to the general way's bytes.
 
 mod address;
 mod check;
+mod cleared;
 mod data;
 mod encode;
 mod fields;
 mod general;
-mod plain;
+mod modrm;
+mod packed;
+mod refusal;
+mod rules;
 mod shortcut;
 mod syntax;
+#[cfg(all(feature = "check", debug_assertions))]
+mod verify;
 
 use std::fmt;
 
 use super::Target;
 use super::arch::X86;
-use super::instruction::{Backend, Imm, Instruction, Known, Modifiers, Operand, Typed};
+use super::instruction::{Backend, Imm, Instruction, Known, Modifiers, Operand, Overload, Typed};
 use crate::code::{Layout, Section};
 use crate::error::Site;
 use crate::{Code, Error, ErrorKind, Label};
 
 pub(super) use address::fault_error;
-use shortcut::Cleared;
-pub(super) use shortcut::Packed;
+use cleared::Cleared;
+pub(super) use packed::Packed;
 
 /// Emits instructions with physical registers, exactly as they are written.
 ///
@@ -123,10 +130,32 @@ impl Assembler {
         })
     }
 
+    /// Emits one instruction with physical operands, whose native widths are already narrowed.
+    /// The error says neither which instruction failed nor where.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn needs_narrowing(&self, operands: &[Operand<'_>]) -> bool {
-        let is_native = |place| operands.get(place).is_some_and(Operand::is_native_memory);
-        (is_native(0) || is_native(1) || is_native(2) || is_native(3)) && !self.is_64_bit()
+    pub(crate) fn encode(
+        &mut self,
+        overload: Overload,
+        operands: &[Operand<'_>],
+        modifiers: &Modifiers,
+    ) -> Result<(), Error> {
+        if modifiers.flags == 0 && self.try_operands(overload, operands, None) {
+            return Ok(());
+        }
+        self.general(overload, operands, modifiers, None)
+    }
+
+    /// Takes what `emit_known` declines. The operands move into a tuple, so that only this path
+    /// needs them in memory.
+    #[cold]
+    #[inline(never)]
+    fn emit_declined<const N: usize>(&mut self, declined: (Overload, impl Typed<N>, Site)) {
+        self.emit(&Instruction {
+            overload: declined.0,
+            operands: &declined.1.erase(),
+            modifiers: &Modifiers::NONE,
+            site: declined.2,
+        });
     }
 }
 
@@ -151,24 +180,18 @@ impl Backend for Assembler {
             modifiers,
             site,
         } = *instruction;
-        if self.needs_narrowing(operands) {
-            return self.emit_narrowed(instruction);
+        if !self.is_64_bit() && operands.iter().any(Operand::is_native_memory) {
+            self.emit_narrowed(instruction);
+        } else if modifiers.flags != 0 || !self.try_operands(overload, operands, Some(site)) {
+            self.emit_general(instruction);
         }
-        let outcome = self.dispatch(overload, operands, modifiers, Some(site));
-        self.section.report(outcome, site);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn emit_known<K: Known, const N: usize>(&mut self, typed: impl Typed<N>, site: Site) {
-        if self.needs_narrowing(&typed.erase()) {
-            return self.emit_narrowed(&Instruction {
-                overload: K::OVERLOAD,
-                operands: &typed.erase(),
-                modifiers: &Modifiers::NONE,
-                site,
-            });
+        if !self.try_typed::<K>(&typed.erase(), site) {
+            self.emit_declined((K::OVERLOAD, typed, site));
         }
-        self.dispatch_known::<K>(&typed.erase(), site);
     }
 
     #[inline]

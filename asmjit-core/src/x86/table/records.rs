@@ -199,6 +199,17 @@ record! {
     }
 }
 
+/// The least and the greatest immediate of this many bits. It may be given with either signedness,
+/// unless the CPU extends its sign.
+#[inline]
+pub const fn bounds(bits: u8, is_extended: bool) -> (i64, i64) {
+    let least = i64::MIN >> (64 - bits);
+    match is_extended || bits == 64 {
+        true => (least, !least),
+        false => (least, !(least << 1)),
+    }
+}
+
 /// The immediates that a shortcut takes.
 #[derive(Clone, Copy)]
 #[repr(u8)]
@@ -216,15 +227,19 @@ impl ImmediateField {
     /// The least and the greatest value, and the bytes that it takes.
     #[inline]
     pub fn limits(self) -> &'static (i64, i64, usize) {
+        const fn field(bytes: u8, is_extended: bool, spared: i64) -> (i64, i64, usize) {
+            let (least, greatest) = bounds(8 * bytes, is_extended);
+            (least, greatest - spared, bytes as usize)
+        }
         const LIMITS: &[(i64, i64, usize); 7] = &[
             (1, 1, 0),
-            (-0x80, 0xFF, 1),
-            (-0x80, 0x7F, 1),
-            // Above these two, a form with a sign-extended byte may fit too.
-            (-0x8000, 0xFF7F, 2),
-            (-0x8000_0000, 0xFFFF_FF7F, 4),
-            (-0x8000_0000, 0x7FFF_FFFF, 4),
-            (i64::MIN, i64::MAX, 8),
+            field(1, false, 0),
+            field(1, true, 0),
+            // A form with a sign-extended byte may fit the highest values of these two as well.
+            field(2, false, 0x80),
+            field(4, false, 0x80),
+            field(4, true, 0),
+            field(8, true, 0),
         ];
         &LIMITS[self as usize]
     }
