@@ -78,10 +78,10 @@ impl<I: Isa> Section<I> {
     }
 
     fn place_pool(&mut self) -> Result<(), Error> {
-        let mut pool = std::mem::take(&mut self.pool);
+        let pool = std::mem::take(&mut self.pool);
         // What the next constant's offset is known to be a multiple of.
         let mut aligned = 1;
-        let placed = pool.sorted().iter().try_for_each(|constant| {
+        let placed = pool.sorted().try_for_each(|constant| {
             if aligned < constant.alignment {
                 self.pad(constant.alignment, Some(I::TRAP))?;
                 aligned = constant.alignment;

@@ -1,7 +1,7 @@
 //! The constant pool: read-only data that follows the code.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::iter::successors;
 use std::sync::Arc;
 
 use super::{Binding, Label, Labels, MAX_CODE_SIZE, too_large};
@@ -12,6 +12,7 @@ pub(crate) struct Constant {
     pub bytes: Arc<[u8]>,
     /// The index of its label.
     pub label: u32,
+    /// A power of two.
     pub alignment: u16,
 }
 
@@ -70,10 +71,16 @@ impl Pool {
         self.constants[index as usize].bytes.len()
     }
 
-    /// The entries, the most aligned first, which leaves the least padding. Ends the pool's use.
-    pub fn sorted(&mut self) -> &[Constant] {
-        let order = |constant: &Constant| (Reverse(constant.alignment), constant.label);
-        self.constants.sort_unstable_by_key(order);
-        &self.constants
+    /// The entries, the most aligned first, which leaves the least padding.
+    pub fn sorted(&self) -> impl Iterator<Item = &Constant> {
+        let greatest = self
+            .constants
+            .iter()
+            .map(|constant| constant.alignment)
+            .max();
+        let alignments = successors(greatest, |&last| (last > 1).then_some(last / 2));
+        alignments.flat_map(|alignment| {
+            (self.constants.iter()).filter(move |constant| constant.alignment == alignment)
+        })
     }
 }

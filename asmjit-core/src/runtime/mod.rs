@@ -4,6 +4,7 @@
 mod at_fork;
 mod func;
 mod host;
+mod int_map;
 mod jit_fn;
 mod loaded;
 mod memory;

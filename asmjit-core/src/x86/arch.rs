@@ -75,8 +75,10 @@ impl Isa for X86 {
             );
             return Err(Error::new(ErrorKind::Label, message));
         }
-        let bytes = &distance.to_le_bytes()[..size.into()];
-        code[..bytes.len()].copy_from_slice(bytes);
+        match size {
+            1 => code[0] = distance as u8,
+            _ => code[..4].copy_from_slice(&(distance as i32).to_le_bytes()),
+        }
         Ok(())
     }
 

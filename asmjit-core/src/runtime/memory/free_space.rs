@@ -62,6 +62,7 @@ impl FreeSpace {
         }
     }
 
+    #[inline(never)]
     fn run_on_best_fit(&mut self, len: u64) -> Option<()> {
         let &(len, start) = self.by_len.range((len, 0)..(u64::MAX, 0)).next()?;
         self.remove(start..start + len);

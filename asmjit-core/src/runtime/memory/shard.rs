@@ -3,18 +3,18 @@
 //! There are several, so that threads need not meet. They are the same few for every pool, so that
 //! `fork` can take them all without a registry.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::arena::Arena;
+use crate::runtime::int_map::{IntMap, int_map};
 
 /// More would spread a pool over more mappings, for a lock that is held only briefly.
 pub const COUNT: usize = 16;
 
 pub struct Shard {
     /// By the id of their pool.
-    pub arenas: BTreeMap<usize, Box<Arena>>,
+    pub arenas: IntMap<Box<Arena>>,
     /// How often this process and its ancestors have forked.
     pub forks: u64,
 }
@@ -27,7 +27,7 @@ struct Padded(Mutex<Shard>);
 
 static SHARDS: [Padded; COUNT] = [const {
     Padded(Mutex::new(Shard {
-        arenas: BTreeMap::new(),
+        arenas: int_map(),
         forks: 0,
     }))
 }; COUNT];

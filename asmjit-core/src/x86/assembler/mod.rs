@@ -115,19 +115,25 @@ impl Assembler {
         &mut self,
         complete: impl FnOnce(&mut Code, &Layout),
     ) -> Result<Code, Error> {
-        let (target, unloadable) = (self.target, self.unloadable.take());
-        if unloadable.is_some() {
-            // The next code must note again what this CPU lacks.
-            self.cleared = Cleared::new(target, self.section.is_listing());
+        let mut code = self.section.finish(complete);
+        if self.unloadable.is_some() || !self.target.has_host_mode() {
+            self.mark_unloadable(code.as_mut().ok());
         }
-        self.section.finish(|code, layout| {
-            if !target.has_host_mode() {
-                code.uncommon_mut().unloadable = Some(other_mode(target.is_64_bit()));
-            } else if unloadable.is_some() {
-                code.uncommon_mut().unloadable = unloadable;
-            }
-            complete(code, layout);
-        })
+        code
+    }
+
+    /// Tells the code, if there is any, why this process cannot run it.
+    #[cold]
+    fn mark_unloadable(&mut self, code: Option<&mut Code>) {
+        let lacking = self.unloadable.take();
+        if lacking.is_some() {
+            // The next code must note again what this CPU lacks.
+            self.cleared = Cleared::new(self.target, self.section.is_listing());
+        }
+        if let Some(code) = code {
+            code.uncommon_mut().unloadable =
+                lacking.or_else(|| Some(other_mode(self.target.is_64_bit())));
+        }
     }
 
     /// Emits one instruction with physical operands, whose native widths are already narrowed.

@@ -1,6 +1,5 @@
 //! DWARF that gives each function its name and each instruction the Rust line that emitted it.
 
-use std::collections::HashMap;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
@@ -71,7 +70,8 @@ fn set_name_and_extent(
 /// The line table.
 struct Lines {
     program: LineProgram,
-    files: HashMap<&'static str, FileId>,
+    /// A generator has few.
+    files: Vec<(&'static str, FileId)>,
 }
 
 impl Lines {
@@ -84,7 +84,7 @@ impl Lines {
             LineString::String(main_file),
             None,
         );
-        let files = HashMap::new();
+        let files = Vec::new();
         Self { program, files }
     }
 
@@ -118,11 +118,16 @@ impl Lines {
     }
 
     fn file(&mut self, path: &'static str) -> FileId {
-        *self.files.entry(path).or_insert_with(|| {
-            let directory = self.program.default_directory();
-            self.program
-                .add_file(LineString::String(locate(path)), directory, None)
-        })
+        if let Some(&(_, id)) = self.files.iter().find(|(known, _)| *known == path) {
+            return id;
+        }
+        let (name, directory) = (
+            LineString::String(locate(path)),
+            self.program.default_directory(),
+        );
+        let id = self.program.add_file(name, directory, None);
+        self.files.push((path, id));
+        id
     }
 }
 

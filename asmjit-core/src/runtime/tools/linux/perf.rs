@@ -2,18 +2,18 @@
 //!
 //! Each line is `START SIZE name`, with the numbers in bare hexadecimal.
 
-use std::collections::BTreeMap;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::time::{Duration, SystemTime};
 
 use super::symbol::Symbol;
+use crate::runtime::int_map::{IntMap, int_map};
 use crate::{Error, ErrorKind};
 
 pub(super) struct Map {
     /// The lines of all live code, by address, which a forked child needs for a file of its own.
-    live: BTreeMap<usize, String>,
+    live: IntMap<String>,
     /// The process that has made sure that the file is its own.
     owner: Option<u32>,
 }
@@ -21,7 +21,7 @@ pub(super) struct Map {
 impl Map {
     pub const fn new() -> Self {
         Self {
-            live: BTreeMap::new(),
+            live: int_map(),
             owner: None,
         }
     }
