@@ -132,6 +132,7 @@ impl Case {
 impl Mem {
     fn address(&self, label: Label) -> Address {
         Address {
+            is_absolute: false,
             base: match self.base {
                 Some(base) => Base::Register(Register::Physical(base)),
                 None if self.at_label => Base::Label(label),
