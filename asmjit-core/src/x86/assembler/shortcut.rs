@@ -63,25 +63,39 @@ impl Assembler {
         operands: &[Operand<'_>],
         site: Option<Site>,
     ) -> bool {
-        match *operands {
+        #[cfg(all(feature = "check", debug_assertions))]
+        let start = self.section.buffer.len();
+        let emitted = match *operands {
             [Operand::Label(to)] => self.try_jump_apart(overload, to, site),
             _ => match Packed::of(operands, self.cleared.address_class) {
                 Some(packed) => self.try_packed_apart(overload, packed),
                 None => false,
             },
+        };
+        #[cfg(all(feature = "check", debug_assertions))]
+        if emitted {
+            self.verify(self.section.buffer.len() - start, overload, operands);
         }
+        emitted
     }
 
     /// `try_known` or `try_jump`, for operands whose types fix their variants.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn try_typed<K: Known>(&mut self, operands: &[Operand<'_>], site: Site) -> bool {
-        match *operands {
+        #[cfg(all(feature = "check", debug_assertions))]
+        let start = self.section.buffer.len();
+        let emitted = match *operands {
             [Operand::Label(to)] => self.try_jump_apart(K::OVERLOAD, to, Some(site)),
             _ => match Packed::of(operands, RegClass::R64) {
                 Some(packed) => self.try_known::<K>(packed),
                 None => false,
             },
+        };
+        #[cfg(all(feature = "check", debug_assertions))]
+        if emitted {
+            self.verify(self.section.buffer.len() - start, K::OVERLOAD, operands);
         }
+        emitted
     }
 
     #[inline(never)]

@@ -1,4 +1,7 @@
 //! Proves each use of the short way against the general one, in this workspace's tests.
+//!
+//! Bytes are checked against the packed operands, which are all that a `Compiler` gives. Where the
+//! assembler did the packing, they are also checked against the operands as they were written.
 
 use super::Assembler;
 use super::packed::Packed;
