@@ -20,7 +20,10 @@
 //! [`x86::Compiler`], which allocates registers, or on [`x86::Assembler`], which takes physical
 //! ones; those work without the macros too. `finish` gives [`Code`], and loading it a [`JitFn`].
 
-pub use asmjit_core::*;
+#[doc(hidden)]
+pub use asmjit_core::__private;
+pub use asmjit_core::{Code, Error, ErrorKind, Func, JitFn, Label, Module, Runtime, Usage};
+pub use asmjit_core::{abi, generic, x86};
 
 /// Generates a function.
 ///

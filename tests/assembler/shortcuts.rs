@@ -2,11 +2,11 @@
 
 use std::panic::Location;
 
-use asmjit::__private::{
+use asmjit::x86::{Assembler, Target};
+use asmjit_core::testing::{
     Address, Backend, Base, Imm, Instruction, Modifiers, Operand, Overload, Reg, RegClass,
     Register, Width,
 };
-use asmjit::x86::{Assembler, Target};
 use asmjit_table::x86::Kind;
 use fastrand::Rng;
 

@@ -3,12 +3,12 @@
 use std::fmt;
 use std::panic::Location;
 
-use asmjit::__private::{
+use asmjit::Label;
+use asmjit::x86::{Assembler, Target};
+use asmjit_core::testing::{
     Address, Backend, Base, Imm, Instruction, Modifiers, Operand, Overload, Reg, RegClass,
     Register, Width,
 };
-use asmjit::Label;
-use asmjit::x86::{Assembler, Target};
 use asmjit_table::x86::{Field, Form, Kind};
 
 /// The CPU's mode.

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use asmjit::__private::{Modifiers, Reg, RegClass, Register as AnyRegister};
+use asmjit_core::testing::{Modifiers, Reg, RegClass, Register as AnyRegister};
 use asmjit_table::x86::Kind;
 use iced_x86::{
     Decoder, DecoderOptions, EncodingKind, FormatMnemonicOptions, Formatter, Instruction,

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use asmjit::__private::{Modifiers, Overload, Reg, RegClass, Register};
+use asmjit_core::testing::{Modifiers, Overload, Reg, RegClass, Register};
 use asmjit_table::x86::{Field, Form, FormOperand, Kind, Scheme, Trait, table};
 use fastrand::Rng;
 

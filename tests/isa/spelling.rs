@@ -1,6 +1,6 @@
 //! Where the table and iced-x86 spell one instruction in different ways.
 
-use asmjit::__private::RegClass;
+use asmjit_core::testing::RegClass;
 use iced_x86::{Code, CpuidFeature, Instruction, Mnemonic, OpCodeOperandKind};
 
 use crate::case::{Arg, Case, Mode, reg};

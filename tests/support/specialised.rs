@@ -3,7 +3,7 @@
 //! Compiling it for all would take minutes, so a build has every sixteenth. `ASMJIT_SAMPLE`, a
 //! hexadecimal digit, says which.
 
-use asmjit::__private::{Backend, Instruction, Known, OVERLOAD_COUNT, Operand, Overload, Typed};
+use asmjit_core::testing::{Backend, Instruction, Known, OVERLOAD_COUNT, Operand, Overload, Typed};
 
 const STRIDE: usize = 16;
 const SIDE: usize = 26;

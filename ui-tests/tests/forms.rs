@@ -5,10 +5,10 @@
 use std::marker::PhantomData;
 use std::panic::Location;
 
-use asmjit::__private::{Backend, Imm, Instruction, Known, Typed};
 use asmjit::x86::__names::{Fifth, Fourth, Only, Second, Sixth, Third, mnemonic};
 use asmjit::x86::{Assembler, Emitter, Target, mem::*, reg::*};
 use asmjit::{Error, Label};
+use asmjit_core::testing::{Backend, Imm, Instruction, Known, Typed};
 
 include!(concat!(env!("OUT_DIR"), "/forms.rs"));
 

@@ -47,7 +47,8 @@ pub trait Emitter: Sealed {
     #[track_caller]
     fn labels(&mut self, count: usize) -> Vec<Label> {
         let (backend, site) = (self.sink().backend, Location::caller());
-        if !allows_at_once(backend, count, site) {
+        if let Err(error) = at_once(count, site) {
+            backend.fail(error);
             return Vec::new();
         }
         (0..count).map(|_| backend.new_label(site)).collect()

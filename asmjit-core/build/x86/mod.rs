@@ -3,7 +3,6 @@
 mod docs;
 mod encoder;
 mod features;
-#[path = "../usage.rs"]
 mod usage;
 
 use crate::builder;

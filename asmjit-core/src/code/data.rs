@@ -4,7 +4,7 @@ use std::fmt::LowerHex;
 
 use super::{FixupValue, Isa, Label, MAX_ALIGNMENT, Number, Position, Section};
 use crate::error::Site;
-use crate::x86::instruction::{Imm, ImmRange};
+use crate::imm::{Imm, ImmRange};
 use crate::{Error, ErrorKind};
 
 /// How many bytes of data a line of the listing shows.

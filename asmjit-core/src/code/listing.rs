@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Display, Write};
 
 use super::{Layout, Position};
-use crate::x86::instruction::{Imm, ImmRange};
+use crate::imm::{Imm, ImmRange};
 
 /// The column at which comments start.
 const COMMENT_COLUMN: usize = 44;

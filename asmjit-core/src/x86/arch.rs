@@ -23,6 +23,7 @@ const SHORT_JMP: u8 = 0xEB;
 const LONG_JMP: u8 = 0xE9;
 
 /// x86 and x86-64, for the code that every architecture shares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum X86 {}
 
 /// A jump's kind is the opcode of its short form.

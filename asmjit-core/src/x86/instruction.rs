@@ -1,10 +1,18 @@
 //! An instruction without its operands' Rust types: what the typed builder hands to an emitter.
 
+use super::arch::X86;
 pub use super::table::Overload;
 use super::table::modifier;
-use crate::Label;
 use crate::error::Site;
-use crate::handle::Handle;
+pub use crate::imm::{Imm, ImmRange};
+pub use crate::operand::{AddressFault, VarRef, Width};
+pub use crate::view::View;
+use crate::{Label, operand};
+
+pub type Operand<'a> = operand::Operand<'a, X86>;
+pub type Register = operand::Register<X86>;
+pub type Address = operand::Address<X86>;
+pub type Base = operand::Base<X86>;
 
 /// One instruction.
 #[derive(Clone, Copy, Debug)]
@@ -34,16 +42,6 @@ impl<const N: u16> Known for Numbered<N> {
 /// `N` operands that still have their Rust types, which fix their variants and views.
 pub trait Typed<const N: usize> {
     fn erase(&self) -> [Operand<'_>; N];
-}
-
-/// One operand.
-#[derive(Clone, Copy, Debug)]
-pub enum Operand<'a> {
-    Reg(Reg),
-    Var(VarRef),
-    Imm(Imm),
-    Mem(&'a Address),
-    Label(Label),
 }
 
 impl Operand<'_> {
@@ -89,116 +87,6 @@ pub enum RegClass {
     Bound,
     /// Only as the base of an address.
     Rip,
-}
-
-/// A variable, seen as one type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct VarRef {
-    pub handle: Handle,
-    pub view: View,
-}
-
-/// The class and width that a variable is declared with, or seen as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum View {
-    R8,
-    R16,
-    R32,
-    R64,
-    /// A pointer, `isize` or `usize`.
-    Native,
-    F32,
-    F64,
-    Xmm,
-    Ymm,
-    Zmm,
-    Mm,
-    Mask,
-}
-
-/// Any Rust integer, kept exactly as far as an instruction could encode it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C, packed(4))]
-pub struct Imm {
-    /// The low 64 bits.
-    pub bits: i64,
-    pub range: ImmRange,
-}
-
-/// Which integer the bits of an [`Imm`] stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ImmRange {
-    /// The bits as an `i64`.
-    Signed,
-    /// The bits as a `u64`, above `i64::MAX`.
-    Unsigned,
-    /// One that neither holds.
-    TooWide,
-}
-
-impl Imm {
-    #[inline]
-    pub const fn new(bits: i64) -> Self {
-        Self {
-            bits,
-            range: ImmRange::Signed,
-        }
-    }
-}
-
-/// A memory operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Address {
-    pub base: Base,
-    pub index: Option<Register>,
-    /// 1, 2, 4 or 8.
-    pub scale: u8,
-    /// The address itself where there is neither base nor index.
-    pub displacement: i64,
-    /// The displacement includes an absolute address, so it may have more than 32 bits.
-    pub is_absolute: bool,
-    /// The id of the segment register that overrides the default.
-    pub segment: Option<u8>,
-    pub width: Width,
-    /// What went wrong while the address was put together. The emitter reports it.
-    pub fault: Option<AddressFault>,
-}
-
-/// What an address starts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Base {
-    None,
-    Register(Register),
-    Label(Label),
-    /// An entry of the constant pool, which is read-only.
-    Constant(Label),
-    /// An area in the frame of a `Compiler`'s function.
-    Stack(Handle),
-}
-
-/// A register of either emitter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Register {
-    Physical(Reg),
-    Var(VarRef),
-}
-
-/// The width that the user gave a memory operand. The overload has the one in force.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Width {
-    /// None: it follows the other operands.
-    Inferred,
-    /// That of the target's pointers.
-    Native,
-    Fixed,
-}
-
-/// Why the terms of an address do not make one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AddressFault {
-    Scale,
-    Displacement,
-    TooManyTerms,
 }
 
 /// What stands in front of a mnemonic.

@@ -3,10 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::builder::address::{Displacement, Index, Term};
-use super::builder::int::Int;
 use super::instruction::{Address, Width};
-use super::reg::RegSegment;
 
 /// A memory operand: `base + index * scale + displacement`.
 ///
@@ -37,26 +34,6 @@ pub enum Writable {}
 #[derive(Debug)]
 pub enum ReadOnly {}
 
-impl Mem {
-    /// The memory at a pointer or native-width variable, a register, a label or another `Mem`.
-    #[inline]
-    pub fn at<A>(base: impl Term<Access<Writable> = A>) -> Mem<Bare, A> {
-        Self::new(Address::EMPTY).plus(base)
-    }
-
-    /// The memory at a fixed address.
-    #[inline]
-    pub fn absolute(address: impl Int) -> Self {
-        Self::new(Address::absolute(address.imm()))
-    }
-
-    /// The memory at `index * scale`, with no base.
-    #[inline]
-    pub fn scaled(index: impl Index, scale: impl Int) -> Self {
-        Self::new(Address::EMPTY).index(index, scale)
-    }
-}
-
 impl<W, A> Mem<W, A> {
     #[inline]
     pub(super) fn new(address: Address) -> Self {
@@ -70,35 +47,6 @@ impl<W, A> Mem<W, A> {
     pub(super) fn with_width<To>(mut self, width: Width) -> Mem<To, A> {
         self.address.width = width;
         Mem::new(self.address)
-    }
-
-    /// Adds a displacement in bytes, or anything that [`Mem::at`] takes.
-    #[inline]
-    pub fn plus<B>(mut self, term: impl Term<Access<A> = B>) -> Mem<W, B> {
-        term.add_to(&mut self.address);
-        Mem::new(self.address)
-    }
-
-    /// Subtracts a displacement in bytes.
-    #[inline]
-    pub fn minus(mut self, displacement: impl Displacement) -> Self {
-        self.address.displace(displacement.imm(), i64::checked_sub);
-        self
-    }
-
-    /// Adds `index * scale`. The index has native width, or is a vector for gathers and scatters;
-    /// the scale is 1, 2, 4 or 8.
-    #[inline]
-    pub fn index(mut self, index: impl Index, scale: impl Int) -> Self {
-        self.address.add_index(index.register(), scale.imm());
-        self
-    }
-
-    /// Overrides the segment.
-    #[inline]
-    pub fn segment(mut self, segment: RegSegment) -> Self {
-        segment.add_to(&mut self.address);
-        self
     }
 
     /// The same memory, open to stores even if its address comes from a `*const` variable.

@@ -14,13 +14,16 @@ mod names;
 pub mod reg;
 pub(crate) mod table;
 mod target;
+#[cfg(feature = "check")]
+#[allow(missing_docs, reason = "only the hidden module exports it")]
+pub(crate) mod testing;
 pub(crate) mod var;
 
 pub use assembler::Assembler;
 #[doc(hidden)]
 pub use builder::__names;
-pub use builder::{DynValue, DynVar, Emitter, Modified, Rounding, Unchecked, VarType};
-pub use compiler::{Comparison, Compiler, FrameStyle};
+pub use builder::{Emitter, Modified, Rounding, VarType};
+pub use compiler::{Compiler, FrameStyle, Unchecked};
 pub use feature::Feature;
 #[doc(inline)]
 pub use mem::Mem;
@@ -30,21 +33,23 @@ pub use reg::{
     RegSt, RegTile, RegXmm, RegYmm, RegZmm,
 };
 pub use target::Target;
-pub use var::{Mask, Mm, Var, Xmm, Ymm, Zmm};
+pub use var::{Mask, Mm, Xmm, Ymm, Zmm};
+
+pub use crate::builder::dynamic::{DynValue, DynVar};
+pub use crate::builder::var::Var;
+pub use crate::compiler::request::Comparison;
 
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use super::builder::compiler::macro_support::{
-        Outcome, Parameter, VarAlias, finish_and_load,
-    };
     pub use super::builder::macro_support::{Literal, Widths, beside};
     pub use super::builder::terms::{Terms, product};
+    pub use crate::builder::macro_support::{Outcome, Parameter, VarAlias, finish_and_load};
 
     /// The traits whose methods an expansion calls.
     pub mod methods {
         pub use crate::x86::Emitter as _;
-        pub use crate::x86::builder::compiler::macro_support::ReachCompiler as _;
         pub use crate::x86::builder::macro_support::Reach as _;
+        pub use crate::x86::builder::macro_support::ReachCompiler as _;
     }
 }

@@ -1,8 +1,8 @@
 //! Each is refused with a reason, or passes the checker: alone, and among others under pressure.
 
-use asmjit::__private::Modifiers;
 use asmjit::x86::{Compiler, FrameStyle, Target, Var};
 use asmjit::{Code, Error, ErrorKind};
+use asmjit_core::testing::Modifiers;
 use asmjit_table::x86::{Flow, Kind, Scheme, Trait};
 use fastrand::Rng;
 

@@ -6,12 +6,12 @@ mod executed;
 
 use std::panic::Location;
 
-use asmjit::__private::{
+use asmjit::jit;
+use asmjit::x86::{Compiler, Emitter, Mask, Mm, Var, Xmm, Ymm, Zmm};
+use asmjit_core::testing::{
     Address, Backend, Base, Imm, Instruction, Modifiers, Operand, Overload, Register, VarRef,
     Width, erase,
 };
-use asmjit::jit;
-use asmjit::x86::{Compiler, Emitter, Mask, Mm, Var, Xmm, Ymm, Zmm};
 use asmjit_table::x86::{Field, Flow, Form, Kind, Trait, table};
 
 use crate::specialised::Emit;

@@ -1,47 +1,70 @@
 //! Addresses, put together from terms in any order.
 
-use super::int::Int;
 use super::var_type::VarType;
 use crate::Label;
 use crate::abi::ExternFn;
+use crate::builder::int::Int;
+use crate::builder::var::Var;
 use crate::x86::instruction::{
-    Address, AddressFault, Base, Imm, ImmRange, Reg, RegClass, Register, VarRef, View, Width,
+    Address, AddressFault, Base, Imm, ImmRange, Reg, RegClass, Register, VarRef, View,
 };
+use crate::x86::mem::Bare;
 use crate::x86::mem::{Mem, ReadOnly, Writable};
 use crate::x86::reg::*;
-use crate::x86::var::{Var, Xmm, Ymm, Zmm};
+use crate::x86::var::{Xmm, Ymm, Zmm};
+
+impl Mem {
+    /// The memory at a pointer or native-width variable, a register, a label or another `Mem`.
+    #[inline]
+    pub fn at<A>(base: impl Term<Access<Writable> = A>) -> Mem<Bare, A> {
+        Self::new(Address::EMPTY).plus(base)
+    }
+
+    /// The memory at a fixed address.
+    #[inline]
+    pub fn absolute(address: impl Int) -> Self {
+        Self::new(Address::absolute(address.imm()))
+    }
+
+    /// The memory at `index * scale`, with no base.
+    #[inline]
+    pub fn scaled(index: impl Index, scale: impl Int) -> Self {
+        Self::new(Address::EMPTY).index(index, scale)
+    }
+}
+
+impl<W, A> Mem<W, A> {
+    /// Adds a displacement in bytes, or anything that [`Mem::at`] takes.
+    #[inline]
+    pub fn plus<B>(mut self, term: impl Term<Access<A> = B>) -> Mem<W, B> {
+        term.add_to(&mut self.address);
+        Mem::new(self.address)
+    }
+
+    /// Subtracts a displacement in bytes.
+    #[inline]
+    pub fn minus(mut self, displacement: impl Displacement) -> Self {
+        self.address.displace(displacement.imm(), i64::checked_sub);
+        self
+    }
+
+    /// Adds `index * scale`. The index has native width, or is a vector for gathers and scatters;
+    /// the scale is 1, 2, 4 or 8.
+    #[inline]
+    pub fn index(mut self, index: impl Index, scale: impl Int) -> Self {
+        self.address.add_index(index.register(), scale.imm());
+        self
+    }
+
+    /// Overrides the segment.
+    #[inline]
+    pub fn segment(mut self, segment: RegSegment) -> Self {
+        segment.add_to(&mut self.address);
+        self
+    }
+}
 
 impl Address {
-    pub(crate) const EMPTY: Self = Self {
-        base: Base::None,
-        index: None,
-        scale: 1,
-        displacement: 0,
-        is_absolute: false,
-        segment: None,
-        width: Width::Inferred,
-        fault: None,
-    };
-
-    /// Unlike a displacement, an address may lie above `i64::MAX`.
-    #[inline]
-    pub(crate) fn absolute(address: Imm) -> Self {
-        Self {
-            displacement: address.bits,
-            is_absolute: true,
-            fault: (address.range == ImmRange::TooWide).then_some(AddressFault::Displacement),
-            ..Self::EMPTY
-        }
-    }
-
-    #[inline]
-    pub(crate) fn displace(&mut self, by: Imm, apply: impl FnOnce(i64, i64) -> Option<i64>) {
-        match apply(self.displacement, by.bits) {
-            Some(displacement) if by.range == ImmRange::Signed => self.displacement = displacement,
-            _ => self.spoil(AddressFault::Displacement),
-        }
-    }
-
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn add_index(&mut self, index: Register, scale: Imm) {
         let scale = match (scale.bits, scale.range) {
@@ -103,11 +126,6 @@ impl Address {
             self.add_segment(segment);
         }
     }
-
-    #[inline]
-    fn spoil(&mut self, fault: AddressFault) {
-        self.fault.get_or_insert(fault);
-    }
 }
 
 #[inline]
@@ -118,7 +136,7 @@ fn is_vector(register: Register) -> bool {
             class: RegClass::Xmm | RegClass::Ymm | RegClass::Zmm,
             ..
         }) | Register::Var(VarRef {
-            view: View::Xmm | View::Ymm | View::Zmm,
+            view: View::V128 | View::V256 | View::V512,
             ..
         })
     )

@@ -4,7 +4,14 @@ use std::marker::PhantomData;
 
 use super::kind;
 use super::operand::AsOperand;
+use crate::Label;
+use crate::builder::branches::Comparable;
+use crate::builder::macro_support::LeftSide;
+use crate::builder::value::Source;
+use crate::compiler::request::Comparison;
+use crate::x86::Compiler;
 use crate::x86::Emitter;
+use crate::x86::arch::X86;
 
 /// Method calls borrow the user's place anew, whether it owns the emitter or is a `&mut` to it.
 pub trait Reach: Emitter {
@@ -71,4 +78,58 @@ impl<const VALUE: i128, R, M, T> FitsBeside<VALUE, T> for Literal<R, M> where
 #[inline]
 pub fn beside<L: FitsBeside<VALUE, T>, const VALUE: i128, T>(operand: T) -> T {
     operand
+}
+
+/// Every emitter has these methods, so that the wrong one gets the error of `IsCompiler`.
+pub trait ReachCompiler: Emitter {
+    /// The emitter, for a statement that only a `Compiler` has.
+    #[inline]
+    fn __compiler(&mut self) -> &mut Compiler
+    where
+        Self: IsCompiler,
+    {
+        self.as_compiler()
+    }
+
+    /// Jumps if the comparison is `when`. A `jit while` calls it twice, and rustc reports a
+    /// mistake once only if both calls are to one method.
+    #[inline]
+    #[track_caller]
+    fn __compare<V: LeftSide<Type: Comparable>>(
+        &mut self,
+        left: V,
+        right: impl Source<V::Type, X86>,
+        comparison: Comparison,
+        when: bool,
+        label: Label,
+    ) where
+        Self: IsCompiler,
+    {
+        let left = left.variable();
+        if when {
+            self.as_compiler().jump_if(left, comparison, right, label);
+        } else {
+            self.as_compiler()
+                .jump_unless(left, comparison, right, label);
+        }
+    }
+}
+
+impl<E: Emitter + ?Sized> ReachCompiler for E {}
+
+#[diagnostic::on_unimplemented(
+    message = "this statement needs a `Compiler`, and the emitter is `{Self}`",
+    label = "only a `Compiler` has this",
+    note = "variables, `stack`, `return`, `invoke`, `jmp_table`, `jit if` and `jit while` belong to a function whose registers are allocated"
+)]
+pub trait IsCompiler {
+    fn as_compiler(&mut self) -> &mut Compiler;
+}
+
+#[diagnostic::do_not_recommend]
+impl IsCompiler for Compiler {
+    #[inline]
+    fn as_compiler(&mut self) -> &mut Compiler {
+        self
+    }
 }

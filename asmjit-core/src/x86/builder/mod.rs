@@ -1,22 +1,21 @@
-//! The typed face of both emitters: checks operands by their Rust types, then erases them.
+//! The typed instructions of both emitters: checks operands by their Rust types, then erases them.
 //!
 //! Most traits here are public but cannot be named from outside, which seals them. They exist for
 //! their error messages as much as for their methods, so each mistake has a trait of its own.
 
 pub(super) mod address;
-pub(super) mod compiler;
-mod constant;
+mod dialect;
 mod emitter;
-pub(super) mod int;
 mod kind;
 pub(super) mod macro_support;
 mod modifiers;
 mod operand;
 mod select;
+mod sink;
 pub(super) mod terms;
 pub(super) mod var_type;
+mod views;
 
-pub use compiler::{DynValue, DynVar, Unchecked};
 pub use emitter::Emitter;
 pub use modifiers::{Modified, Rounding};
 pub use var_type::VarType;
@@ -24,11 +23,12 @@ pub use var_type::VarType;
 /// rustc prints a name without its path only if other crates can reach it, and not through an item
 /// that is `#[doc(hidden)]`. So it is the re-export of this module that must be hidden.
 pub mod __names {
-    pub use super::compiler::macro_support::ReachCompiler;
-    pub use super::compiler::{AnyScalar, NoSuchParameter};
     pub use super::emitter::mnemonic;
+    pub use super::macro_support::ReachCompiler;
     pub use super::macro_support::{Literal, Widths, beside};
     pub use super::select::{Fifth, Fourth, Only, Second, Sixth, Third};
     pub use super::terms::ProductOfTwoVariables;
     pub use super::terms::Terms;
+    pub use crate::builder::arguments::{AnyScalar, NoSuchParameter};
+    pub use crate::x86::arch::X86;
 }

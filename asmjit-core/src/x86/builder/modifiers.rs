@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use super::select::Sink;
+use super::sink::{Sealed, Sink};
+use crate::builder::var::Var;
 use crate::x86::instruction::{Backend, Modifiers, Register};
 use crate::x86::reg::RegMask;
-use crate::x86::var::{Mask, Var};
+use crate::x86::var::Mask;
 
 /// An emitter that puts modifiers in front of its instructions: the value of `c.lock()` or
 /// `c.mask(k)`.
@@ -61,6 +62,16 @@ impl<'a> Sink<'a> {
         let mut modified = self.with(Modifiers::ROUND);
         modified.modifiers.rounding = rounding as u8;
         modified
+    }
+}
+
+impl Sealed for Modified<'_> {
+    #[inline]
+    fn sink(&mut self) -> Sink<'_> {
+        Sink {
+            backend: self.backend,
+            modifiers: &self.modifiers,
+        }
     }
 }
 

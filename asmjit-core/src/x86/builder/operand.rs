@@ -1,14 +1,15 @@
 //! The Rust types that instructions take: the kind of each, and its erased form.
 
-use super::int::Int;
 use super::kind;
-use super::var_type::{Is, VarType};
+use super::var_type::VarType;
 use crate::Label;
 use crate::abi::ExternFn;
+use crate::builder::int::Int;
+use crate::builder::var::Var;
+use crate::builder::var_type::Is;
 use crate::x86::instruction::{Operand, Width};
 use crate::x86::mem::{self, Mem, PointerTo, Writable};
 use crate::x86::reg::*;
-use crate::x86::var::Var;
 
 /// An operand of an instruction.
 pub trait AsOperand {

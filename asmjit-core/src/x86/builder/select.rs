@@ -5,30 +5,10 @@
 //! and the operands before it, so that a mismatch is one error, at an operand, that names them all.
 
 use std::marker::PhantomData;
-use std::panic::Location;
 
-use super::emitter::Sealed;
 use super::operand::AsOperand;
-use crate::x86::instruction::{Backend, Instruction, Known, Modifiers, Operand, Overload, Typed};
-
-/// Where instructions go, and what stands in front of them.
-pub struct Sink<'a> {
-    pub(super) backend: &'a mut dyn Backend,
-    pub(super) modifiers: &'a Modifiers,
-}
-
-impl Sink<'_> {
-    #[inline]
-    #[track_caller]
-    pub(super) fn emit(self, overload: u16, operands: &[Operand<'_>]) {
-        self.backend.emit(&Instruction {
-            overload: Overload(overload),
-            operands,
-            modifiers: self.modifiers,
-            site: Location::caller(),
-        });
-    }
-}
+use super::sink::Sealed;
+use crate::x86::instruction::{Known, Operand, Overload, Typed};
 
 /// A type that is named as a mnemonic is, so that rustc's errors can print it.
 pub trait Mnemonic {

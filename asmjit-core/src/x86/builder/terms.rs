@@ -4,12 +4,12 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::address::{AddressType, Displacement, Index, Term};
-use super::int::{Int, multiply};
 use super::operand::ScalarWidth;
+use crate::builder::int::{Int, multiply};
+use crate::builder::var::Var;
 use crate::x86::instruction::{Address, Imm, Register};
 use crate::x86::mem::{Mem, PointerTo, Writable};
 use crate::x86::reg::*;
-use crate::x86::var::Var;
 
 /// The terms `L` of an address whose base points to a `P`.
 ///

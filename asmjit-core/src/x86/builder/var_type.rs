@@ -2,6 +2,8 @@
 
 use super::kind;
 use crate::abi::ExternFn;
+use crate::builder::var_type::{Variable, VariableOf, variables};
+use crate::x86::arch::X86;
 use crate::x86::instruction::{Reg, View};
 use crate::x86::reg::*;
 use crate::x86::var::{Mask, Mm, Xmm, Ymm, Zmm};
@@ -13,21 +15,25 @@ use crate::x86::var::{Mask, Mm, Xmm, Ymm, Zmm};
     label = "not a variable type",
     note = "variables are integers of up to 64 bits, floats, raw pointers, `extern` function pointers, `Mm`, `Xmm`, `Ymm`, `Zmm` or `Mask`"
 )]
-pub trait VarType: Copy + Sealed {
+pub trait VarType: Variable {
     /// The class of physical register that holds it. Types of native width have [`Reg64`].
     type Reg: Physical;
     #[doc(hidden)]
     type Kind;
-    /// One type that stands for all of this class and width.
-    #[doc(hidden)]
-    type Shape;
+
     #[doc(hidden)]
     type Sign: Sign;
-    #[doc(hidden)]
-    const VIEW: View;
 }
 
-pub trait Sealed {}
+impl<T: VarType> VariableOf<X86> for T {}
+
+variables! {
+    [] Mm: Aux64 Mm,
+    [] Xmm: V128 Xmm,
+    [] Ymm: V256 Ymm,
+    [] Zmm: V512 Zmm,
+    [] Mask: Mask Mask,
+}
 
 /// A class of registers that hold variables.
 pub trait Physical: Copy + 'static {
@@ -46,58 +52,38 @@ macro_rules! physical {
 physical!(Reg8 Reg16 Reg32 Reg64 RegMm RegXmm RegYmm RegZmm RegMask);
 
 macro_rules! var_types {
-    ($([$($generics:tt)*] $type:ty: $view:ident $kind:ident $shape:ident $reg:ident $sign:ident,)*) => {$(
-        impl<$($generics)*> Sealed for $type {}
-
+    ($([$($generics:tt)*] $type:ty: $kind:ident $reg:ident $sign:ident,)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> VarType for $type {
             type Reg = $reg;
             type Kind = kind::$kind;
-            type Shape = $shape;
             type Sign = $sign;
-            const VIEW: View = View::$view;
         }
     )*};
 }
 
 var_types! {
-    [] i8: R8 R8 u8 Reg8 Signed,
-    [] u8: R8 R8 u8 Reg8 Unsigned,
-    [] i16: R16 R16 u16 Reg16 Signed,
-    [] u16: R16 R16 u16 Reg16 Unsigned,
-    [] i32: R32 R32 u32 Reg32 Signed,
-    [] u32: R32 R32 u32 Reg32 Unsigned,
-    [] i64: R64 R64 u64 Reg64 Signed,
-    [] u64: R64 R64 u64 Reg64 Unsigned,
-    [] isize: Native R64 u64 Reg64 Signed,
-    [] usize: Native R64 u64 Reg64 Unsigned,
-    [T] *const T: Native R64 u64 Reg64 Unsigned,
-    [T] *mut T: Native R64 u64 Reg64 Unsigned,
-    [F: ExternFn] F: Native R64 u64 Reg64 Unsigned,
-    [] f32: F32 Xmm f32 RegXmm Unsigned,
-    [] f64: F64 Xmm f64 RegXmm Unsigned,
-    [] Mm: Mm Mm Mm RegMm Unsigned,
-    [] Xmm: Xmm Xmm Xmm RegXmm Unsigned,
-    [] Ymm: Ymm Ymm Ymm RegYmm Unsigned,
-    [] Zmm: Zmm Zmm Zmm RegZmm Unsigned,
-    [] Mask: Mask Mask Mask RegMask Unsigned,
+    [] i8: R8 Reg8 Signed,
+    [] u8: R8 Reg8 Unsigned,
+    [] i16: R16 Reg16 Signed,
+    [] u16: R16 Reg16 Unsigned,
+    [] i32: R32 Reg32 Signed,
+    [] u32: R32 Reg32 Unsigned,
+    [] i64: R64 Reg64 Signed,
+    [] u64: R64 Reg64 Unsigned,
+    [] isize: R64 Reg64 Signed,
+    [] usize: R64 Reg64 Unsigned,
+    [T] *const T: R64 Reg64 Unsigned,
+    [T] *mut T: R64 Reg64 Unsigned,
+    [F: ExternFn] F: R64 Reg64 Unsigned,
+    [] f32: Xmm RegXmm Unsigned,
+    [] f64: Xmm RegXmm Unsigned,
+    [] Mm: Mm RegMm Unsigned,
+    [] Xmm: Xmm RegXmm Unsigned,
+    [] Ymm: Ymm RegYmm Unsigned,
+    [] Zmm: Zmm RegZmm Unsigned,
+    [] Mask: Mask RegMask Unsigned,
 }
-
-/// A type of the same class and width as `T`.
-#[diagnostic::on_unimplemented(
-    message = "cannot cast a variable of type `{T}` to `{Self}`",
-    label = "another class or width",
-    note = "views such as `.r32()` and `.xmm()` change the width; `movzx`, `movsx` and `movd` convert"
-)]
-pub trait SameShape<T>: VarType {}
-
-#[diagnostic::do_not_recommend]
-impl<T: VarType, U: VarType> SameShape<T> for U where U::Shape: Is<T::Shape> {}
-
-/// Equality of types as a trait, whose failure keeps the message of the bound that needs it.
-pub trait Is<T> {}
-
-impl<T> Is<T> for T {}
 
 /// A type that lives in a general-purpose register.
 #[diagnostic::on_unimplemented(

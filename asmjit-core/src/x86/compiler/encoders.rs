@@ -5,38 +5,39 @@
 
 use std::marker::PhantomData;
 
-use super::op::{Extra, Op, Opcode, Rest};
-use super::usage::{Shape, Usage, own};
-use crate::Label;
-use crate::handle::Handle;
+use super::usage::own;
+use crate::compiler::op::{Extra, Op, Opcode, Rest};
+use crate::compiler::usage::Shape;
 use crate::regalloc::{NO_REG, Use};
 use crate::x86::Assembler;
+use crate::x86::arch::X86;
 use crate::x86::assembler::Packed;
-use crate::x86::instruction::{Backend, Known, Numbered, Overload};
+use crate::x86::instruction::{Known, Numbered, Overload};
 use crate::x86::table::Kind;
 
 pub(super) type Mov32 = Numbered<{ own::MOV_R32_R32.0 }>;
 pub(super) type Mov64 = Numbered<{ own::MOV_R64_R64.0 }>;
 
 /// The overload that takes a slot in place of the register at `AT`, or `K` if there is none.
-struct Twin<K, const AT: usize>(PhantomData<K>);
+struct Folded<K, const AT: usize>(PhantomData<K>);
 
-impl<K: Known, const AT: usize> Known for Twin<K, AT> {
-    const OVERLOAD: Overload = Usage::first_roles(K::OVERLOAD)[AT].twin(K::OVERLOAD);
+impl<K: Known, const AT: usize> Known for Folded<K, AT> {
+    const OVERLOAD: Overload = K::OVERLOAD.folded(&K::OVERLOAD.first_roles()[AT]);
 }
 
 /// A simple instruction, whose operands were recorded from the last to the first. Its immediate is
 /// signed, and its address is a base, perhaps an index, and a displacement of 32 bits.
-pub(super) fn simple<K: Known>(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op) -> bool {
+pub(super) fn simple<K: Known>(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<X86>) -> bool {
     let Some(found) = Found::new(const { &K::OVERLOAD.first_kinds() }, rest, op) else {
         return false;
     };
-    let is_copy = const { matches!(Usage::of(K::OVERLOAD).shape, Shape::Copy) };
-    let emitted = (is_copy && op.code != Opcode::Instruction && found.reg(0) == found.reg(1))
-        || asm.try_known::<K>(found.packed)
-        || found.try_folded::<K, 0>(asm, rest)
-        || found.try_folded::<K, 1>(asm, rest)
-        || found.try_folded::<K, 2>(asm, rest);
+    let is_copy = const { matches!(K::OVERLOAD.usage().shape, Shape::Copy) };
+    let emitted =
+        (is_copy && !matches!(op.code, Opcode::Instruction(_)) && found.reg(0) == found.reg(1))
+            || asm.try_known::<K>(found.packed)
+            || found.try_folded::<K, 0>(asm, rest)
+            || found.try_folded::<K, 1>(asm, rest)
+            || found.try_folded::<K, 2>(asm, rest);
     if emitted {
         (rest.uses, rest.extras) = (found.later_uses, found.later_extras);
     }
@@ -54,7 +55,7 @@ struct Found<'a> {
 
 impl<'a> Found<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn new(kinds: &[Option<Kind>; 5], rest: &Rest<'a>, op: &Op) -> Option<Self> {
+    fn new(kinds: &[Option<Kind>; 5], rest: &Rest<'a>, op: &Op<X86>) -> Option<Self> {
         if !matches!(kinds, [.., None | Some(Kind::Imm), None]) {
             return None;
         }
@@ -73,7 +74,7 @@ impl<'a> Found<'a> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn add(&mut self, at: u8, kind: Option<Kind>, op: &Op) -> Option<()> {
+    fn add(&mut self, at: u8, kind: Option<Kind>, op: &Op<X86>) -> Option<()> {
         match kind {
             None => {}
             Some(kind) if kind.is_register() => {
@@ -108,10 +109,10 @@ impl<'a> Found<'a> {
     /// Emits the instruction if the variable at `AT` is in its slot.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn try_folded<K: Known, const AT: usize>(&self, asm: &mut Assembler, rest: &Rest<'_>) -> bool {
-        if const { Twin::<K, AT>::OVERLOAD.0 != K::OVERLOAD.0 }
+        if const { Folded::<K, AT>::OVERLOAD.0 != K::OVERLOAD.0 }
             && let Some(packed) = self.with_slot(AT, rest)
         {
-            return asm.try_known::<Twin<K, AT>>(packed);
+            return asm.try_known::<Folded<K, AT>>(packed);
         }
         false
     }
@@ -129,7 +130,7 @@ impl<'a> Found<'a> {
 
 /// A general-purpose variable gets a number below 2³¹. A 32-bit move is the shortest, and clears
 /// the upper half.
-pub(super) fn small_constant(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op) -> bool {
+pub(super) fn small_constant(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<X86>) -> bool {
     match (rest.uses, rest.extras) {
         ([Use { reg: NO_REG, .. }, uses @ ..], [_, extras @ ..]) => {
             (rest.uses, rest.extras) = (uses, extras);
@@ -143,24 +144,12 @@ pub(super) fn small_constant(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op) 
 }
 
 /// A conditional jump with nothing but its label.
-pub(super) fn branch(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op) -> bool {
-    let target = label_of(asm, rest.jumps[rest.edge].0);
-    let emitted = rest.edge != rest.next_stubbed_edge && asm.try_jump(op.overload, target, None);
-    rest.edge += usize::from(emitted);
-    emitted
-}
-
-pub(super) fn label(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op) -> bool {
-    let [Extra::Label { index, .. }, extras @ ..] = rest.extras else {
+pub(super) fn branch(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<X86>) -> bool {
+    let Opcode::Jump(overload) = op.code else {
         return false;
     };
-    asm.bind_label(label_of(asm, *index), op.site);
-    rest.extras = extras;
-    true
-}
-
-#[inline]
-pub(super) fn label_of(asm: &Assembler, index: u32) -> Label {
-    let stamp = asm.section.stamp();
-    Label(Handle { stamp, index })
+    let target = asm.section.labels().label(rest.jumps[rest.edge].0);
+    let emitted = rest.edge != rest.next_stubbed_edge && asm.try_jump(overload, target, None);
+    rest.edge += usize::from(emitted);
+    emitted
 }

@@ -1,12 +1,10 @@
 //! x86's registers in the allocator's numbering.
 
 use crate::regalloc::RegSet;
+use crate::view::{AUXILIARY, MASK, VECTOR, View};
 use crate::x86::instruction::{Operand, Reg, RegClass};
 
-pub(super) const GP: u8 = 0;
-pub(super) const MASK: u8 = 1;
-pub(super) const MMX: u8 = 2;
-pub(super) const VECTOR: u8 = 3;
+pub(super) const MMX: u8 = AUXILIARY;
 
 pub(super) const AX: u8 = 0;
 pub(super) const CX: u8 = 1;
@@ -17,7 +15,7 @@ pub(super) const BP: u8 = 5;
 pub(super) const SI: u8 = 6;
 pub(super) const DI: u8 = 7;
 
-pub(super) const ALL_GP: RegSet = RegSet(0xFFFF);
+pub(super) const ALL_GENERAL: RegSet = RegSet(0xFFFF);
 pub(super) const ALL_MMX: RegSet = RegSet(0xFF << number(MMX, 0));
 /// `k0` is left out, because it cannot be a write mask.
 pub(super) const ALL_MASKS: RegSet = RegSet(0xFE << number(MASK, 0));
@@ -46,6 +44,22 @@ pub(super) const fn set_of(regs: &[u8]) -> RegSet {
 pub(super) fn id(reg: u8) -> u8 {
     // The banks of eight lie between two that are numbered modulo 32.
     reg & if reg & 0x30 == 0x10 { 7 } else { 31 }
+}
+
+/// The class of the register that holds `view`, which is not `Native`.
+#[inline]
+pub(super) fn class_of(view: View) -> RegClass {
+    match view {
+        View::R8 => RegClass::R8,
+        View::R16 => RegClass::R16,
+        View::R32 => RegClass::R32,
+        View::R64 | View::Native => RegClass::R64,
+        View::F32 | View::F64 | View::V128 => RegClass::Xmm,
+        View::V256 => RegClass::Ymm,
+        View::V512 => RegClass::Zmm,
+        View::Aux64 => RegClass::Mm,
+        View::Mask => RegClass::Mask,
+    }
 }
 
 #[inline]

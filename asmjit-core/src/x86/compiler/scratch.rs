@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
-use super::{Compiler, MOST_KEPT_INSTRUCTIONS, Phase};
+use super::alias::Compiler;
 use crate::x86::Target;
 
 thread_local! {
@@ -45,13 +45,7 @@ impl Drop for Scratch {
     #[inline(never)]
     fn drop(&mut self) {
         // `with(|c| ..)` can leave anything here, also a compiler for another target.
-        let reusable = |c: &mut Box<Compiler>| {
-            c.phase == Phase::Idle
-                && c.declared.is_empty()
-                && !c.asm.section.has_failed()
-                && c.body.ops.capacity() <= 2 * MOST_KEPT_INSTRUCTIONS
-                && c.target() == Target::host()
-        };
+        let reusable = |c: &mut Box<Compiler>| c.is_reusable() && c.target() == Target::host();
         if let Some(mut compiler) = self.0.take_if(reusable) {
             compiler.set_listing(false);
             // While the thread exits there is nowhere to return it to.

@@ -1,40 +1,78 @@
-//! Proves that an allocated function computes what was recorded.
-//!
-//! It sees only the allocator's answer: the register of each use, the edits, the stubs and the
-//! slots' offsets. It has a flow graph of its own, and needs no liveness. `docs/testing.md` says
-//! when it is built.
+//! x86's facts for the checker, from the System V and Windows ABIs and Intel's manual.
 
-mod frame;
-mod lower;
-mod operand;
-mod search;
-mod step;
-mod watch;
+use super::registers::{AX, CX, DI, DX, MMX, SI, number};
+use crate::abi::Convention;
+use crate::compiler::arch::Spec;
+use crate::compiler::check::{Check, Damage};
+use crate::regalloc::RegSet;
+use crate::view::{GENERAL, MASK, VECTOR};
+use crate::x86::arch::X86;
+use crate::x86::instruction::Overload;
+use crate::x86::table::Kind;
+use crate::x86::{Feature, Target};
 
-pub(super) use watch::Watch;
+/// The registers of `bank` with these hardware numbers.
+fn set(bank: u8, ids: impl IntoIterator<Item = u8>) -> RegSet {
+    let each = ids.into_iter().map(|id| RegSet::of(number(bank, id)));
+    each.fold(RegSet::EMPTY, |all, one| all | one)
+}
 
-use super::emit::Job;
-use crate::x86::Assembler;
-use crate::{Error, ErrorKind};
-
-/// Longer functions are left alone, so that tests of scale measure the compiler.
-const MAX_INSTRUCTIONS: usize = 1 << 16;
-
-pub(super) fn allocation(job: &Job<'_>, asm: &Assembler) -> Result<(), Error> {
-    if job.body.ops.len() > MAX_INSTRUCTIONS {
-        return Ok(());
+fn damage(lost: RegSet, cut: RegSet) -> Damage {
+    let kept_bytes = 16;
+    Damage {
+        lost,
+        cut,
+        kept_bytes,
     }
-    let program = lower::function(job, &asm.target())?;
-    frame::check_layout(job)?;
-    frame::check_saves(job, &program)?;
-    search::check_reads(job.body, &program)
 }
 
-fn fault(what: impl std::fmt::Display) -> Error {
-    let message = format!("the checker found a fault in the compiler: {what}");
-    Error::new(ErrorKind::Internal, message)
-}
+impl Check for X86 {
+    fn registers(target: Target, bank: u8) -> RegSet {
+        let ids = match bank {
+            MASK => 1..8,
+            _ if bank == MMX || !target.is_64_bit() => 0..8,
+            VECTOR if target.has(Feature::Avx512F) => 0..32,
+            _ => 0..16,
+        };
+        set(bank, ids)
+    }
 
-fn ensure(holds: bool, otherwise: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(fault(otherwise)) }
+    /// Those that have a low byte, and the vectors that need no EVEX.
+    fn restricted(target: Target) -> RegSet {
+        set(GENERAL, 0..if target.is_64_bit() { 16 } else { 4 }) | set(VECTOR, 0..16)
+    }
+
+    fn damage_of_call(convention: Convention) -> Damage {
+        let (general, kept_vectors): (&[u8], _) = match convention {
+            Convention::Sysv64 => (&[AX, CX, DX, SI, DI, 8, 9, 10, 11], RegSet::EMPTY),
+            Convention::Win64 => (&[AX, CX, DX, 8, 9, 10, 11], set(VECTOR, 6..16)),
+            _ => (&[AX, CX, DX], RegSet::EMPTY),
+        };
+        let others = set(MASK, 0..8) | set(MMX, 0..8) | (set(VECTOR, 0..32) - kept_vectors);
+        damage(set(GENERAL, general.iter().copied()) | others, kept_vectors)
+    }
+
+    fn damage_of(overload: Overload) -> Option<Damage> {
+        match overload.kinds().is_empty().then(|| overload.mnemonic())? {
+            "vzeroupper" => Some(damage(RegSet::EMPTY, set(VECTOR, 0..16))),
+            "vzeroall" => Some(damage(set(VECTOR, 0..16), RegSet::EMPTY)),
+            "emms" | "femms" => Some(damage(set(MMX, 0..8), RegSet::EMPTY)),
+            _ => None,
+        }
+    }
+
+    fn stack_alignment(convention: Convention) -> u32 {
+        match convention {
+            Convention::Sysv64 | Convention::Win64 => 16,
+            _ => 4,
+        }
+    }
+
+    fn transferred_bytes(overload: Overload) -> Option<u8> {
+        let kinds = overload.kinds();
+        let in_memory = kinds.iter().find_map(|kind| kind.memory_bytes());
+        let bytes = in_memory.or(Self::roles(overload.usage()).first().map(|role| role.bytes));
+        // An immediate is extended to the whole register, and a jump moves nothing.
+        bytes.filter(|_| !kinds.contains(&Kind::Imm) && !kinds.contains(&Kind::Label))
+    }
 }

@@ -1,22 +1,23 @@
-//! The prolog, the epilog, and the returns that lead to it.
+//! The prolog and the epilog.
 
-use super::Writer;
 use crate::Error;
 use crate::abi::Convention;
 use crate::code::FrameChange;
+use crate::compiler::emit::Writer;
+use crate::compiler::frame::PAGE;
+use crate::imm::Imm;
+use crate::view::View;
+use crate::x86::arch::X86;
 use crate::x86::assembler::Packed;
-use crate::x86::compiler::frame::PAGE;
-use crate::x86::compiler::op::Opcode;
-use crate::x86::compiler::registers::{self, AX, BP, SP, operand};
-use crate::x86::compiler::usage::{Usage, own};
-use crate::x86::instruction::{
-    Backend, Imm, Numbered, Operand, Overload, RegClass, Register, View,
-};
+use crate::x86::compiler::registers;
+use crate::x86::compiler::registers::{AX, BP, SP, class_of, operand, physical};
+use crate::x86::compiler::usage::own;
+use crate::x86::instruction::{Numbered, Operand, Overload, RegClass, Register};
 
-impl Writer<'_> {
+impl Writer<'_, X86> {
     pub(super) fn prolog(&mut self) -> Result<(), Error> {
         let frame = self.job.frame;
-        self.landing_pad()?;
+
         if frame.frame_pointer {
             self.push(BP)?;
             let mov = self.by_mode(own::MOV_R32_R32, own::MOV_R64_R64);
@@ -32,8 +33,8 @@ impl Writer<'_> {
             self.allocate(frame.allocated)?;
             self.step(FrameChange::Allocate(frame.allocated));
         }
-        for (reg, depth) in frame.vector_saves() {
-            self.store(View::Xmm, &self.above_entry(-i64::from(depth)), reg)?;
+        for (reg, depth) in frame.vector_saves::<X86>() {
+            self.store(View::V128, &self.above_entry(-i64::from(depth)), reg)?;
             let register = registers::id(reg);
             self.step(FrameChange::SaveVector { register, depth });
         }
@@ -69,10 +70,10 @@ impl Writer<'_> {
             Operand::Imm(Imm::new(n.into()))
         });
         let mut page = self.based(SP, -i64::from(bytes + PAGE));
-        page.index = Some(Register::Physical(registers::physical(self.native, AX)));
+        page.index = Some(Register::Physical(physical(class_of(self.native), AX)));
         self.put(own::MOV_R32_IMM, &[left, immediate(bytes)])?;
-        let again = self.asm.new_label(self.site);
-        self.asm.bind_label(again, self.site);
+        let again = self.new_label();
+        self.bind(again);
         self.put(own::TEST_M32_R32, &[Operand::Mem(&page), left])?;
         self.put(own::SUB_R32_IMM, &[left, immediate(PAGE)])?;
         self.put(own::JNE_LABEL, &[Operand::Label(again)])
@@ -85,8 +86,8 @@ impl Writer<'_> {
             register: AX,
             bytes,
         });
-        let again = self.asm.new_label(self.site);
-        self.asm.bind_label(again, self.site);
+        let again = self.new_label();
+        self.bind(again);
         self.lower_stack(PAGE.into())?;
         self.touch_stack()?;
         let cmp = self.by_mode(own::CMP_R32_R32, own::CMP_R64_R64);
@@ -109,39 +110,15 @@ impl Writer<'_> {
         }
     }
 
-    /// The return at instruction `index`.
-    pub(super) fn leave(&mut self, index: usize) -> Result<(), Error> {
-        let mut later = self.body.ops[index + 1..].iter();
-        let is_last = later.all(|op| op.code == Opcode::Label);
-        if is_last && !self.has_waiting_stubs() {
-            return Ok(());
-        }
-        let summary = &self.body.summary;
-        if self.job.frame.is_empty() && !summary.uses(Usage::WIDE | Usage::MMX) {
-            self.ret()?;
-        } else {
-            let epilog = self.epilog.unwrap_or_else(|| self.asm.new_label(self.site));
-            self.epilog = Some(epilog);
-            self.jump_to(epilog)?;
-        }
-        self.flush_stubs()
-    }
-
-    pub(super) fn epilog(&mut self) -> Result<(), Error> {
+    pub(super) fn tear_down(&mut self) -> Result<(), Error> {
         let (frame, summary) = (self.job.frame, &self.body.summary);
-        self.flush_stubs()?;
-        self.watch.expect_frame();
-        if let Some(epilog) = self.epilog {
-            self.asm.bind_label(epilog, self.site);
-            self.upper_dirty = summary.uses(Usage::WIDE);
-        }
         self.clean_vector_state()?;
-        if let (Some(load), Some(area)) = (summary.x87_result, summary.x87_area) {
+        if let (Some(load), Some(area)) = (summary.notes.x87_result, summary.notes.x87_area) {
             let result = self.based(SP, frame.areas + i64::from(area));
             self.put(load, &[Operand::Mem(&result)])?;
         }
-        for (reg, depth) in frame.vector_saves() {
-            self.load(View::Xmm, reg, &self.above_entry(-i64::from(depth)))?;
+        for (reg, depth) in frame.vector_saves::<X86>() {
+            self.load(View::V128, reg, &self.above_entry(-i64::from(depth)))?;
         }
         if frame.realigned.is_some() {
             self.load_address(SP, &self.above_entry(-i64::from(frame.pushed_depth)))?;
@@ -158,7 +135,7 @@ impl Writer<'_> {
         self.ret()
     }
 
-    fn ret(&mut self) -> Result<(), Error> {
+    pub(super) fn ret(&mut self) -> Result<(), Error> {
         let summary = &self.body.summary;
         match summary.rules.callee_pops && summary.incoming > 0 {
             true => self.put(
@@ -195,13 +172,5 @@ impl Writer<'_> {
     fn on_stack_pointer(&mut self, [in_32, in_64]: [Overload; 2], value: i64) -> Result<(), Error> {
         let operands = [self.register(SP), Operand::Imm(Imm::new(value))];
         self.put(self.by_mode(in_32, in_64), &operands)
-    }
-
-    fn register(&self, reg: u8) -> Operand<'static> {
-        operand(self.native, reg)
-    }
-
-    fn step(&mut self, change: FrameChange) {
-        self.output.add_step(self.asm.section.position(), change);
     }
 }

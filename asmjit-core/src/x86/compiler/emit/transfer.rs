@@ -1,19 +1,23 @@
 //! Moves, loads, stores and constants of whole variables. None of them changes the flags.
 
-use std::cmp::min_by_key;
-
-use super::Writer;
-use crate::regalloc::{Action, Edit, NO_REG, Use, Var};
+use crate::Error;
+use crate::compiler::body::Hook;
+use crate::compiler::emit::Writer;
+use crate::compiler::op::Extra;
+use crate::imm::Imm;
+use crate::regalloc::{Action, Edit};
+use crate::view::{GENERAL, View};
 use crate::x86::Feature;
-use crate::x86::compiler::op::{Extra, Op, Opcode};
-use crate::x86::compiler::registers::{AX, BX, GP, operand, physical};
+use crate::x86::arch::X86;
+use crate::x86::assembler::Packed;
+use crate::x86::compiler::registers::{AX, BX, class_of, operand, physical};
+use crate::x86::compiler::usage::mark;
 use crate::x86::compiler::usage::own::*;
-use crate::x86::instruction::{Address, Imm, Operand, Overload, RegClass, View};
-use crate::{Error, ErrorKind};
+use crate::x86::instruction::{Address, Numbered, Operand, Overload, RegClass};
 
 /// The instructions that move values of one view.
 #[derive(Clone, Copy)]
-pub(super) struct Transfers {
+struct Transfers {
     class: RegClass,
     copy: Overload,
     load: Overload,
@@ -23,12 +27,12 @@ pub(super) struct Transfers {
     legacy: bool,
 }
 
-impl Writer<'_> {
+impl Writer<'_, X86> {
     /// Integers below 32 bits are moved as 32, which is also the size of their slots.
     #[inline]
     fn transfers(&self, view: View) -> Transfers {
         use RegClass::{Mask, Mm, R32, R64, Xmm, Ymm, Zmm};
-        let vex = self.body.summary.is_vex();
+        let vex = self.body.summary.uses(mark::VEX);
         let (class, [copy, load, store, mix]) = match view {
             View::R8 | View::R16 | View::R32 => {
                 (R32, [MOV_R32_R32, MOV_R32_M32, MOV_M32_R32, XCHG_R32_R32])
@@ -54,7 +58,7 @@ impl Writer<'_> {
                     VXORPS_XMM_XMM_XMM,
                 ],
             ),
-            View::Xmm if vex => (
+            View::V128 if vex => (
                 Xmm,
                 [
                     VMOVAPS_XMM_XMM,
@@ -71,7 +75,7 @@ impl Writer<'_> {
                 Xmm,
                 [MOVAPS_XMM_XMM, MOVSD_XMM_M64, MOVSD_M64_XMM, XORPS_XMM_XMM],
             ),
-            View::Xmm => (
+            View::V128 => (
                 Xmm,
                 [
                     MOVAPS_XMM_XMM,
@@ -80,7 +84,7 @@ impl Writer<'_> {
                     XORPS_XMM_XMM,
                 ],
             ),
-            View::Ymm => (
+            View::V256 => (
                 Ymm,
                 [
                     VMOVAPS_YMM_YMM,
@@ -89,7 +93,7 @@ impl Writer<'_> {
                     VXORPS_YMM_YMM_YMM,
                 ],
             ),
-            View::Zmm => (
+            View::V512 => (
                 Zmm,
                 [
                     VMOVAPS_ZMM_ZMM,
@@ -98,7 +102,7 @@ impl Writer<'_> {
                     VPXORD_ZMM_ZMM_ZMM,
                 ],
             ),
-            View::Mm => (Mm, [MOVQ_MM_MM, MOVQ_MM_M64, MOVQ_M64_MM, PXOR_MM_MM]),
+            View::Aux64 => (Mm, [MOVQ_MM_MM, MOVQ_MM_M64, MOVQ_M64_MM, PXOR_MM_MM]),
             View::Mask if self.asm.target().has(Feature::Avx512Bw) => (
                 Mask,
                 [
@@ -129,18 +133,7 @@ impl Writer<'_> {
         }
     }
 
-    #[inline]
-    fn view(&self, var: u32) -> View {
-        self.body.declarations[var as usize].kept
-    }
-
-    /// The view that an initialiser writes. Like an instruction of that width, it clears the rest.
-    #[inline]
-    fn declared_view(&self, var: u32) -> View {
-        self.body.declarations[var as usize].view
-    }
-
-    fn move_register(&mut self, view: View, to: u8, from: u8) -> Result<(), Error> {
+    pub(super) fn move_register(&mut self, view: View, to: u8, from: u8) -> Result<(), Error> {
         let Transfers { class, copy, .. } = self.transfers(view);
         self.put(copy, &[operand(class, to), operand(class, from)])
     }
@@ -160,32 +153,37 @@ impl Writer<'_> {
             class, mix, legacy, ..
         } = self.transfers(view);
         let operands = [operand(class, to), operand(class, to), operand(class, from)];
-        self.put(mix, &operands[usize::from(legacy || view.bank() == GP)..])
+        self.put(
+            mix,
+            &operands[usize::from(legacy || view.bank() == GENERAL)..],
+        )
     }
 
-    fn swap(&mut self, view: View, a: u8, b: u8) -> Result<(), Error> {
+    pub(super) fn swap(&mut self, view: View, a: u8, b: u8) -> Result<(), Error> {
         self.mix(view, a, b)?;
-        if view.bank() != GP {
+        if view.bank() != GENERAL {
             self.mix(view, b, a)?;
             self.mix(view, a, b)?;
         }
         Ok(())
     }
 
-    fn materialize(&mut self, view: View, to: u8, value: &Extra) -> Result<(), Error> {
+    pub(super) fn materialize(&mut self, view: View, to: u8, value: &Extra) -> Result<(), Error> {
         match (*value, view.bank()) {
             // A 32-bit move is shorter, and clears the upper half.
-            (Extra::Imm { bits, .. }, GP) if view != View::R64 || u32::try_from(bits).is_ok() => {
+            (Extra::Imm { bits, .. }, GENERAL)
+                if view != View::R64 || u32::try_from(bits).is_ok() =>
+            {
                 self.put(
                     MOV_R32_IMM,
                     &[operand(RegClass::R32, to), Operand::Imm(Imm::new(bits))],
                 )
             }
-            (Extra::Imm { bits, .. }, GP) => self.put(
+            (Extra::Imm { bits, .. }, GENERAL) => self.put(
                 MOV_R64_IMM,
                 &[operand(RegClass::R64, to), Operand::Imm(Imm::new(bits))],
             ),
-            (Extra::Memory(memory), GP) => self.load_address(to, &self.address(&memory, &[])),
+            (Extra::Memory(memory), GENERAL) => self.load_address(to, &self.address(&memory, &[])),
             (Extra::Memory(memory), _) => self.load(view, to, &self.address(&memory, &[])),
             _ => self.mix(view, to, to),
         }
@@ -193,142 +191,76 @@ impl Writer<'_> {
 
     pub(super) fn load_address(&mut self, to: u8, address: &Address) -> Result<(), Error> {
         let lea = self.by_mode(LEA_R32_MEM, LEA_R64_MEM);
-        self.put(lea, &[operand(self.native, to), Operand::Mem(address)])
+        self.put(lea, &[self.register(to), Operand::Mem(address)])
     }
 
-    pub(super) fn by_mode(&self, in_32: Overload, in_64: Overload) -> Overload {
-        if self.native == RegClass::R64 {
-            in_64
+    pub(super) fn load_exactly(&mut self, view: View, to: u8, from: &Address) -> Result<(), Error> {
+        let load = match view {
+            View::R8 => MOVZX_R32_M8,
+            View::R16 => MOVZX_R32_M16,
+            _ => return self.load(view, to, from),
+        };
+        self.put(load, &[operand(RegClass::R32, to), Operand::Mem(from)])
+    }
+
+    pub(super) fn store_exactly(
+        &mut self,
+        view: View,
+        to: &Address,
+        from: u8,
+    ) -> Result<(), Error> {
+        let store = match view {
+            View::R8 => MOV_M8_R8,
+            View::R16 => MOV_M16_R16,
+            _ => return self.store(view, to, from),
+        };
+        self.put(store, &[Operand::Mem(to), operand(class_of(view), from)])
+    }
+
+    pub(super) fn store_integer(
+        &mut self,
+        view: View,
+        to: &Address,
+        bits: i64,
+    ) -> Result<(), Error> {
+        let store = if view == View::R64 {
+            MOV_M64_IMM
         } else {
-            in_32
-        }
+            MOV_M32_IMM
+        };
+        self.put(store, &[Operand::Mem(to), Operand::Imm(Imm::new(bits))])
     }
 
-    pub(super) fn edit(&mut self, edit: &Edit) -> Result<(), Error> {
-        let (var, view) = (
-            &self.body.function.vars[edit.var as usize],
-            self.view(edit.var),
-        );
-        self.watch.expect_edit(self.body, edit.var);
-        match var.has_slot() && self.try_transfer(edit, view) {
-            true => Ok(()),
-            false => self.general_edit(edit, var, view),
-        }
-    }
-
-    #[inline(never)]
-    fn general_edit(&mut self, edit: &Edit, var: &Var, view: View) -> Result<(), Error> {
-        let hooked = var.is(Var::HOOKED);
-        let what = match edit.action {
-            Action::Move { to, from } => self.move_register(view, to, from).map(|()| "move"),
-            Action::Swap(a, b) => self.swap(view, a, b).map(|()| "swap"),
-            Action::Store(reg) if hooked => return self.run_hook(edit.var, 0, reg),
-            Action::Load(reg) if hooked => return self.run_hook(edit.var, 1, reg),
-            Action::Store(from) => self
-                .store(view, &self.slot(edit.var), from)
-                .map(|()| "spill"),
-            Action::Load(to) if var.is_constant() => {
-                let value = &self.body.extras[var.constant as usize];
-                self.materialize(view, to, value).map(|()| "remake")
-            }
-            Action::Load(to) | Action::Receive(to) => {
-                let what = if var.is(Var::ON_STACK) {
-                    "load"
-                } else {
-                    "reload"
-                };
-                self.load(view, to, &self.slot(edit.var)).map(|()| what)
-            }
-        }?;
-        let edge = if edit.on_edge { "edge " } else { "" };
-        self.comment(|body| format!("{edge}{what} {}", body.name(edit.var)));
-        Ok(())
-    }
-
-    fn run_hook(&mut self, var: u32, which: usize, reg: u8) -> Result<(), Error> {
-        if self.view(var) == View::R8 && self.native == RegClass::R32 && reg > BX {
+    pub(super) fn call_hook(&mut self, hook: &Hook<X86>, view: View, reg: u8) -> Result<(), Error> {
+        if view == View::R8 && self.native == View::R32 && reg > BX {
             // The register has no low byte, so the hook borrows one that has.
             self.swap(View::R32, AX, reg)?;
-            self.run_hook(var, which, AX)?;
+            self.call_hook(hook, view, AX)?;
             return self.swap(View::R32, AX, reg);
         }
-        let class = match self.view(var) {
-            View::R8 => RegClass::R8,
-            View::R16 => RegClass::R16,
-            view => self.transfers(view).class,
-        };
-        let stamp = self.asm.section.stamp();
-        self.body.hooks[&var].code[which](self.asm, physical(class, reg));
-        self.upper_dirty |= matches!(class, RegClass::Ymm | RegClass::Zmm);
-        if self.asm.section.stamp() != stamp {
-            let message = "a `spill_with` hook finished or replaced the assembler";
-            return Err(Error::new(ErrorKind::Function, message));
+        hook(self.asm, physical(class_of(view), reg));
+        self.tracked.upper_dirty |= matches!(view, View::V256 | View::V512);
+        Ok(())
+    }
+
+    /// The short way to spill or reload a general-purpose variable.
+    #[inline]
+    pub(super) fn try_transfer(&mut self, edit: &Edit, view: View) -> bool {
+        match (edit.action, view) {
+            (Action::Store(reg), View::R32) => self.transfer::<{ MOV_M32_R32.0 }>(edit, 0, reg),
+            (Action::Store(reg), View::R64) => self.transfer::<{ MOV_M64_R64.0 }>(edit, 0, reg),
+            (Action::Load(reg), View::R32) => self.transfer::<{ MOV_R32_M32.0 }>(edit, 1, reg),
+            (Action::Load(reg), View::R64) => self.transfer::<{ MOV_R64_M64.0 }>(edit, 1, reg),
+            _ => false,
         }
-        Ok(())
     }
 
-    /// An `Opcode::Move` between different places.
-    pub(super) fn copy(&mut self, from: &Use, to: &Use) -> Result<(), Error> {
-        let view = self.view(to.var);
-        match (to.reg, from.reg) {
-            (Use::IN_SLOT, reg) => self.store(view, &self.slot(to.var), reg),
-            (reg, Use::IN_SLOT) => {
-                // A parameter's place on the stack may be narrower than its variable has grown.
-                let stored = min_by_key(view, self.view(from.var), |view| view.bytes(true).max(4));
-                self.load(stored, reg, &self.slot(from.var))
-            }
-            (to, from) => self.move_register(view, to, from),
-        }?;
-        self.comment(|body| body.names(&[*to, *from]));
-        Ok(())
-    }
-
-    pub(super) fn constant(&mut self, target: &Use, value: &Extra) -> Result<(), Error> {
-        let view = self.declared_view(target.var);
-        match (target.reg, *value) {
-            (NO_REG, _) => return Ok(()),
-            (Use::IN_SLOT, Extra::Imm { bits, .. }) => {
-                let store = if view == View::R64 {
-                    MOV_M64_IMM
-                } else {
-                    MOV_M32_IMM
-                };
-                self.put(
-                    store,
-                    &[
-                        Operand::Mem(&self.slot(target.var)),
-                        Operand::Imm(Imm::new(bits)),
-                    ],
-                )
-            }
-            (reg, _) => self.materialize(view, reg, value),
-        }?;
-        self.comment(|body| body.name(target.var));
-        Ok(())
-    }
-
-    /// An `Opcode::Load` or `Opcode::Store`, whose variable is its last use.
-    pub(super) fn load_or_store(
-        &mut self,
-        op: &Op,
-        uses: &[Use],
-        extras: &[Extra],
-    ) -> Result<(), Error> {
-        let ([.., used], [Extra::Memory(memory)]) = (uses, extras) else {
-            return Err(Error::new(
-                ErrorKind::Internal,
-                "a transfer lacks its operands",
-            ));
-        };
-        let address = self.address(memory, uses);
-        let narrow = [operand(RegClass::R32, used.reg), Operand::Mem(&address)];
-        match (op.code, self.declared_view(used.var)) {
-            (Opcode::Store(view), _) => self.store(view, &address, used.reg),
-            (_, View::R8) => self.put(MOVZX_R32_M8, &narrow),
-            (_, View::R16) => self.put(MOVZX_R32_M16, &narrow),
-            (_, view) => self.load(view, used.reg, &address),
-        }?;
-        self.comment(|body| body.names(uses));
-        Ok(())
+    #[inline(always)]
+    fn transfer<const OVERLOAD: u16>(&mut self, edit: &Edit, slot_at: u8, reg: u8) -> bool {
+        let (mut packed, slot) = (Packed::default(), self.rest.slots[edit.var as usize]);
+        packed.set_register(1 - slot_at, reg);
+        packed.set_register(slot_at, slot.base);
+        packed.set_memory(slot.displacement);
+        self.asm.try_known::<Numbered<OVERLOAD>>(packed)
     }
 }

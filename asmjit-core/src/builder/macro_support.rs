@@ -1,0 +1,111 @@
+//! What `jit_fn!` and `jit!` expand to on a `Compiler`, beyond the public builder.
+
+use super::dialect::Dialect;
+use super::var::Var;
+use super::var_type::Variable;
+use crate::abi::{Abi, FnType, Return, Scalar};
+use crate::compiler::Compiler;
+use crate::runtime::load_function;
+use crate::{Error, Func, JitFn};
+
+#[diagnostic::on_unimplemented(
+    message = "a comparison starts with a JIT variable, and this is a Rust value of type `{Self}`",
+    label = "known while the code is generated",
+    note = "to compare Rust values while generating, drop the `jit`; to compare a variable with this, swap the two sides"
+)]
+pub trait LeftSide {
+    type Type: Variable;
+
+    fn variable(self) -> Var<Self::Type>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Variable> LeftSide for Var<T> {
+    type Type = T;
+
+    #[inline]
+    fn variable(self) -> Self {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<V: LeftSide + Copy> LeftSide for &V {
+    type Type = V::Type;
+
+    #[inline]
+    fn variable(self) -> Var<V::Type> {
+        (*self).variable()
+    }
+}
+
+/// No type has it.
+pub trait Impossible {}
+
+/// Traits whose `Itself` is the type if it has the bound, and else stays unknown, so that the uses
+/// of a wrong type add no errors.
+///
+/// rustc takes the `Itself` of a lone impl without looking at its bounds. So each trait has a
+/// second, and the macro leaves the parameter that tells them apart to be inferred.
+macro_rules! signature_roles {
+    ($($(#[$about:meta])* $role:ident: $bound:ident;)*) => {$(
+        $(#[$about])*
+        pub trait $role<Impl> {
+            /// The same type.
+            type Itself;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: $bound> $role<()> for T {
+            type Itself = T;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: Impossible> $role<bool> for T {
+            type Itself = T;
+        }
+    )*};
+}
+
+signature_roles! {
+    /// The type of a parameter.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot be the parameter of a generated function",
+        label = "not an integer, a float, a raw pointer or an `extern` function pointer",
+        note = "pass a pointer to it, `*const {Self}`, or its fields one by one"
+    )]
+    Parameter: Scalar;
+    /// The type of a result.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot be the result of a generated function",
+        label = "not an integer, a float, a raw pointer or an `extern` function pointer",
+        note = "store it through a parameter of type `*mut {Self}`"
+    )]
+    Outcome: Return;
+}
+
+/// The alias in `let t: Alias = x;`, where `x` is a variable.
+#[diagnostic::on_unimplemented(
+    message = "this type is not spelled as a variable type, so the `let` makes no JIT variable",
+    label = "the macro does not see that this is `{Self}`",
+    note = "spell the type out; for an alias or a type parameter, write `let t = with(|c| c.var::<{Self}>());` and copy to it"
+)]
+pub trait VarAlias {
+    /// The same type.
+    type Itself;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Variable> VarAlias for Var<T> {
+    type Itself = Self;
+}
+
+/// The end of `jit_fn!`'s first form.
+#[inline]
+#[track_caller]
+pub fn finish_and_load<A: Dialect, F: FnType, Conv: Abi>(
+    compiler: &mut Compiler<A>,
+    function: Func<F, Conv>,
+) -> Result<JitFn<F, Conv>, Error> {
+    load_function(compiler.finish()?, function)
+}

@@ -1,0 +1,21 @@
+//! The typed face of the `Compiler`, for any architecture: variables, functions, calls and
+//! branches. It checks their Rust types, then erases them. Instructions are each architecture's own.
+//!
+//! Most traits here are public but cannot be named from outside, which seals them. They exist for
+//! their error messages as much as for their methods, so each mistake has a trait of its own.
+
+#![allow(private_bounds, reason = "only this crate has architectures")]
+
+pub(crate) mod arguments;
+pub(crate) mod branches;
+mod calls;
+pub(crate) mod constant;
+pub(crate) mod dialect;
+pub(crate) mod dynamic;
+mod functions;
+pub(crate) mod int;
+pub(crate) mod macro_support;
+pub(crate) mod value;
+pub(crate) mod var;
+pub(crate) mod var_type;
+pub(crate) mod variables;

@@ -1,0 +1,116 @@
+//! The choice of instructions for what the user did not spell as one.
+
+use super::Spec;
+use crate::compiler::op::{Encoder, Extra};
+use crate::compiler::request::{Callee, Condition};
+use crate::compiler::state::Compiler;
+use crate::error::Site;
+use crate::operand::{Address, AddressFault, Operand, VarRef};
+use crate::regalloc::Var;
+use crate::view::View;
+use crate::{Error, Label};
+
+/// How an architecture records addresses, conditions, jump tables and calls.
+///
+/// A method records whole instructions with `Compiler::lower`. One whose name starts with `add`
+/// also adds the operands of a last instruction, which its caller ends.
+pub(crate) trait Lower: Spec {
+    /// Jumps to a label.
+    const JUMP: Self::Overload;
+    /// Traps, and has no operand.
+    const HALT: Self::Overload;
+
+    /// The overload that `overload` stands for on a 32-bit target. Its types assumed 64 bits.
+    fn narrow(
+        c: &Compiler<Self>,
+        overload: Self::Overload,
+        operands: &[Operand<'_, Self>],
+    ) -> Result<Self::Overload, Error>;
+
+    /// Another address for the same memory, if `overload` cannot take this one. Without an
+    /// overload it is for a plain load or store. It keeps the flags.
+    fn legalize(
+        c: &mut Compiler<Self>,
+        overload: Option<Self::Overload>,
+        address: &Address<Self>,
+        site: Site,
+    ) -> Result<Option<Address<Self>>, Error>;
+
+    fn address_error(fault: AddressFault) -> Error;
+
+    /// Jumps to `label` if the condition's truth is `when`. An integer in it fits its type.
+    fn branch(
+        c: &mut Compiler<Self>,
+        condition: Condition<'_, Self>,
+        when: bool,
+        label: Label,
+        site: Site,
+    ) -> Result<(), Error>;
+
+    /// Adds the target of a jump through entry `index` of the table at the label `table`. An entry
+    /// has four bytes: a distance from the table on 64 bits, and an address on 32.
+    fn add_table_target(
+        c: &mut Compiler<Self>,
+        table: u32,
+        index: VarRef,
+        site: Site,
+    ) -> Result<Self::Overload, Error>;
+
+    /// Adds the target of a call. A variable must stay out of the registers for arguments.
+    fn add_callee(c: &mut Compiler<Self>, callee: Callee, site: Site) -> Self::Overload;
+
+    /// The overload that writes its first operand with the conversion of its second.
+    fn conversion(conversion: Conversion) -> Self::Overload;
+
+    /// A new 64-bit variable with these halves.
+    fn join_halves(
+        c: &mut Compiler<Self>,
+        low: VarRef,
+        high: VarRef,
+        site: Site,
+    ) -> Result<VarRef, Error>;
+
+    /// Moves the high half of a 64-bit variable to its low half.
+    fn shift_down(c: &mut Compiler<Self>, var: VarRef, site: Site) -> Result<(), Error>;
+
+    /// Comes before the return of a float, in a convention without `Rules::vector_result`.
+    fn send_float(c: &mut Compiler<Self>, var: VarRef, site: Site) -> Result<(), Error>;
+
+    /// Comes after such a call, whether or not a `target` wants the result.
+    fn receive_float(
+        c: &mut Compiler<Self>,
+        view: View,
+        target: Option<VarRef>,
+        site: Site,
+    ) -> Result<(), Error>;
+
+    /// Whether one instruction can write `bits` to the slot of the integer `var`.
+    fn stores_directly(var: &Var, bits: i64) -> bool;
+
+    // The short ways to emit.
+
+    /// For a conditional jump with nothing but its label.
+    const BRANCH_ENCODER: Encoder<Self>;
+
+    /// For an `Opcode::Move` to `var`.
+    fn move_encoder(var: &Var) -> Option<Encoder<Self>>;
+
+    /// For an `Opcode::Constant` that gives `var` this value.
+    fn constant_encoder(var: &Var, value: &Extra) -> Option<Encoder<Self>>;
+
+    /// Whether encoders take `address`, whose base and index are variables.
+    fn suits_encoders(address: &Address<Self>) -> bool;
+}
+
+/// What happens to a value on its way to another variable.
+#[derive(Clone, Copy)]
+pub(crate) enum Conversion {
+    /// Copies this view, and clears the rest of the register.
+    ZeroExtend(View),
+    /// Extends an integer of 8 or 16 bits to 32.
+    SignExtend(View),
+    /// From `f32` to `f64`.
+    Promote,
+    /// Copies the bits of a float to an integer.
+    FloatBits(View),
+}

@@ -1,0 +1,14 @@
+//! What an architecture supplies to the `Compiler`: one trait for each stage.
+//!
+//! `Spec` states facts, `Lower` chooses instructions while a function is recorded, and `Emit`
+//! writes them once it is allocated. The checker's own trait is `check::Check`.
+
+mod assemble;
+mod emit;
+mod lower;
+mod spec;
+
+pub(crate) use assemble::Assemble;
+pub(crate) use emit::Emit;
+pub(crate) use lower::{Conversion, Lower};
+pub(crate) use spec::{Spec, Stack};

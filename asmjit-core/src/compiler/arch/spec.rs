@@ -1,0 +1,79 @@
+//! The facts of an architecture: its instructions, its targets and its stack.
+
+use super::Assemble;
+use crate::Error;
+use crate::abi::{Convention, Signature};
+use crate::arch::Arch;
+use crate::code::Isa;
+use crate::compiler::convention::Rules;
+use crate::compiler::usage::{Refusal, Role, Usage};
+use crate::regalloc::{Clobber, RegSet};
+use crate::view::View;
+
+/// What the `Compiler` looks up, at any stage.
+pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
+    const STACK: Stack;
+    /// What `Rules::clobber` and `Shape::Clobbers` index. The first destroys nothing.
+    const CLOBBERS: &'static [Clobber];
+    /// Stands in for a convention until a function begins.
+    const ANY_RULES: &'static Rules;
+
+    // Instructions.
+
+    fn usage(overload: Self::Overload) -> Usage;
+    fn roles(usage: Usage) -> &'static [Role];
+    fn mnemonic(overload: Self::Overload) -> &'static str;
+
+    /// The overload that takes memory for the operand of `role`, which must be foldable.
+    fn folded(overload: Self::Overload, role: &Role) -> Self::Overload;
+
+    /// The fewest bytes that the memory operand at `at` covers.
+    fn accessed_bytes(overload: Self::Overload, at: u8) -> u32;
+
+    /// Whether one operand says which bits of the other matter.
+    fn tests_bits(overload: Self::Overload) -> bool;
+
+    /// What to write in place of an overload that is refused for a reason of the architecture's.
+    fn advice(overload: Self::Overload, reason: Refusal) -> String;
+
+    // Variables.
+
+    /// The register that holds `view`, which is not `Native`. `reg` is the allocator's number.
+    fn register(view: View, reg: u8) -> Self::Reg;
+
+    /// The marks that a function gets for keeping a variable of this view.
+    fn marks(view: View) -> u8;
+
+    /// The name of a vector or mask view's type, with its article.
+    fn type_name(view: View) -> &'static str;
+
+    /// How many bytes a load or a store of `view` moves.
+    fn stored_bytes(target: Self::Target, view: View) -> u8;
+
+    // Targets.
+
+    fn is_64_bit(target: Self::Target) -> bool;
+    fn c_convention(target: Self::Target) -> Convention;
+
+    /// Whether each place that an indirect jump reaches needs `Emit::landing_pad`.
+    fn has_landing_pads(target: Self::Target) -> bool;
+
+    /// The rules that `signature` follows, unless the target lacks its convention.
+    fn rules(target: Self::Target, signature: &Signature) -> Result<&'static Rules, Error>;
+
+    /// How many bytes below the stack pointer a function of `signature` may use.
+    fn red_zone(target: Self::Target, signature: &Signature) -> u32;
+}
+
+/// What a frame's layout depends on. Registers have the allocator's numbers.
+pub(crate) struct Stack {
+    pub pointer: u8,
+    pub frame_pointer: u8,
+    /// The words that a call leaves below its arguments.
+    pub return_words: u32,
+    /// The registers that are saved as one word each. The others are vectors.
+    pub pushed: RegSet,
+    pub saved_vector_bytes: u32,
+    /// Slots up to this far below the frame pointer are addressed from it, which is shorter.
+    pub frame_pointer_reach: i64,
+}

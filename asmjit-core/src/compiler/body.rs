@@ -1,0 +1,198 @@
+//! The function being recorded: what the allocator sees, and beside it what the emitter needs.
+
+use std::ops::Range;
+
+use super::arch::Spec;
+use super::convention::Rules;
+use super::op::{Extra, Op};
+use crate::arch::Arch;
+use crate::error::Site;
+use crate::regalloc::{Function, Use};
+use crate::view::View;
+
+/// What becomes of the frame pointer's register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FramePointer {
+    /// The prolog sets it up.
+    Kept,
+    /// It is left alone, unless the stack must be realigned.
+    Reserved,
+    /// The same, and it may hold variables.
+    Allocable,
+}
+
+/// A variable's declaration.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Declaration {
+    pub name: &'static str,
+    /// Never `Native`.
+    pub view: View,
+    /// The declared width.
+    pub bytes: u8,
+    /// What a spill or a move keeps: `view`, or the widest view that is read.
+    pub kept: View,
+    /// How many of the function's labels were bound before it was declared.
+    pub labels_before: u32,
+}
+
+impl Declaration {
+    #[inline]
+    pub fn has_grown(&self) -> bool {
+        self.kept != self.view
+    }
+
+    #[inline]
+    pub fn kept_bytes(&self) -> u8 {
+        self.kept.bytes(true)
+    }
+}
+
+/// The user's code in place of a spill or a reload.
+pub(crate) type Hook<A> = Box<dyn Fn(&mut <A as Arch>::Assembler, <A as Arch>::Reg)>;
+
+/// A `spill_with`.
+pub(crate) struct Hooks<A: Arch> {
+    /// For the spill, and for the reload.
+    pub code: [Hook<A>; 2],
+    /// The width of the view that they were written for.
+    pub bytes: u8,
+    pub site: Site,
+}
+
+/// A `jmp_table`.
+#[derive(Debug)]
+pub(crate) struct JumpTable {
+    /// The label of its data.
+    pub label: u32,
+    /// For each entry, its edge.
+    pub entries: Vec<u32>,
+    pub edge_count: usize,
+    pub site: Site,
+}
+
+/// Everything about one function, until it is emitted.
+pub(crate) struct Body<A: Arch> {
+    pub function: Function,
+    /// One for each of `function.vars`.
+    pub declarations: Vec<Declaration>,
+    /// One for each of `function.insts`.
+    pub ops: Vec<Op<A>>,
+    pub extras: Vec<Extra>,
+    /// For each of `function.edges`, the label that it leads to and the line that jumps.
+    pub jumps: Vec<(u32, Site)>,
+    pub tables: Vec<JumpTable>,
+    /// By variable.
+    pub hooks: std::collections::BTreeMap<u32, Hooks<A>>,
+    /// The offsets of each of the user's areas.
+    pub areas: Vec<Range<u32>>,
+    /// The labels that are bound in it, in order, with their blocks.
+    pub labels: Vec<(u32, u32)>,
+    /// Some variable is read beyond its declared width.
+    pub has_wide_reads: bool,
+    /// The integer variables whose first write is narrower than they are.
+    pub partly_written: Vec<u32>,
+    /// Variables that hold the address of a label, by label.
+    pub label_addresses: Vec<(u32, u32)>,
+    pub summary: Summary<A>,
+}
+
+/// What the frame and the inserted code depend on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Summary<A: Arch> {
+    pub rules: &'static Rules,
+    pub frame_pointer: FramePointer,
+    /// The `Usage` marks of all instructions and variables.
+    pub marks: u8,
+    pub areas_size: u32,
+    pub areas_alignment: u32,
+    /// The most stack that a call's arguments take, if there is a call.
+    pub outgoing: Option<u32>,
+    /// The stack space of the parameters.
+    pub incoming: u32,
+    /// How many bytes below the stack pointer are safe from signals.
+    pub red_zone: u32,
+    pub notes: A::Notes,
+}
+
+impl<A: Arch> Summary<A> {
+    pub fn new(rules: &'static Rules, frame_pointer: FramePointer) -> Self {
+        Self {
+            rules,
+            frame_pointer,
+            marks: 0,
+            areas_size: 0,
+            areas_alignment: 1,
+            outgoing: None,
+            incoming: 0,
+            red_zone: 0,
+            notes: A::Notes::default(),
+        }
+    }
+
+    #[inline]
+    pub fn uses(&self, marks: u8) -> bool {
+        self.marks & marks != 0
+    }
+}
+
+impl<A: Spec> Body<A> {
+    pub fn new() -> Self {
+        Self {
+            function: Function::default(),
+            declarations: Vec::new(),
+            ops: Vec::new(),
+            extras: Vec::new(),
+            jumps: Vec::new(),
+            tables: Vec::new(),
+            hooks: Default::default(),
+            areas: Vec::new(),
+            labels: Vec::new(),
+            has_wide_reads: false,
+            partly_written: Vec::new(),
+            label_addresses: Vec::new(),
+            summary: Summary::new(A::ANY_RULES, FramePointer::Kept),
+        }
+    }
+
+    pub fn reset(&mut self, summary: Summary<A>) {
+        self.function.reset();
+        self.declarations.clear();
+        self.ops.clear();
+        self.extras.clear();
+        self.jumps.clear();
+        self.tables.clear();
+        self.areas.clear();
+        self.labels.clear();
+        self.has_wide_reads = false;
+        self.partly_written.clear();
+        self.label_addresses.clear();
+        self.drop_hooks();
+        self.summary = summary;
+    }
+
+    /// Each instruction, with its uses.
+    pub fn instructions(&self) -> impl Iterator<Item = (&Op<A>, &[Use])> {
+        let mut rest = &self.function.uses[..];
+        (self.ops.iter().zip(&self.function.insts)).map(move |(op, inst)| {
+            let uses;
+            (uses, rest) = rest.split_at(inst.use_count.into());
+            (op, uses)
+        })
+    }
+
+    #[cold]
+    pub fn shrink_to_fit(&mut self) {
+        self.function.shrink_to_fit();
+        self.declarations.shrink_to_fit();
+        self.ops.shrink_to_fit();
+        self.extras.shrink_to_fit();
+        self.jumps.shrink_to_fit();
+    }
+
+    #[inline]
+    pub fn drop_hooks(&mut self) {
+        if !self.hooks.is_empty() {
+            self.hooks.clear();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! What the checker asks of an architecture.
+
+use crate::abi::Convention;
+use crate::arch::Arch;
+use crate::regalloc::RegSet;
+
+/// A second statement of the facts that an allocation rests on. It is written from the manuals and
+/// shares no table with the allocator, so that a mistake in one shows against the other.
+pub(crate) trait Check: Arch {
+    /// The registers of a bank that the target has.
+    fn registers(target: Self::Target, bank: u8) -> RegSet;
+
+    /// The registers that an operand with a restricted constraint can name.
+    fn restricted(target: Self::Target) -> RegSet;
+
+    /// What a call may destroy. All else the callee must save.
+    fn damage_of_call(convention: Convention) -> Damage;
+
+    /// What an instruction destroys beside its operands, if anything.
+    fn damage_of(overload: Self::Overload) -> Option<Damage>;
+
+    /// The alignment of the stack that a callee may count on.
+    fn stack_alignment(convention: Convention) -> u32;
+
+    /// How many bytes of a register an instruction transfers, unless it fills the register anyway.
+    fn transferred_bytes(overload: Self::Overload) -> Option<u8>;
+}
+
+/// The registers that lose their values.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Damage {
+    pub lost: RegSet,
+    /// These keep only their low `kept_bytes`.
+    pub cut: RegSet,
+    pub kept_bytes: u8,
+}
+
+impl Damage {
+    pub fn destroys(self, reg: u8, bytes: u8) -> bool {
+        self.lost.has(reg) || (self.cut.has(reg) && bytes > self.kept_bytes)
+    }
+}

@@ -1,0 +1,225 @@
+//! Turns the instructions, edits and stubs into steps, in the order that they are emitted.
+
+use std::collections::HashMap;
+
+use super::facts::Check;
+use super::fault::{ensure, fault};
+use super::operand::Operands;
+use super::step::{Cell, Destination, Place, Program, Step};
+use crate::Error;
+use crate::arch::Arch;
+use crate::compiler::arch::Spec;
+use crate::compiler::job::Job;
+use crate::compiler::op::{Extra, Op, Opcode};
+use crate::compiler::usage::Shape;
+use crate::regalloc::{Action, Edit, Kind, NO_REG, NONE, Use, Var};
+
+struct Lowering<'a, A: Arch> {
+    job: &'a Job<'a, A>,
+    operands: Operands<'a, A>,
+    program: Program,
+    /// How many uses write each variable.
+    writes: Vec<u32>,
+    /// The jump of each edge that has a stub, once it has been seen.
+    stubbed: HashMap<u32, u32>,
+    inst: u32,
+    edge: u32,
+    table: usize,
+}
+
+pub(super) fn function<A: Spec + Check>(
+    job: &Job<'_, A>,
+    target: A::Target,
+) -> Result<Program, Error> {
+    let (body, function) = (job.body, &job.body.function);
+    let mut writes = vec![0; function.vars.len()];
+    for used in function.uses.iter().filter(|used| used.is(Use::WRITE)) {
+        writes[used.var as usize] += 1;
+    }
+    let given = |(var, &writes): (&Var, &u32)| writes == 0 && var.constant != NONE;
+    let mut lowering = Lowering {
+        job,
+        operands: Operands::new(job, target),
+        program: Program {
+            given: function.vars.iter().zip(&writes).map(given).collect(),
+            ..Program::default()
+        },
+        writes,
+        stubbed: job.edits.stubs.iter().map(|stub| (stub.edge, 0)).collect(),
+        inst: 0,
+        edge: 0,
+        table: 0,
+    };
+    let (mut uses, mut extras) = (&function.uses[..], &body.extras[..]);
+    let mut edits = &job.edits.inline[..];
+    for (index, (op, inst)) in body.ops.iter().zip(&function.insts).enumerate() {
+        let (own_uses, own_extras, own_edits);
+        let is_own = |edit: &&Edit| edit.before as usize == index;
+        (own_uses, uses) = uses.split_at(inst.use_count.into());
+        (own_extras, extras) = extras.split_at(op.extras.into());
+        (own_edits, edits) = edits.split_at(edits.iter().take_while(is_own).count());
+        lowering.inst = index as u32;
+        lowering
+            .instruction(op, inst.kind, own_uses, own_extras, own_edits)
+            .map_err(|error| body.blame(index, error))?;
+    }
+    ensure(edits.is_empty(), "an edit is out of order")?;
+    lowering.stubs()?;
+    Ok(lowering.program)
+}
+
+impl<A: Spec + Check> Lowering<'_, A> {
+    fn push(&mut self, step: Step) {
+        self.program.steps.push(step);
+        self.program.origins.push(self.inst);
+    }
+
+    fn instruction(
+        &mut self,
+        op: &Op<A>,
+        kind: Kind,
+        uses: &[Use],
+        extras: &[Extra],
+        edits: &[Edit],
+    ) -> Result<(), Error> {
+        if let (Opcode::Note, Kind::Boundary(_) | Kind::StackParam) = (op.code, kind) {
+            // Parameters are in their places before any edit runs.
+            for used in uses {
+                let cell = self.operands.arrival(used)?;
+                self.push(Step::Write(used.var, cell));
+            }
+            return self.edits(edits);
+        }
+        ensure(
+            op.code != Opcode::Unpop || edits.is_empty(),
+            "an edit runs while the stack pointer is displaced",
+        )?;
+        self.edits(edits)?;
+        if kind == Kind::Spill {
+            return Ok(());
+        }
+        if let (Opcode::Constant | Opcode::Immediate(_), [used @ Use { reg: NO_REG, .. }]) =
+            (op.code, uses)
+        {
+            ensure(self.has_one_value(used.var), "a write is left out")?;
+            self.push(Step::Settle(used.var, None));
+            return Ok(());
+        }
+        self.operands.check_instruction(op, uses)?;
+        self.operands.check_widths(op, uses)?;
+        for used in uses {
+            if self.operands.reads(op, used, extras) {
+                self.push(Step::Read(used.var, self.operands.read_cell(used)?));
+            }
+        }
+        let damage = match op.code {
+            Opcode::Call(_, convention) => Some(A::damage_of_call(convention)),
+            _ => op.overload().and_then(A::damage_of),
+        };
+        if let Some(damage) = damage {
+            self.push(Step::Clobber(damage));
+        }
+        for used in uses.iter().filter(|used| used.is(Use::WRITE)) {
+            let cell = self.operands.written_cell(op, used)?;
+            self.push(match self.has_one_value(used.var) {
+                true => Step::Settle(used.var, Some(cell)),
+                false => Step::Write(used.var, cell),
+            });
+        }
+        self.flow(op, extras);
+        Ok(())
+    }
+
+    fn has_one_value(&self, var: u32) -> bool {
+        let is_constant = self.job.body.function.vars[var as usize].constant != NONE;
+        is_constant && self.writes[var as usize] <= 1
+    }
+
+    fn flow(&mut self, op: &Op<A>, extras: &[Extra]) {
+        let shape = op.usage().map(|usage| usage.shape);
+        match (op.code, extras) {
+            (Opcode::Label, &[Extra::Label { index, .. }]) => {
+                self.push(Step::Label(Destination::Label(index)));
+            }
+            (Opcode::Jump(_), _) => self.jump(),
+            (Opcode::TableJump(_), _) => {
+                (0..self.job.body.tables[self.table].edge_count).for_each(|_| self.jump());
+                self.table += 1;
+            }
+            _ => {}
+        }
+        let stops = matches!(op.code, Opcode::TableJump(_) | Opcode::Return);
+        if stops || matches!(shape, Some(Shape::Jump | Shape::Trap)) {
+            self.push(Step::Stop);
+        }
+    }
+
+    fn jump(&mut self) {
+        let target = match self.stubbed.get_mut(&self.edge) {
+            Some(jump) => {
+                *jump = self.inst;
+                Destination::Stub(self.edge)
+            }
+            None => self.destination(self.edge),
+        };
+        self.push(Step::Jump(target));
+        self.edge += 1;
+    }
+
+    fn destination(&self, edge: u32) -> Destination {
+        Destination::Label(self.job.body.jumps[edge as usize].0)
+    }
+
+    fn stubs(&mut self) -> Result<(), Error> {
+        let (edits, body) = (self.job.edits, self.job.body);
+        let ascending = edits.stubs.is_sorted_by(|a, b| a.edge < b.edge);
+        ensure(ascending, "a stub is out of order")?;
+        for stub in &edits.stubs {
+            self.inst = self.stubbed[&stub.edge];
+            self.push(Step::Stop);
+            self.push(Step::Label(Destination::Stub(stub.edge)));
+            self.edits(edits.of_stub(stub))
+                .map_err(|error| body.blame(self.inst as usize, error))?;
+            self.push(Step::Jump(self.destination(stub.edge)));
+        }
+        Ok(())
+    }
+
+    fn edits(&mut self, edits: &[Edit]) -> Result<(), Error> {
+        for edit in edits {
+            let step = self.edit(edit)?;
+            self.push(step);
+        }
+        Ok(())
+    }
+
+    fn edit(&self, edit: &Edit) -> Result<Step, Error> {
+        let (id, operands) = (edit.var, &self.operands);
+        let var = &self.job.body.function.vars[id as usize];
+        let register = |reg| operands.register(id, reg);
+        let storage = || match var.is(Var::HOOKED) {
+            _ if var.priority == 0 => Err(operands.spilled_despite_priority(id)),
+            true => Ok(Cell {
+                place: Place::Hook(id),
+                bytes: var.size,
+            }),
+            false => operands.slot(id),
+        };
+        let copy = |to, from: Cell| Step::Copy {
+            to,
+            from: from.place,
+        };
+        Ok(match edit.action {
+            Action::Move { to, from } => copy(register(to)?, register(from)?),
+            Action::Swap(a, b) if a == b => return Err(fault("a register swaps with itself")),
+            Action::Swap(a, b) => Step::Swap(register(a)?, register(b)?),
+            Action::Store(from) => copy(storage()?, register(from)?),
+            Action::Load(to) if var.is_constant() => {
+                ensure(self.has_one_value(id), "a variable that changes is remade")?;
+                Step::Remake(id, register(to)?)
+            }
+            Action::Load(to) => copy(register(to)?, storage()?),
+            Action::Receive(to) => copy(register(to)?, operands.slot(id)?),
+        })
+    }
+}

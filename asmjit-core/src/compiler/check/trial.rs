@@ -1,0 +1,46 @@
+//! Verifies that a short way emits what the general way does.
+
+use super::fault::{ensure, fault};
+use crate::Error;
+use crate::code::{Isa, Position, Section};
+use crate::compiler::op::Rest;
+
+/// What a short way did, and was then taken back.
+pub(in crate::compiler) struct Trial {
+    start: Position,
+    end: Position,
+    bytes: Vec<u8>,
+    left: [usize; 3],
+}
+
+/// How far the emitter has got.
+fn left(rest: &Rest<'_>) -> [usize; 3] {
+    [rest.uses.len(), rest.extras.len(), rest.edge]
+}
+
+impl Trial {
+    /// Takes back what was emitted from `start` on.
+    pub fn take<I: Isa>(section: &mut Section<I>, start: Position, rest: &Rest<'_>) -> Self {
+        let (end, bytes) = (section.position(), section.bytes_since(start).to_vec());
+        section.truncate(start);
+        Self {
+            start,
+            end,
+            bytes,
+            left: left(rest),
+        }
+    }
+
+    pub fn compare<I: Isa>(self, section: &Section<I>, rest: &Rest<'_>) -> Result<(), Error> {
+        let (short, general) = (&self.bytes, section.bytes_since(self.start));
+        if short != general || self.end != section.position() {
+            return Err(fault(format_args!(
+                "the short way emits {short:02X?}, not {general:02X?}"
+            )));
+        }
+        ensure(
+            self.left == left(rest),
+            "the short way takes other operands",
+        )
+    }
+}

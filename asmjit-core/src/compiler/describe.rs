@@ -1,0 +1,137 @@
+//! Errors and comments, in the user's terms.
+
+use super::arch::Spec;
+use super::body::Body;
+use super::op::{Anchor, Extra, Opcode, part};
+use super::usage::Refusal;
+use crate::regalloc::{Cause, Fault, Use};
+use crate::{Error, ErrorKind};
+
+impl<A: Spec> Body<A> {
+    pub fn name(&self, var: u32) -> String {
+        match self.declarations[var as usize].name {
+            "" => format!("%{var}"),
+            name => name.escape_debug().to_string(),
+        }
+    }
+
+    /// The names of the variables of `uses`, in the order of the operands.
+    pub fn names(&self, uses: &[Use]) -> String {
+        in_order(self.operands(uses))
+    }
+
+    fn operands(&self, uses: &[Use]) -> Vec<(u8, String)> {
+        uses.iter().map(|u| (u.operand, self.name(u.var))).collect()
+    }
+
+    /// Instruction `inst` as the user might have written it. Linear; for errors only.
+    pub fn spell(&self, inst: usize) -> String {
+        let op = self.ops[inst];
+        let counts = self.function.insts[..inst].iter();
+        let first: usize = counts.map(|inst| usize::from(inst.use_count)).sum();
+        let uses = &self.function.uses[first..][..self.function.insts[inst].use_count.into()];
+        let first: usize = self.ops[..inst]
+            .iter()
+            .map(|op| usize::from(op.extras))
+            .sum();
+        let extras = &self.extras[first..][..op.extras.into()];
+
+        let head = match (op.code, op.overload()) {
+            (Opcode::Call(..), _) => "invoke",
+            (Opcode::Return, _) => "return",
+            (Opcode::TableJump(_), _) => "jmp_table",
+            (_, Some(overload)) => A::mnemonic(overload),
+            (Opcode::Label | Opcode::Align | Opcode::Note | Opcode::Unpop, _) => {
+                return self.names(uses);
+            }
+            _ => "mov",
+        };
+        let mut operands = self.operands(uses);
+        let address = part::BASE..=part::V512_INDEX;
+        let terms = operands.extract_if(.., |operand| address.contains(&operand.0));
+        let mut terms: Vec<_> = terms.map(|term| term.1).collect();
+        for extra in extras {
+            match *extra {
+                Extra::Imm { at, bits, .. } => operands.push((at, bits.to_string())),
+                Extra::Memory(memory) => {
+                    if memory.anchor != Anchor::None || memory.displacement != 0 {
+                        terms.push("..".into());
+                    }
+                    operands.push((memory.at, format!("[{}]", terms.join(" + "))));
+                }
+                Extra::Label { .. } | Extra::Modifiers { .. } => {}
+            }
+        }
+        format!("{head}({})", in_order(operands))
+    }
+
+    /// Adds the line and the text of instruction `inst` to an error in it.
+    #[cold]
+    pub fn blame(&self, inst: usize, error: Error) -> Error {
+        let error = error.at(self.ops[inst].site);
+        match self.spell(inst) {
+            text if text.is_empty() => error,
+            text => error.within(text),
+        }
+    }
+
+    #[cold]
+    pub fn explain(&self, fault: Fault) -> Error {
+        let name = self.name(fault.var);
+        let (kind, message) = match fault.cause {
+            Cause::Uninitialized => (
+                ErrorKind::Uninitialized,
+                format!(
+                    "`{name}` is read here, but no path has written it before; give it a value \
+                     first, or say `undefined({name})` if any will do"
+                ),
+            ),
+            Cause::PinnedCrowdedOut => (
+                ErrorKind::Allocation,
+                format!(
+                    "`{name}` has priority 0, so it is never spilled, but too few registers are \
+                     left here; give it or another variable a priority above 0"
+                ),
+            ),
+            Cause::PinnedClobbered => (
+                ErrorKind::Allocation,
+                format!(
+                    "`{name}` has priority 0, so it is never spilled, but no register that \
+                     survives this is left for it; give it a priority above 0"
+                ),
+            ),
+            Cause::PinnedSpilled => (
+                ErrorKind::Allocation,
+                format!("`spill` needs a slot, and `{name}` has priority 0, so it has none"),
+            ),
+        };
+        self.blame(fault.inst as usize, Error::new(kind, message))
+    }
+}
+
+/// Why a `Compiler` does not take `overload`, and what to write instead.
+#[cold]
+pub(super) fn refusal<A: Spec>(overload: A::Overload, reason: Refusal) -> Error {
+    let message = match reason {
+        Refusal::Call => "a `Compiler` sets up calls itself; use `invoke(f, args..)`".into(),
+        Refusal::Return => "a `Compiler` writes the epilog itself; use `return`".into(),
+        Refusal::Jump => "a `Compiler` must know where a jump goes; jump to a label, or use \
+                          `jmp_table(index, &labels)`"
+            .into(),
+        Refusal::Stack => "a `Compiler` owns the stack pointer; keep the value in a variable, or \
+                           in an area from `stack(size, align)`"
+            .into(),
+        Refusal::Unlisted => "it changes registers that no operand stands for, so a `Compiler` \
+                              cannot keep variables safe from it; use an `Assembler`"
+            .into(),
+        Refusal::Unallocated | Refusal::Implicit => A::advice(overload, reason),
+    };
+    Error::new(ErrorKind::Operand, message)
+}
+
+/// Joins the texts of operands by their positions.
+fn in_order(mut operands: Vec<(u8, String)>) -> String {
+    operands.sort_by_key(|operand| operand.0);
+    let texts: Vec<_> = operands.into_iter().map(|operand| operand.1).collect();
+    texts.join(", ")
+}

@@ -1,0 +1,156 @@
+//! Jumps, the stubs that hold the moves of their edges, and jump tables.
+
+use super::writer::{Writer, of_stub};
+use crate::compiler::arch::{Assemble, Emit};
+use crate::compiler::op::{Extra, Op};
+use crate::compiler::usage::Shape;
+use crate::operand::Operand;
+use crate::regalloc::Use;
+use crate::view::View;
+use crate::{Error, Label};
+
+impl<A: Emit> Writer<'_, A> {
+    /// Where the next edge jumps to: its own label, or that of its stub.
+    #[inline]
+    fn next_target(&mut self) -> Label {
+        let edge = self.rest.edge;
+        self.rest.edge += 1;
+        if edge != self.rest.next_stubbed_edge {
+            return self.label(self.body.jumps[edge].0);
+        }
+        let label = self.new_label();
+        self.edges.waiting.push((label, self.edges.stub));
+        self.edges.stub += 1;
+        self.rest.next_stubbed_edge = of_stub(self.job.edits, self.edges.stub);
+        label
+    }
+
+    pub(super) fn jump(
+        &mut self,
+        op: &Op<A>,
+        overload: A::Overload,
+        uses: &[Use],
+        extras: &[Extra],
+    ) -> Result<(), Error> {
+        let stubs = self.edges.stub;
+        let target = self.next_target();
+        if uses.is_empty() && extras.is_empty() {
+            A::encode(self, overload, &[Operand::Label(target)], 0, None)?;
+            self.comment(|_| String::new());
+        } else {
+            let stub = self.edges.waiting.pop_if(|_| self.edges.stub > stubs);
+            self.short_jump(op, overload, uses, extras, target, stub)?;
+        }
+        match A::usage(overload).shape {
+            Shape::Jump => self.flush_stubs(),
+            _ => Ok(()),
+        }
+    }
+
+    /// A jump with variables or modifiers, which may reach only a stub that is close by. One with
+    /// variables has no long form, and no user can tell how much spill code it must cross, so
+    /// without a stub it gets a relay.
+    fn short_jump(
+        &mut self,
+        op: &Op<A>,
+        overload: A::Overload,
+        uses: &[Use],
+        extras: &[Extra],
+        target: Label,
+        stub: Option<(Label, usize)>,
+    ) -> Result<(), Error> {
+        let relay = (stub.is_none() && !uses.is_empty()).then(|| self.new_label());
+        self.instruction(op, overload, uses, extras, relay.or(Some(target)))?;
+        if stub.is_none() && relay.is_none() {
+            return Ok(());
+        }
+        let (over, tracked) = (self.new_label(), self.tracked);
+        if A::usage(overload).shape != Shape::Jump {
+            A::jump(self, over)?;
+        }
+        if let Some(stub) = stub {
+            self.stub(stub)?;
+        } else if let Some(relay) = relay {
+            self.bind(relay);
+            A::jump(self, target)?;
+        }
+        self.bind(over);
+        self.tracked = tracked;
+        Ok(())
+    }
+
+    pub(super) fn table_jump(
+        &mut self,
+        op: &Op<A>,
+        overload: A::Overload,
+        uses: &[Use],
+        extras: &[Extra],
+    ) -> Result<(), Error> {
+        for _ in 0..self.body.tables[self.edges.table].edge_count {
+            let target = self.next_target();
+            self.edges.table_targets.push(target);
+        }
+        self.edges.table += 1;
+        self.instruction(op, overload, uses, extras, None)?;
+        self.flush_stubs()
+    }
+
+    pub(super) fn has_waiting_stubs(&self) -> bool {
+        !self.edges.waiting.is_empty()
+    }
+
+    /// Emits the waiting stubs. Execution must not fall into this place.
+    pub(super) fn flush_stubs(&mut self) -> Result<(), Error> {
+        if self.has_waiting_stubs() {
+            let waiting = std::mem::take(&mut self.edges.waiting);
+            waiting.into_iter().try_for_each(|stub| self.stub(stub))?;
+        }
+        Ok(())
+    }
+
+    fn stub(&mut self, (label, number): (Label, usize)) -> Result<(), Error> {
+        let (edits, body) = (self.job.edits, self.body);
+        let stub = &edits.stubs[number];
+        let (target, site) = body.jumps[stub.edge as usize];
+        self.site = site;
+        self.bind(label);
+        self.note_line();
+        self.pad_if_table_target(target)?;
+        for edit in edits.of_stub(stub) {
+            self.edit(edit).map_err(|error| error.at(site))?;
+        }
+        let target = self.label(target);
+        A::jump(self, target)
+    }
+
+    pub(super) fn pad_if_table_target(&mut self, label: u32) -> Result<(), Error> {
+        match self.edges.padded_labels.binary_search(&label) {
+            Ok(_) => {
+                self.watch.expect_frame();
+                A::landing_pad(self)
+            }
+            Err(_) => Ok(()),
+        }
+    }
+
+    /// Emits the data of the jump tables.
+    pub(super) fn tables(&mut self) {
+        let mut targets = &self.edges.table_targets[..];
+        for table in &self.body.tables {
+            let start = self.label(table.label);
+            self.asm.section_mut().pad_data(4, table.site);
+            self.asm.section_mut().bind_label(start, table.site);
+            for &edge in &table.entries {
+                let target = targets[(edge - table.entries[0]) as usize];
+                match self.native == View::R64 {
+                    true => self
+                        .asm
+                        .section_mut()
+                        .emit_distance(target, start, table.site),
+                    false => self.asm.section_mut().emit_address(target, table.site),
+                }
+            }
+            targets = &targets[table.edge_count..];
+        }
+    }
+}

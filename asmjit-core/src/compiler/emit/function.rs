@@ -1,0 +1,195 @@
+//! The order in which a function is emitted: prolog, edits and instructions, epilog, tables.
+
+use super::writer::Writer;
+use crate::abi::Convention;
+use crate::compiler::arch::{Assemble, Emit};
+use crate::compiler::check;
+use crate::compiler::check::Trial;
+use crate::compiler::job::Job;
+use crate::compiler::op::{Extra, Op, Opcode};
+use crate::compiler::output::Output;
+use crate::imm::Imm;
+use crate::{Error, ErrorKind, Label};
+
+pub(in crate::compiler) fn function<A: Emit>(
+    job: &Job<'_, A>,
+    asm: &mut A::Assembler,
+    output: &mut Output,
+) -> Result<(), Error> {
+    let (declared, target) = (job.declared, asm.target());
+    let section = asm.section_mut();
+    if output.has_functions() {
+        section.align_code(Imm::new(A::FUNCTION_ALIGNMENT), declared.site);
+    }
+    section.bind_label(declared.label, declared.site);
+    let start = section.position();
+
+    let mut writer = Writer::new(job, asm, output);
+    writer.note_line();
+    if A::has_landing_pads(target) {
+        A::landing_pad(&mut writer)?;
+    }
+    A::prolog(&mut writer)?;
+    writer.instructions()?;
+    writer.epilog()?;
+    let is_foreign_c = declared.signature.convention == Convention::C
+        && A::c_convention(target) != Convention::C.on_host();
+    let extent = start..writer.asm.section().position();
+    writer.output.add_function(job.index, extent, is_foreign_c);
+    writer.tables();
+    Ok(())
+}
+
+impl<A: Emit> Writer<'_, A> {
+    fn instructions(&mut self) -> Result<(), Error> {
+        let (body, mut index) = (self.body, 0);
+        while let Some(op) = body.ops.get(index) {
+            self.site = op.site;
+            if self.verbose && !matches!(op.code, Opcode::Label) {
+                self.note_line();
+            }
+            while let [edit, later @ ..] = self.edits
+                && edit.before as usize == index
+            {
+                self.edit(edit).map_err(|error| body.blame(index, error))?;
+                self.edits = later;
+            }
+            let mut trial = None;
+            if self.needs_only_bytes() {
+                if check::is_on() && !matches!(op.code, Opcode::Label) {
+                    trial =
+                        self.try_and_take_back(|w| w.run_encoders(&body.ops[index..=index]) > 0);
+                } else {
+                    let next_edit = self.edits.first().map(|edit| edit.before as usize);
+                    let end = if check::is_on() {
+                        Some(index + 1)
+                    } else {
+                        next_edit
+                    };
+                    let count = self.run_encoders(&body.ops[index..end.unwrap_or(body.ops.len())]);
+                    if count > 0 {
+                        index += count;
+                        continue;
+                    }
+                }
+            }
+            let emitted = self.op(index, op).and_then(|()| self.compare_with(trial));
+            emitted.map_err(|error| body.blame(index, error))?;
+            index += 1;
+        }
+        Ok(())
+    }
+
+    /// Whether instructions need no comment, line or landing pad, and nothing to be tracked.
+    #[inline]
+    fn needs_only_bytes(&self) -> bool {
+        !self.verbose && self.edges.padded_labels.is_empty() && A::allows_encoders(self)
+    }
+
+    /// Returns how many of `ops` their encoders have emitted.
+    #[inline(never)]
+    fn run_encoders(&mut self, ops: &[Op<A>]) -> usize {
+        let (asm, rest) = (&mut *self.asm, &mut self.rest);
+        let declined = |op: &Op<A>| !op.encoder.is_some_and(|encode| encode(asm, rest, op));
+        ops.iter().position(declined).unwrap_or(ops.len())
+    }
+
+    /// For the checker: runs a short way, and keeps only a record of what it did, if it accepted.
+    pub(super) fn try_and_take_back(
+        &mut self,
+        short: impl FnOnce(&mut Self) -> bool,
+    ) -> Option<Trial> {
+        let (start, rest) = (self.asm.section().position(), self.rest);
+        let trial = short(self).then(|| Trial::take(self.asm.section_mut(), start, &self.rest));
+        self.rest = rest;
+        trial
+    }
+
+    /// The general way has now emitted what a short way was tried on, and must have done the same.
+    #[inline]
+    pub(super) fn compare_with(&self, trial: Option<Trial>) -> Result<(), Error> {
+        trial.map_or(Ok(()), |trial| {
+            trial.compare(self.asm.section(), &self.rest)
+        })
+    }
+
+    /// The general way to emit instruction `index`.
+    #[inline]
+    fn op(&mut self, index: usize, op: &Op<A>) -> Result<(), Error> {
+        let (rest, use_count) = (&mut self.rest, self.body.function.insts[index].use_count);
+        let (uses, extras);
+        (uses, rest.uses) = rest.uses.split_at(use_count.into());
+        (extras, rest.extras) = rest.extras.split_at(op.extras.into());
+        self.watch.expect_op(op);
+        match (op.code, uses, extras) {
+            (Opcode::Copy(_) | Opcode::Move, [from, to], _) if from.reg == to.reg => Ok(()),
+            (Opcode::Instruction(overload) | Opcode::Copy(overload), ..) => {
+                self.instruction(op, overload, uses, extras, None)
+            }
+            (Opcode::Adaptive(overload), ..) => self.instruction(
+                op,
+                A::adapt(&self.body.summary, overload),
+                uses,
+                extras,
+                None,
+            ),
+            (Opcode::Move, [from, to], _) => self.copy(from, to),
+            (Opcode::Constant | Opcode::Immediate(_), [target], [value]) => {
+                self.constant(target, value)
+            }
+            (Opcode::Load | Opcode::Store(_), [.., used], [Extra::Memory(memory)]) => {
+                self.load_or_store(op, used, memory, uses)
+            }
+            (Opcode::Jump(overload), ..) => self.jump(op, overload, uses, extras),
+            (Opcode::TableJump(overload), ..) => self.table_jump(op, overload, uses, extras),
+            (Opcode::Call(overload, _), ..) => {
+                A::before_call(self)?;
+                self.instruction(op, overload, uses, extras, None)
+            }
+            (Opcode::Unpop, _, &[Extra::Imm { bits, .. }]) => A::lower_stack(self, bits),
+            (Opcode::Return, ..) => self.leave(index),
+            (Opcode::Label, _, &[Extra::Label { index, .. }]) => {
+                self.bind_join(self.label(index));
+                self.pad_if_table_target(index)
+            }
+            (Opcode::Align, _, &[Extra::Imm { bits, range, .. }]) => {
+                self.asm
+                    .section_mut()
+                    .align_code(Imm { bits, range }, op.site);
+                Ok(())
+            }
+            (Opcode::Note, ..) => Ok(()),
+            _ => Err(Error::new(ErrorKind::Internal, "it lacks its operands")),
+        }
+    }
+
+    /// Binds a label that may be reached from anywhere in the function.
+    fn bind_join(&mut self, label: Label) {
+        self.tracked = A::tracked_at_label(&self.body.summary);
+        self.bind(label);
+    }
+
+    /// The return at instruction `index`.
+    fn leave(&mut self, index: usize) -> Result<(), Error> {
+        let mut later = self.body.ops[index + 1..].iter();
+        let is_last = later.all(|op| matches!(op.code, Opcode::Label));
+        if is_last && !self.has_waiting_stubs() {
+            return Ok(());
+        }
+        if !A::try_bare_return(self)? {
+            let epilog = self.epilog.unwrap_or_else(|| self.new_label());
+            self.epilog = Some(epilog);
+            A::jump(self, epilog)?;
+        }
+        self.flush_stubs()
+    }
+
+    fn epilog(&mut self) -> Result<(), Error> {
+        self.flush_stubs()?;
+        self.watch.expect_frame();
+        if let Some(epilog) = self.epilog {
+            self.bind_join(epilog);
+        }
+        A::epilog(self)
+    }
+}

@@ -1,0 +1,13 @@
+//! Emits an allocated function through the assembler.
+//!
+//! An instruction goes the general way of `instruction` or `transfer`, unless its `Encoder` takes
+//! it.
+
+mod edge;
+mod function;
+mod instruction;
+mod transfer;
+mod writer;
+
+pub(super) use function::function;
+pub(crate) use writer::Writer;

@@ -1,0 +1,198 @@
+//! What is known while a function is emitted, and the addresses that follow from it.
+
+use crate::Label;
+use crate::arch::Arch;
+use crate::code::FrameChange;
+use crate::compiler::arch::{Assemble, Spec};
+use crate::compiler::body::Body;
+use crate::compiler::check::Watch;
+use crate::compiler::job::Job;
+use crate::compiler::op::{Anchor, Memory, Rest, part};
+use crate::compiler::output::Output;
+use crate::error::Site;
+use crate::operand::{Address, Base, Register, Width};
+use crate::regalloc::{Edit, Edits, Use};
+use crate::view::View;
+
+pub(crate) struct Writer<'a, A: Arch> {
+    pub job: &'a Job<'a, A>,
+    pub body: &'a Body<A>,
+    pub asm: &'a mut A::Assembler,
+    pub(super) output: &'a mut Output,
+    pub rest: Rest<'a>,
+    /// The inline edits that have yet to be emitted.
+    pub(super) edits: &'a [Edit],
+    /// The view of a pointer.
+    pub native: View,
+    /// Instructions get comments or source lines.
+    pub(super) verbose: bool,
+    /// The line that the current instruction is for.
+    pub site: Site,
+    pub tracked: A::Tracked,
+    /// The label of the epilog, once a return has needed it.
+    pub(super) epilog: Option<Label>,
+    pub(super) edges: Cursor,
+    pub watch: Watch,
+}
+
+/// How far the stubs and tables have been emitted.
+#[derive(Default)]
+pub(super) struct Cursor {
+    pub stub: usize,
+    pub table: usize,
+    /// The stubs that wait for a place which execution does not fall into: label and number.
+    pub waiting: Vec<(Label, usize)>,
+    /// Where the edges of all tables lead, in the order of the edges.
+    pub table_targets: Vec<Label>,
+    /// The labels of all tables, sorted, if the target wants landing pads.
+    pub padded_labels: Vec<u32>,
+}
+
+/// The edge of the stub with this number, if there is one.
+pub(super) fn of_stub(edits: &Edits, number: usize) -> usize {
+    let stub = edits.stubs.get(number);
+    stub.map_or(usize::MAX, |stub| stub.edge as usize)
+}
+
+impl<'a, A: Spec> Writer<'a, A> {
+    #[inline]
+    pub(super) fn new(
+        job: &'a Job<'a, A>,
+        asm: &'a mut A::Assembler,
+        output: &'a mut Output,
+    ) -> Self {
+        let (body, target) = (job.body, asm.target());
+        let mut edges = Cursor::default();
+        if A::has_landing_pads(target) {
+            let entries = body.tables.iter().flat_map(|table| &table.entries);
+            edges
+                .padded_labels
+                .extend(entries.map(|&edge| body.jumps[edge as usize].0));
+            edges.padded_labels.sort_unstable();
+        }
+        output.keeps_lines = crate::code::lines_wanted();
+        Self {
+            job,
+            body,
+            rest: Rest {
+                uses: &body.function.uses,
+                extras: &body.extras,
+                edge: 0,
+                next_stubbed_edge: of_stub(job.edits, 0),
+                jumps: &body.jumps,
+                slots: job.slots,
+            },
+            edits: &job.edits.inline,
+            native: if A::is_64_bit(target) {
+                View::R64
+            } else {
+                View::R32
+            },
+            verbose: asm.section().is_listing() || output.keeps_lines,
+            site: job.declared.site,
+            tracked: A::Tracked::default(),
+            epilog: None,
+            edges,
+            watch: Watch::default(),
+            asm,
+            output,
+        }
+    }
+
+    #[inline]
+    pub(super) fn label(&self, index: u32) -> Label {
+        self.asm.section().labels().label(index)
+    }
+
+    #[inline]
+    pub fn new_label(&mut self) -> Label {
+        self.asm.section_mut().new_label(self.site)
+    }
+
+    #[inline]
+    pub fn bind(&mut self, label: Label) {
+        self.asm.section_mut().bind_label(label, self.site);
+    }
+
+    /// Notes what the latest instruction did to the frame.
+    #[inline]
+    pub fn step(&mut self, change: FrameChange) {
+        self.output.add_step(self.asm.section().position(), change);
+    }
+
+    pub(super) fn note_line(&mut self) {
+        self.output
+            .add_line(self.asm.section().position(), self.site);
+    }
+
+    /// Comments on the latest instruction, if there is a listing.
+    #[inline]
+    pub(super) fn comment(&mut self, text: impl FnOnce(&Body<A>) -> String) {
+        if self.verbose && self.asm.section().is_listing() {
+            let (text, site) = (text(self.body), self.site);
+            let place = format!("{}:{}", site.file(), site.line());
+            let section = self.asm.section_mut();
+            match text.is_empty() {
+                true => section.annotate(&place),
+                false => section.annotate(&format!("{text} @ {place}")),
+            }
+        }
+    }
+
+    /// The address that `memory` and the base and index among `uses` make.
+    #[inline]
+    pub fn address(&self, memory: &Memory, uses: &[Use]) -> Address<A> {
+        let from = |base| Address {
+            base,
+            ..self.based(A::STACK.pointer, memory.displacement)
+        };
+        let in_frame = |start: i64| {
+            let offset = start + i64::from(memory.id);
+            self.based(A::STACK.pointer, memory.displacement.saturating_add(offset))
+        };
+        let mut address = match memory.anchor {
+            Anchor::None => from(Base::None),
+            Anchor::Label => from(Base::Label(self.label(memory.id))),
+            Anchor::Constant => from(Base::Constant(self.label(memory.id))),
+            Anchor::Area => in_frame(self.job.frame.areas),
+            Anchor::Outgoing => in_frame(0),
+        };
+        address.scale = memory.scale;
+        address.segment = memory.segment.checked_sub(1);
+        for used in uses {
+            let register = |view| Register::Physical(A::register(view, used.reg));
+            match used.operand {
+                part::BASE => address.base = Base::Register(register(self.native)),
+                part::INDEX => address.index = Some(register(self.native)),
+                part::V128_INDEX => address.index = Some(register(View::V128)),
+                part::V256_INDEX => address.index = Some(register(View::V256)),
+                part::V512_INDEX => address.index = Some(register(View::V512)),
+                _ => {}
+            }
+        }
+        address
+    }
+
+    #[inline]
+    pub fn based(&self, base: u8, displacement: i64) -> Address<A> {
+        let base = Base::Register(Register::Physical(A::register(self.native, base)));
+        Address {
+            displacement,
+            width: Width::Fixed,
+            ..Address::at(base)
+        }
+    }
+
+    /// What lies `offset` above the caller's stack pointer.
+    #[inline]
+    pub fn above_entry(&self, offset: i64) -> Address<A> {
+        let (base, displacement) = self.job.frame.above_entry::<A>(offset);
+        self.based(base, displacement)
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, var: u32) -> Address<A> {
+        let slot = self.rest.slots[var as usize];
+        self.based(slot.base, slot.displacement.into())
+    }
+}

@@ -1,0 +1,23 @@
+//! Has the `Compiler` of an architecture compiled once, in this crate.
+//!
+//! Generic code is compiled in each crate that uses it, unless it is `inline(never)` and a
+//! dependency has compiled it for the same types. So all that the builder calls is marked so.
+
+use std::hint::black_box;
+
+use super::arch::{Emit, Lower};
+use super::state::Compiler;
+
+/// Mentions each such method. An architecture calls it from a function that is not generic, and
+/// that nothing needs to call.
+pub(crate) fn mention<A: Lower + Emit>() {
+    macro_rules! mention {
+        ($($method:ident)*) => {$(black_box(Compiler::<A>::$method as *const ());)*};
+    }
+    mention! {
+        new set_listing finish
+        declare_function define_function begin_function bind_param leave_function end_function
+        record_instruction record_unmodified branch_if jump_table call_function keep_alive
+        assign_var store_var new_stack set_var_priority set_spill_hooks forget_value pin evict
+    }
+}

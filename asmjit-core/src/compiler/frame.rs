@@ -1,0 +1,175 @@
+//! The layout of a function's frame.
+//!
+//! From high addresses to low: stack parameters, return address, pushed registers, saved vector
+//! registers, padding, the user's areas, spill slots, outgoing arguments.
+
+use super::arch::Spec;
+use super::body::{FramePointer, Summary};
+use super::op::Slot;
+use crate::arch::Arch;
+use crate::regalloc::{Demands, RegSet, Var};
+use crate::{Error, ErrorKind};
+
+/// The largest frame.
+pub(crate) const MAX_FRAME: u64 = 1 << 30;
+pub(crate) const PAGE: u32 = 4096;
+
+#[cold]
+pub(crate) fn too_large() -> Error {
+    Error::new(ErrorKind::Limit, "the frame would be larger than 1 GiB")
+}
+
+/// `next_multiple_of` for a power of two, without its division.
+fn round_up(value: u64, alignment: u32) -> u64 {
+    (value + u64::from(alignment - 1)) & !u64::from(alignment - 1)
+}
+
+impl<A: Arch> Summary<A> {
+    /// The alignment that areas and calls need.
+    fn needed_alignment(&self) -> u32 {
+        let for_calls = if self.outgoing.is_some() { 16 } else { 1 };
+        self.areas_alignment.max(for_calls)
+    }
+
+    /// A realigned stack pointer can only be restored from a frame pointer.
+    pub fn has_frame_pointer(&self) -> bool {
+        self.frame_pointer == FramePointer::Kept
+            || self.needed_alignment() > self.rules.stack_alignment
+    }
+
+    /// Whether slots of this size will be aligned to it.
+    #[inline]
+    pub fn aligns_slots_of(&self, size: u8) -> bool {
+        self.frame_pointer == FramePointer::Kept || u32::from(size) <= self.rules.stack_alignment
+    }
+}
+
+/// A finished layout.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    pub frame_pointer: bool,
+    /// Not the frame pointer.
+    pub pushed: RegSet,
+    pub saved_vectors: RegSet,
+    /// The bytes of the return address and of the caller's frame pointer.
+    linkage: u32,
+    /// How far below the caller's stack pointer the pushed registers end.
+    pub pushed_depth: u32,
+    /// How far the stack pointer is lowered after the pushes.
+    pub allocated: u32,
+    /// What the stack pointer is then rounded down to.
+    pub realigned: Option<u32>,
+    /// How far the frame pointer is above the stack pointer in the body, if that is fixed.
+    frame_pointer_offset: Option<i64>,
+    /// From the stack pointer in the body.
+    pub slots: i64,
+    pub areas: i64,
+}
+
+impl Frame {
+    #[inline]
+    pub fn new<A: Spec>(summary: &Summary<A>, demands: Demands) -> Result<Self, Error> {
+        let word = summary.rules.word;
+        let frame_pointer = summary.has_frame_pointer();
+        let saved = demands.changed & summary.rules.callee_saved;
+        let (pushed, saved_vectors) = (saved & A::STACK.pushed, saved - A::STACK.pushed);
+        let linkage = word * (A::STACK.return_words + u32::from(frame_pointer));
+        let pushed_depth = linkage + word * pushed.len() as u32;
+
+        // Only vector slots are worth realigning the stack for.
+        let slot_alignment = match u32::from(demands.slots.alignment) {
+            size @ 16.. if summary.frame_pointer == FramePointer::Kept => size,
+            size => size.clamp(1, summary.rules.stack_alignment),
+        };
+        let alignment = summary.needed_alignment().max(slot_alignment).max(word);
+        let slots = round_up(summary.outgoing.unwrap_or(0).into(), slot_alignment);
+        let areas = round_up(slots + demands.slots.size, summary.areas_alignment);
+        let locals = areas + u64::from(summary.areas_size);
+        if locals > MAX_FRAME {
+            return Err(too_large());
+        }
+
+        let saves_depth = match saved_vectors.len() as u32 {
+            0 => pushed_depth,
+            count => pushed_depth.next_multiple_of(16) + A::STACK.saved_vector_bytes * count,
+        };
+        let realigned = (alignment > summary.rules.stack_alignment).then_some(alignment);
+        let rounding = if realigned.is_some() { word } else { alignment };
+        let depth = round_up(u64::from(saves_depth) + locals, rounding) as u32;
+        let mut allocated = depth - pushed_depth;
+        // Using the red zone saves the adjustment, and doubles the slots with a short displacement.
+        let mut below = 0;
+        // A frame that needs probes lies above the stack pointer, which is where they touch.
+        let is_simple_leaf = summary.outgoing.is_none() && realigned.is_none() && allocated < PAGE;
+        if is_simple_leaf {
+            below = allocated.min(summary.red_zone);
+            allocated -= below;
+        }
+        Ok(Self {
+            frame_pointer,
+            pushed,
+            saved_vectors,
+            linkage,
+            pushed_depth,
+            allocated,
+            realigned,
+            frame_pointer_offset: (frame_pointer && realigned.is_none())
+                .then(|| i64::from(pushed_depth + allocated - linkage)),
+            slots: slots as i64 - i64::from(below),
+            areas: areas as i64 - i64::from(below),
+        })
+    }
+
+    /// The register and displacement of what lies `offset` above the caller's stack pointer.
+    pub fn above_entry<A: Spec>(&self, offset: i64) -> (u8, i64) {
+        match self.frame_pointer {
+            true => (A::STACK.frame_pointer, offset + i64::from(self.linkage)),
+            false => (
+                A::STACK.pointer,
+                offset + i64::from(self.pushed_depth + self.allocated),
+            ),
+        }
+    }
+
+    /// Lists the address of each variable's slot, up to the last that has one.
+    #[inline]
+    pub fn locate_slots<A: Spec>(&self, vars: &[Var], slots: &mut Vec<Slot>) {
+        let last = vars
+            .iter()
+            .rposition(|var| var.is(Var::SPILLED | Var::ON_STACK));
+        let locate = |var: &Var| {
+            let (base, displacement) = match var.is(Var::ON_STACK) {
+                true => self.above_entry::<A>(var.slot.into()),
+                false => self.local::<A>(self.slots + i64::from(var.slot)),
+            };
+            // `MAX_FRAME` keeps it in range.
+            let displacement = displacement as i32;
+            Slot { base, displacement }
+        };
+        slots.clear();
+        slots.extend(vars[..last.map_or(0, |last| last + 1)].iter().map(locate));
+    }
+
+    /// The register and displacement of what lies `offset` above the stack pointer in the body.
+
+    #[inline]
+    fn local<A: Spec>(&self, offset: i64) -> (u8, i64) {
+        match self.frame_pointer_offset {
+            Some(above) if above - offset <= A::STACK.frame_pointer_reach => {
+                (A::STACK.frame_pointer, offset - above)
+            }
+            _ => (A::STACK.pointer, offset),
+        }
+    }
+
+    /// Each saved vector register, and how far below the caller's stack pointer it lies.
+    pub fn vector_saves<A: Spec>(&self) -> impl Iterator<Item = (u8, u32)> + use<A> {
+        let bytes = A::STACK.saved_vector_bytes;
+        let first = self.pushed_depth.next_multiple_of(16) + bytes;
+        self.saved_vectors.zip((first..).step_by(bytes as usize))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.frame_pointer && self.pushed.is_empty() && self.allocated == 0
+    }
+}

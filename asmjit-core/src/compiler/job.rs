@@ -1,0 +1,19 @@
+//! An allocated function, as the checker and the emitter get it.
+
+use super::body::Body;
+use super::declared::Declared;
+use super::frame::Frame;
+use super::op::Slot;
+use crate::arch::Arch;
+use crate::regalloc::Edits;
+
+pub(crate) struct Job<'a, A: Arch> {
+    /// Its place among the declared functions.
+    pub index: usize,
+    pub declared: &'a Declared,
+    pub body: &'a Body<A>,
+    pub edits: &'a Edits,
+    pub frame: Frame,
+    /// By variable, as far as any has one.
+    pub slots: &'a [Slot],
+}

@@ -1,0 +1,28 @@
+//! The emitter with variables, for any architecture.
+//!
+//! `record` turns what the user asks for into a `Body`. When the function ends, `driver` has the
+//! allocator assign its registers, lays out its `frame`, lets `check` prove both, and has `emit`
+//! write the bytes. Start with `driver`; `arch` lists what an architecture supplies.
+
+#![allow(private_bounds, reason = "only this crate has architectures")]
+
+pub(crate) mod arch;
+pub(crate) mod body;
+#[cfg_attr(not(feature = "check"), path = "check/off.rs")]
+pub(crate) mod check;
+pub(crate) mod convention;
+mod declared;
+mod describe;
+mod driver;
+pub(crate) mod emit;
+pub(crate) mod entries;
+pub(crate) mod frame;
+pub(crate) mod job;
+pub(crate) mod op;
+mod output;
+pub(crate) mod record;
+pub(crate) mod request;
+mod state;
+pub(crate) mod usage;
+
+pub use state::Compiler;

@@ -1,0 +1,224 @@
+//! A recorded instruction, apart from what the allocator sees of it.
+
+use super::arch::Spec;
+use super::usage::{Role, Usage};
+use crate::abi::Convention;
+use crate::arch::Arch;
+use crate::error::Site;
+use crate::imm::ImmRange;
+use crate::operand::Address;
+use crate::regalloc::Use;
+use crate::view::View;
+
+/// The most operands of an instruction.
+pub(crate) const MAX_OPERANDS: usize = 7;
+
+/// What to emit for one of the allocator's instructions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Op<A: Arch> {
+    pub site: Site,
+    /// The short way to emit it, if it has one.
+    pub encoder: Option<Encoder<A>>,
+    pub code: Opcode<A>,
+    /// How many of `Body::extras` are its own.
+    pub extras: u8,
+    /// The positions of the operands that are tied to the first: they have no use, and repeat its
+    /// register.
+    pub tied: u8,
+    /// For its encoder: its address has an index.
+    pub is_indexed: bool,
+}
+
+impl<A: Spec> Op<A> {
+    #[inline]
+    pub fn new(code: Opcode<A>, site: Site) -> Self {
+        Self {
+            site,
+            encoder: None,
+            code,
+            extras: 0,
+            tied: 0,
+            is_indexed: false,
+        }
+    }
+
+    /// The overload that it emits, unless that is chosen only then.
+    pub fn overload(&self) -> Option<A::Overload> {
+        use Opcode::{Adaptive, Call, Copy, Instruction, Jump, TableJump};
+        match self.code {
+            Instruction(overload)
+            | Copy(overload)
+            | Adaptive(overload)
+            | Jump(overload)
+            | TableJump(overload)
+            | Call(overload, _) => Some(overload),
+            _ => None,
+        }
+    }
+
+    pub fn usage(&self) -> Option<Usage> {
+        self.overload().map(A::usage)
+    }
+
+    /// The roles of its overload's operands, if it has one.
+    pub fn roles(&self) -> &'static [Role] {
+        self.usage().map_or(&[], A::roles)
+    }
+
+    /// The role of one of its uses, if that is an operand of an overload.
+    pub fn role(&self, used: &Use) -> Option<&'static Role> {
+        self.roles().get(usize::from(used.operand))
+    }
+}
+
+/// The short way to emit an `Op`. It emits it and takes what is its own from the `Rest`, or returns
+/// false and does neither.
+pub(crate) type Encoder<A> = fn(&mut <A as Arch>::Assembler, &mut Rest<'_>, &Op<A>) -> bool;
+
+/// What belongs to the instructions that have yet to be emitted.
+#[derive(Clone, Copy)]
+pub(crate) struct Rest<'a> {
+    pub uses: &'a [Use],
+    pub extras: &'a [Extra],
+    /// The number of the next edge, and of the next that has a stub.
+    pub edge: usize,
+    pub next_stubbed_edge: usize,
+    /// By edge.
+    pub jumps: &'a [(u32, Site)],
+    /// By variable, as far as any has one.
+    pub slots: &'a [Slot],
+}
+
+/// The address of a variable's slot.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Slot {
+    pub base: u8,
+    pub displacement: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Opcode<A: Arch> {
+    /// The overload as it stands.
+    Instruction(A::Overload),
+    /// The same, unless both operands are one register.
+    Copy(A::Overload),
+    /// The overload, or what `Emit::adapt` gives for it once the whole function is known.
+    Adaptive(A::Overload),
+    /// The overload, to the label of the next edge.
+    Jump(A::Overload),
+    /// The overload, whose target comes from the next table.
+    TableJump(A::Overload),
+    /// The overload, to a function of this convention. Its uses are the arguments and the result.
+    Call(A::Overload, Convention),
+    /// A copy, in the instruction that suits the variables.
+    Move,
+    /// The value of its one extra, in the instruction that suits the variable.
+    Constant,
+    /// A `Constant` that stands for this instruction of the user's.
+    Immediate(A::Overload),
+    /// A load of the variable's declared width.
+    Load,
+    /// A store of this view.
+    Store(View),
+    /// Takes back the stack that a callee popped.
+    Unpop,
+    Return,
+    Label,
+    Align,
+    /// Nothing: it only tells the allocator something.
+    Note,
+}
+
+/// Which part of an instruction a use is: an operand's position, or one of these.
+pub(crate) mod part {
+    pub const BASE: u8 = 8;
+    pub const INDEX: u8 = 9;
+    pub const V128_INDEX: u8 = 10;
+    pub const V256_INDEX: u8 = 11;
+    pub const V512_INDEX: u8 = 12;
+    pub const MASK: u8 = 13;
+    /// It appears in no operand.
+    pub const UNSEEN: u8 = 14;
+    /// It is one of `Function::presumed_new`.
+    pub const NEW: u8 = 15;
+}
+
+/// A part of an instruction that is no variable. `at` is the operand's position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Extra {
+    Imm {
+        at: u8,
+        bits: i64,
+        range: ImmRange,
+    },
+    Label {
+        at: u8,
+        index: u32,
+    },
+    Memory(Memory),
+    /// Those of `Modifiers`.
+    Modifiers {
+        bits: u32,
+        merges: bool,
+    },
+}
+
+impl Extra {
+    pub fn zero() -> Self {
+        Self::integer(0)
+    }
+
+    pub fn integer(bits: i64) -> Self {
+        let (at, range) = (1, ImmRange::Signed);
+        Self::Imm { at, bits, range }
+    }
+}
+
+/// An address without its variables.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Memory {
+    pub displacement: i64,
+    /// The index of the label or the offset of the area that `anchor` calls for.
+    pub id: u32,
+    pub at: u8,
+    pub scale: u8,
+    /// The segment register's id plus one, or 0.
+    pub segment: u8,
+    pub anchor: Anchor,
+}
+
+impl Memory {
+    /// What `address` has beside its variables.
+    #[inline]
+    pub fn of<A: Arch>(address: &Address<A>, at: u8, anchor: Anchor, id: u32) -> Self {
+        Self {
+            scale: address.scale,
+            segment: address.segment.map_or(0, |id| id.saturating_add(1)),
+            ..Self::at(at, anchor, id, address.displacement)
+        }
+    }
+
+    #[inline]
+    pub fn at(at: u8, anchor: Anchor, id: u32, displacement: i64) -> Self {
+        Self {
+            displacement,
+            id,
+            anchor,
+            at,
+            scale: 1,
+            segment: 0,
+        }
+    }
+}
+
+/// What an address starts from, apart from a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Anchor {
+    None,
+    Label,
+    Constant,
+    /// The user's areas in the frame.
+    Area,
+    /// The stack arguments of a call.
+    Outgoing,
+}

@@ -1,0 +1,229 @@
+//! Initialisers, and the other places where a value of any kind becomes a variable.
+
+use super::errors::{constant_is_read_only, mismatch, out_of_range, physical_register};
+use crate::compiler::arch::{Assemble, Lower};
+use crate::compiler::op::{Anchor, Extra, Memory, Op, Opcode};
+use crate::compiler::request::Value;
+use crate::compiler::state::{Compiler, Phase};
+use crate::error::Site;
+use crate::imm::{Imm, ImmRange};
+use crate::operand::{Address, Base, Operand, VarRef};
+use crate::regalloc::{Constraint, Kind, Use, Var};
+use crate::view::{GENERAL, VECTOR, View};
+use crate::{Error, ErrorKind};
+
+/// `imm` as the value of a variable of `bytes` bytes, if it fits with either signedness.
+#[inline]
+pub(super) fn fit(imm: Imm, bytes: u8) -> Option<Extra> {
+    let bits = imm.bits;
+    let fits = match (imm.range, bytes) {
+        (ImmRange::TooWide, _) => false,
+        (_, 8..) => true,
+        (ImmRange::Unsigned, _) => false,
+        (ImmRange::Signed, _) => (-1 << (8 * bytes - 1)..1 << (8 * bytes)).contains(&bits),
+    };
+    fits.then(|| Extra::integer(bits))
+}
+
+impl<A: Lower> Compiler<A> {
+    #[inline(never)]
+    pub(crate) fn assign_var(&mut self, target: VarRef, value: Value<'_, A>, site: Site) {
+        if let Value::Operand(Operand::Var(source)) = value
+            && self.phase == Phase::Body
+            && self.is_whole_of(target, target.view)
+            && self.is_whole_of(source, target.view)
+        {
+            return self.copy(target.handle.index, source.handle.index, site);
+        }
+        self.in_body(site, |c| {
+            let index = c.checked(target)?;
+            let set = c.set(target, value, Kind::Constant, site);
+            set.map_err(|error| error.within(format_args!("let {}", c.body.name(index))))
+        });
+    }
+
+    /// Stores a variable at the width of its view, by the instruction that suits the function.
+    #[inline(never)]
+    pub(crate) fn store_var(&mut self, address: &Address<A>, var: VarRef, site: Site) {
+        self.in_body(site, |c| {
+            if let Base::Constant(_) = address.base {
+                return Err(constant_is_read_only());
+            }
+            let (index, view) = (c.read(var)?, c.concrete(var.view));
+            c.add_plain_address(0, address, view, site)?;
+            let constraint = match view {
+                View::R8 => Constraint::restricted(GENERAL),
+                _ => Constraint::any(view.bank()),
+            };
+            c.body.function.add_use(index, Use::READ, constraint, 1);
+            c.end_op(Opcode::Store(view), Kind::Plain, site);
+            Ok(())
+        });
+    }
+
+    /// Gives all of `target` a value, and leaves the flags alone. A constant is of `kind`.
+    pub(super) fn set(
+        &mut self,
+        target: VarRef,
+        value: Value<'_, A>,
+        kind: Kind,
+        site: Site,
+    ) -> Result<(), Error> {
+        self.refuse_fixed_as_native(value, target.view)?;
+        let index = self.whole(target)?;
+        let view = self.body.declarations[index as usize].view;
+        let constant = match value {
+            Value::Operand(Operand::Var(source)) => {
+                self.expect_view(source, view)?;
+                let source = self.read(source)?;
+                self.copy(index, source, site);
+                return Ok(());
+            }
+            Value::Operand(Operand::Mem(address)) => return self.load_var(index, address, site),
+            Value::Operand(Operand::Imm(imm)) if view.bank() == GENERAL => {
+                let bytes = view.bytes(self.is_64_bit);
+                fit(imm, bytes).ok_or_else(|| out_of_range(imm, &format!("{} bits", 8 * bytes)))?
+            }
+            Value::F32(float) if view == View::F32 => self.pooled(&float.to_le_bytes(), site),
+            Value::F64(float) if view == View::F64 => self.pooled(&float.to_le_bytes(), site),
+            Value::Operand(Operand::Reg(_)) => return Err(physical_register()),
+            _ => return Err(mismatch::<A>("the value", view)),
+        };
+        self.define_constant(index, constant, kind, site);
+        Ok(())
+    }
+
+    /// The index of `var`, which must be seen with its declared width.
+    #[inline]
+    pub(super) fn whole(&self, var: VarRef) -> Result<u32, Error> {
+        let index = self.checked(var)?;
+        if var.view.bytes(self.is_64_bit) != self.body.declarations[index as usize].bytes {
+            let name = self.body.name(index);
+            let message =
+                format!("only all of `{name}` can be given a value here, not a view of it");
+            return Err(Error::new(ErrorKind::Operand, message));
+        }
+        Ok(index)
+    }
+
+    /// Whether `var` is one of this function's, declared and seen as `wanted`.
+    #[inline(always)]
+    pub(super) fn is_whole_of(&self, var: VarRef, wanted: View) -> bool {
+        let declared = |index: u32| self.body.declarations[index as usize].view;
+        var.view == wanted && self.owns(var) && declared(var.handle.index) == self.concrete(wanted)
+    }
+
+    /// Checks that `var` has the class and width of `wanted`.
+    #[inline]
+    pub(super) fn expect_view(&self, var: VarRef, wanted: View) -> Result<(), Error> {
+        let index = self.checked(var)?;
+        if self.concrete(var.view) != self.concrete(wanted) {
+            return Err(mismatch::<A>(
+                &format!("`{}`", self.body.name(index)),
+                self.concrete(wanted),
+            ));
+        }
+        Ok(())
+    }
+
+    /// `value` in a variable of this view: its own, or a new one. A constant is made when needed.
+    pub(crate) fn in_variable(
+        &mut self,
+        value: Value<'_, A>,
+        view: View,
+        site: Site,
+    ) -> Result<VarRef, Error> {
+        if let Value::Operand(Operand::Var(var)) = value {
+            self.expect_view(var, view)?;
+            self.read(var)?;
+            return Ok(var);
+        }
+        self.refuse_fixed_as_native(value, view)?;
+        let var = self.temporary(view);
+        self.set(var, value, Kind::Promise, site)?;
+        Ok(var)
+    }
+
+    pub(super) fn copy_of(&mut self, source: VarRef, site: Site) -> Result<VarRef, Error> {
+        let index = self.read(source)?;
+        let copy = self.temporary(source.view);
+        self.copy(copy.handle.index, index, site);
+        Ok(copy)
+    }
+
+    #[inline(never)]
+    pub(super) fn copy(&mut self, target: u32, source: u32, site: Site) {
+        let function = &mut self.body.function;
+        let (to, from) = (
+            &function.vars[target as usize],
+            &function.vars[source as usize],
+        );
+        let any = Constraint::any(to.bank);
+        let foldable = if from.size >= to.size {
+            Use::FOLDABLE
+        } else {
+            0
+        };
+        let encoder = A::move_encoder(to);
+        function.add_free_use(source, Use::READ | foldable, any, 1);
+        function.add_free_use(target, Use::WRITE | Use::FOLDABLE, any, 0);
+        function.vars[source as usize].copied_to = target;
+        let op = Op::new(Opcode::Move, site);
+        self.push_op(Op { encoder, ..op }, Kind::Copy);
+    }
+
+    fn load_var(&mut self, target: u32, address: &Address<A>, site: Site) -> Result<(), Error> {
+        let view = self.body.declarations[target as usize].view;
+        self.add_plain_address(1, address, view, site)?;
+        self.end_load(target, site);
+        Ok(())
+    }
+
+    /// Adds the address of a load or a store of `view`.
+    fn add_plain_address(
+        &mut self,
+        at: u8,
+        address: &Address<A>,
+        view: View,
+        site: Site,
+    ) -> Result<(), Error> {
+        self.check_area(address, A::stored_bytes(self.target(), view).into())?;
+        let address = A::legalize(self, None, address, site)?.unwrap_or(*address);
+        self.add_address(at, &address, Constraint::restricted(VECTOR), site)
+    }
+
+    /// Ends a load of `target` from the address that was added.
+    pub(crate) fn end_load(&mut self, target: u32, site: Site) {
+        let any = Constraint::any(self.body.function.vars[target as usize].bank);
+        self.body.function.add_use(target, Use::WRITE, any, 0);
+        self.end_op(Opcode::Load, Kind::Plain, site);
+    }
+
+    /// A float's bytes as a constant.
+    fn pooled(&mut self, bytes: &[u8], site: Site) -> Extra {
+        if bytes.iter().all(|&byte| byte == 0) {
+            return Extra::zero();
+        }
+        let label = self.asm.section_mut().pool_constant(bytes, site);
+        Extra::Memory(Memory::at(1, Anchor::Constant, label.0.index, 0))
+    }
+
+    /// Records that `target` gets `value`, which is an integer, a pool entry or a label's address.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn define_constant(&mut self, target: u32, value: Extra, kind: Kind, site: Site) {
+        let function = &mut self.body.function;
+        let var = &function.vars[target as usize];
+        let first = !var.is(Var::WRITTEN);
+        let storable = var.bank == GENERAL
+            && matches!(value, Extra::Imm { bits, .. } if A::stores_directly(var, bits));
+        let encoder = A::constant_encoder(var, &value);
+        let flags = Use::WRITE | (u8::from(storable) * Use::FOLDABLE);
+        function.add_free_use(target, flags, Constraint::any(var.bank), 0);
+        if first {
+            function.vars[target as usize].constant = self.body.extras.len() as u32;
+        }
+        self.body.extras.push(value);
+        let op = Op::new(Opcode::Constant, site);
+        self.push_op(Op { encoder, ..op }, kind);
+    }
+}

@@ -1,0 +1,244 @@
+//! Labels, jumps and conditions.
+
+use super::assign::fit;
+use super::errors::{foreign, out_of_range};
+use crate::arch::Arch;
+use crate::compiler::arch::{Assemble, Lower, Spec};
+use crate::compiler::op::{Encoder, Extra, Op, Opcode, Rest};
+use crate::compiler::request::{Comparison, Condition, Instruction, Value};
+use crate::compiler::state::{Compiler, LabelRole, Phase};
+use crate::compiler::usage::{Shape, Usage};
+use crate::error::Site;
+use crate::imm::{Imm, ImmRange};
+use crate::operand::Operand;
+use crate::regalloc::{Kind, NONE};
+use crate::view::{GENERAL, View};
+use crate::{Error, ErrorKind, Label};
+
+impl<A: Lower> Compiler<A> {
+    #[inline]
+    pub(crate) fn new_label(&mut self, site: Site) -> Label {
+        self.asm.section_mut().new_label(site)
+    }
+
+    #[inline]
+    pub(crate) fn label_index(&self, label: Label) -> Result<u32, Error> {
+        Ok(self.asm.section().check_label(label)? as u32)
+    }
+
+    #[inline]
+    pub(super) fn role_of(&mut self, label: Label) -> Result<&mut LabelRole, Error> {
+        let index = self.label_index(label)? as usize;
+        let labels = &mut self.recorder.labels;
+        if labels.len() <= index {
+            labels.resize(index + 1, LabelRole::Unbound);
+        }
+        Ok(&mut labels[index])
+    }
+
+    /// Starts a block, unless the current one has no instruction yet, and counts a mark in it.
+    #[inline]
+    fn add_mark(&mut self) {
+        let function = &mut self.body.function;
+        let start = function.blocks.last().map_or(0, |block| block.first_inst);
+        if function.insts.len() > start as usize + self.recorder.block_marks {
+            function.start_block();
+            self.recorder.block_marks = 0;
+        }
+        self.recorder.block_marks += 1;
+    }
+
+    pub(crate) fn place_label(&mut self, label: Label, site: Site) -> Result<(), Error> {
+        self.add_mark();
+        let (function, block) = (
+            self.current as u32,
+            self.body.function.blocks.len() as u32 - 1,
+        );
+        match self.role_of(label)? {
+            role @ LabelRole::Unbound => *role = LabelRole::Block { function, block },
+            _ => return Err(Error::new(ErrorKind::Label, "the label is bound twice")),
+        }
+        self.recorder.cut_off = false;
+        self.recorder.labels_bound += 1;
+        let index = label.0.index;
+        self.body.labels.push((index, block));
+        self.body.extras.push(Extra::Label { at: 0, index });
+        let op = Op::new(Opcode::Label, site);
+        let encoder = Some(encode_label as Encoder<A>);
+        self.push_op(Op { encoder, ..op }, Kind::Plain);
+        Ok(())
+    }
+
+    /// In a function an alignment starts a block, so that no edge's moves come between it and a
+    /// label.
+    pub(crate) fn place_alignment(&mut self, alignment: Imm, site: Site) {
+        if self.phase == Phase::Idle {
+            return self.asm.section_mut().align_code(alignment, site);
+        }
+        self.in_body(site, |c| {
+            c.add_mark();
+            c.add_imm(0, alignment);
+            c.end_op(Opcode::Align, Kind::Plain, site);
+            Ok(())
+        });
+    }
+
+    #[inline]
+    fn next_block(&mut self) {
+        self.body.function.start_block();
+        self.recorder.block_marks = 0;
+    }
+
+    /// Ends the block with an instruction that never continues.
+    #[inline]
+    pub(super) fn cut_flow(&mut self) {
+        self.body.function.stop_flow();
+        self.next_block();
+        self.recorder.cut_off = true;
+    }
+
+    #[inline]
+    pub(super) fn add_edge(&mut self, label: Label, site: Site) -> Result<(), Error> {
+        self.body.jumps.push((self.label_index(label)?, site));
+        self.body.function.edges.push(NONE);
+        Ok(())
+    }
+
+    /// `Lower::JUMP`, or a conditional jump on the flags.
+    #[inline]
+    pub(crate) fn jump(
+        &mut self,
+        overload: A::Overload,
+        label: Label,
+        site: Site,
+    ) -> Result<(), Error> {
+        let always = overload == A::JUMP;
+        // A `jit if` whose arm returns is followed by such a jump.
+        if always && self.recorder.cut_off {
+            return self.label_index(label).map(drop);
+        }
+        self.add_edge(label, site)?;
+        let encoder = (!always).then_some(A::BRANCH_ENCODER);
+        let op = Op::new(Opcode::Jump(overload), site);
+        self.push_op(Op { encoder, ..op }, Kind::Plain);
+        match always {
+            true => self.cut_flow(),
+            false => self.next_block(),
+        }
+        Ok(())
+    }
+
+    /// Ends a jump whose other operands and modifiers have been added.
+    pub(super) fn end_jump(
+        &mut self,
+        instruction: &Instruction<'_, A>,
+        usage: Usage,
+        kind: Kind,
+    ) -> Result<(), Error> {
+        for operand in instruction.operands {
+            if let Operand::Label(label) = *operand {
+                self.add_edge(label, instruction.site)?;
+            }
+        }
+        self.end_op(Opcode::Jump(instruction.overload), kind, instruction.site);
+        match usage.shape {
+            Shape::Jump => self.cut_flow(),
+            _ => self.next_block(),
+        }
+        Ok(())
+    }
+
+    /// Gives every edge the block of its label.
+    pub(super) fn resolve_edges(&mut self) -> Result<(), Error> {
+        let edges = self.body.function.edges.iter_mut();
+        for (edge, &(label, site)) in edges.zip(&self.body.jumps) {
+            let role = self.recorder.labels.get(label as usize);
+            *edge = match role.copied().unwrap_or(LabelRole::Unbound) {
+                LabelRole::Block { function, block } if function as usize == self.current => block,
+                LabelRole::Unbound => {
+                    let message = "the label is jumped to here, but never bound in this function";
+                    return Err(Error::new(ErrorKind::Label, message).at(site));
+                }
+                _ => return Err(foreign("label").at(site)),
+            };
+        }
+        Ok(())
+    }
+
+    /// The index of a label whose address an instruction takes.
+    pub(crate) fn addressed(&mut self, label: Label, site: Site) -> Result<u32, Error> {
+        let index = self.label_index(label)?;
+        self.recorder.addressed_labels.push((index, site));
+        Ok(index)
+    }
+
+    /// Takes the address from the labels of the analyzed function that no path leads to.
+    #[inline]
+    pub(super) fn withdraw_unreachable_labels(&mut self) {
+        for &(label, block) in &self.body.labels {
+            if !self.allocator.is_reachable(block as usize) {
+                self.recorder.labels[label as usize] = LabelRole::Unreachable;
+                self.output.unreachable_labels.push(label);
+            }
+        }
+    }
+
+    #[inline]
+    pub(in crate::compiler) fn check_addressed_labels(&self) -> Result<(), Error> {
+        for &(label, site) in &self.recorder.addressed_labels {
+            if self.recorder.labels.get(label as usize) == Some(&LabelRole::Unreachable) {
+                let message = "no path leads to this label, so its code has no registers set up \
+                               and it has no address; jump to it, or list it in a `jmp_table`";
+                return Err(Error::new(ErrorKind::Label, message).at(site));
+            }
+        }
+        Ok(())
+    }
+
+    /// Jumps to `label` if the condition's truth is `when`.
+    #[inline(never)]
+    pub(crate) fn branch_if(
+        &mut self,
+        condition: Condition<'_, A>,
+        when: bool,
+        label: Label,
+        site: Site,
+    ) {
+        let Condition {
+            left, ty, right, ..
+        } = condition;
+        self.in_body(site, |c| {
+            c.expect_view(left, View::of(ty))?;
+            c.refuse_fixed_as_native(right, left.view)?;
+            if let (GENERAL, Value::Operand(Operand::Imm(imm))) = (left.view.bank(), right)
+                && !in_range(imm, left.view.bytes(c.is_64_bit), &condition)
+            {
+                return Err(out_of_range(imm, &format!("`{ty:?}`").to_ascii_lowercase()));
+            }
+            A::branch(c, condition, when, label, site)
+        });
+    }
+}
+
+fn encode_label<A: Spec>(asm: &mut A::Assembler, rest: &mut Rest<'_>, op: &Op<A>) -> bool {
+    let [Extra::Label { index, .. }, extras @ ..] = rest.extras else {
+        return false;
+    };
+    let section = asm.section_mut();
+    section.bind_label(section.labels().label(*index), op.site);
+    rest.extras = extras;
+    true
+}
+
+/// An ordering must see the value that the user wrote; equality only needs its bits.
+fn in_range<A: Arch>(imm: Imm, bytes: u8, condition: &Condition<'_, A>) -> bool {
+    let negative = imm.range == ImmRange::Signed && imm.bits < 0;
+    let top_bit = imm.bits >> (8 * bytes - 1) & 1 != 0;
+    let same_value = if condition.is_signed() {
+        negative == top_bit
+    } else {
+        !negative
+    };
+    fit(imm, bytes).is_some()
+        && (same_value || matches!(condition.comparison, Comparison::Eq | Comparison::Ne))
+}

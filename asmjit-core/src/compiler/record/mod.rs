@@ -1,0 +1,24 @@
+//! Turns what the user asks for into the instructions and blocks of a `Body`.
+//!
+//! Calls, returns, conditions and initialisers are lowered here to ordinary instructions on
+//! temporary variables, so the allocator needs no cases for them. An instruction goes the general
+//! way of `instruction`, unless the short way of `simple` takes it.
+
+mod address;
+mod assign;
+mod call;
+mod control;
+mod errors;
+mod function;
+mod instruction;
+mod jump_table;
+mod partial;
+mod push;
+mod simple;
+mod variable;
+#[cfg(feature = "check")]
+mod verify;
+mod widen;
+
+pub(crate) use errors::at_once;
+pub(crate) use simple::Facts;

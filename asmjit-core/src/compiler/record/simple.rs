@@ -1,0 +1,305 @@
+//! The short way to record the commonest instructions. It reports no errors: whatever it is unsure
+//! of, it leaves untouched for the general way.
+
+use super::assign::fit;
+use super::instruction::fills_own_source;
+use crate::arch::Arch;
+use crate::compiler::arch::Lower;
+use crate::compiler::op::{Anchor, Encoder, Extra, Memory, Op, Opcode, part};
+use crate::compiler::request::Instruction;
+use crate::compiler::state::{Compiler, Phase};
+use crate::compiler::usage::{Access, Effect, Role, Shape, Usage, width_class};
+use crate::error::Site;
+use crate::imm::{Imm, ImmRange};
+use crate::operand::{Address, Base, Operand, Register, VarRef};
+use crate::regalloc::{Constraint, Kind, Use, Var};
+use crate::view::{GENERAL, View};
+
+/// The facts of an overload.
+#[derive(Clone, Copy)]
+pub(crate) struct Facts<'a, A: Arch> {
+    pub overload: A::Overload,
+    pub usage: Usage,
+    pub roles: &'a [Role],
+    /// If there is one, the other facts and the operands' views are constants.
+    pub encoder: Option<Encoder<A>>,
+}
+
+impl<A: Lower> Compiler<A> {
+    /// Records the instruction if it is simple or a jump. With constant `facts`, all that depends
+    /// on them and on the operands' types folds away.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn try_known(
+        &mut self,
+        facts: Facts<'_, A>,
+        operands: &[Operand<'_, A>],
+        site: Site,
+    ) -> bool {
+        match (facts.usage.shape, operands) {
+            _ if self.phase != Phase::Body && !self.open_body(site) => false,
+            (Shape::Jump | Shape::Branch, &[Operand::Label(label)]) => {
+                self.jump(facts.overload, label, site).is_ok()
+            }
+            // On 32 bits, native widths must be narrowed first.
+            _ => self.is_64_bit && self.record_verified(facts, operands, site),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn record_unmodified(
+        &mut self,
+        overload: A::Overload,
+        operands: &[Operand<'_, A>],
+        site: Site,
+    ) {
+        self.record_instruction(&Instruction {
+            overload,
+            operands,
+            modifiers: None,
+            site,
+        });
+    }
+
+    /// Records the instruction if it is simple, and its native widths are those of its overload.
+    pub(super) fn try_simple(
+        &mut self,
+        overload: A::Overload,
+        operands: &[Operand<'_, A>],
+        site: Site,
+    ) -> bool {
+        let usage = A::usage(overload);
+        let facts = Facts {
+            overload,
+            usage,
+            roles: A::roles(usage),
+            encoder: None,
+        };
+        facts.roles.len() == operands.len() && self.record_verified(facts, operands, site)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn record_verified(
+        &mut self,
+        facts: Facts<'_, A>,
+        operands: &[Operand<'_, A>],
+        site: Site,
+    ) -> bool {
+        #[cfg(feature = "check")]
+        self.compare_ways(facts.overload, operands, site, &|c| {
+            c.record_simple(facts, operands, site)
+        });
+        self.record_simple(facts, operands, site)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn record_simple(
+        &mut self,
+        facts: Facts<'_, A>,
+        operands: &[Operand<'_, A>],
+        site: Site,
+    ) -> bool {
+        use Operand::Var as V;
+        // No loops: the optimiser would not unroll them early enough to fold them.
+        if !(facts.usage.is_simple
+            && operands.len() <= 4
+            && self.is_simple(0, facts, operands)
+            && self.is_simple(1, facts, operands)
+            && self.is_simple(2, facts, operands)
+            && self.is_simple(3, facts, operands))
+        {
+            return false;
+        }
+        let mut op = Op {
+            encoder: facts.encoder,
+            ..Op::new(Opcode::Instruction(facts.overload), site)
+        };
+        let mut kind = Kind::Plain;
+        match (facts.usage.shape, operands) {
+            (Shape::Idiom, &[V(a), V(b)]) if a.handle == b.handle => {
+                return self.try_idiom(facts, a, site);
+            }
+            (Shape::Idiom | Shape::Zeroing, [.., V(a), V(b)]) if a.handle == b.handle => {
+                return false;
+            }
+            (_, [V(to), ..]) if fills_own_source(facts.usage, operands) => {
+                self.start_life_if_new(to.handle.index, site);
+            }
+            (Shape::Copy, &[V(to), V(from)]) if self.effect(facts, 0, to).is_whole() => {
+                self.body.function.vars[from.handle.index as usize].copied_to = to.handle.index;
+                (op.code, kind) = (Opcode::Copy(facts.overload), Kind::Copy);
+            }
+            (Shape::Immediate, &[V(to), Operand::Imm(imm)])
+                if self.effect(facts, 0, to).is_whole()
+                    && self.try_constant(facts.overload, to, imm, site) =>
+            {
+                return true;
+            }
+            _ => {}
+        }
+        // Only the first operand can be written, and writes come last.
+        self.add_simple(3, facts, operands, &mut op);
+        self.add_simple(2, facts, operands, &mut op);
+        self.add_simple(1, facts, operands, &mut op);
+        self.add_simple(0, facts, operands, &mut op);
+        self.body.summary.marks |= facts.usage.marks;
+        self.push_op(op, kind);
+        true
+    }
+
+    /// Records an idiom on one variable, if it replaces all of that.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn try_idiom(&mut self, facts: Facts<'_, A>, var: VarRef, site: Site) -> bool {
+        let role = &facts.roles[0];
+        let replaces = role.access == Access::ReadWrite && !self.effect(facts, 0, var).merges();
+        if replaces {
+            self.body.summary.marks |= facts.usage.marks;
+            self.add_idiom(facts.overload, var.handle.index, role.constraint, site);
+        }
+        replaces
+    }
+
+    #[inline(never)]
+    fn add_idiom(&mut self, overload: A::Overload, var: u32, constraint: Constraint, site: Site) {
+        self.body
+            .function
+            .add_free_use(var, Use::WRITE, constraint, 0);
+        let op = Op::new(Opcode::Instruction(overload), site);
+        self.push_op(Op { tied: 0b10, ..op }, Kind::Plain);
+    }
+
+    /// Records the instruction `mov`, which gives all of `target` a constant.
+    #[inline(never)]
+    pub(super) fn try_constant(
+        &mut self,
+        mov: A::Overload,
+        target: VarRef,
+        imm: Imm,
+        site: Site,
+    ) -> bool {
+        // Through a wider view, the immediate may not fit the variable itself.
+        let id = target.handle.index;
+        let value = fit(imm, self.body.declarations[id as usize].bytes);
+        value.is_some_and(|value| {
+            self.define_constant(id, value, Kind::Constant, site);
+            if let Some(op) = self.body.ops.last_mut() {
+                op.code = Opcode::Immediate(mov);
+            }
+            true
+        })
+    }
+
+    /// What the operand at `at` does to `var`. Where the view is a constant, so is this: it is
+    /// taken to have the declared width, which `is_simple` has confirmed.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn effect(&self, facts: Facts<'_, A>, at: usize, var: VarRef) -> Effect {
+        match facts.encoder {
+            Some(_) => facts.roles[at].effect_at(width_class(var.view.bytes(true), true)),
+            None => self.true_effect(facts, at, var),
+        }
+    }
+
+    #[inline(always)]
+    fn true_effect(&self, facts: Facts<'_, A>, at: usize, var: VarRef) -> Effect {
+        facts.roles[at].effect_on(&self.body.function.vars[var.handle.index as usize])
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_simple(&self, at: usize, facts: Facts<'_, A>, operands: &[Operand<'_, A>]) -> bool {
+        match operands.get(at) {
+            Some(&Operand::Var(var)) => {
+                self.owns(var) && self.is_simple_variable(at, facts, operands, var)
+            }
+            Some(Operand::Mem(address)) => self.is_simple_address(address),
+            Some(Operand::Imm(_)) | None => true,
+            Some(Operand::Reg(_) | Operand::Label(_)) => false,
+        }
+    }
+
+    /// The operands before it are known to be simple.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_simple_variable(
+        &self,
+        at: usize,
+        facts: Facts<'_, A>,
+        operands: &[Operand<'_, A>],
+        var: VarRef,
+    ) -> bool {
+        let effect = self.effect(facts, at, var);
+        let bytes = |var: VarRef| self.body.declarations[var.handle.index as usize].bytes;
+        let carries_too_much = || matches!(operands[0], Operand::Var(to) if bytes(to) > bytes(var));
+        let is_written = || self.body.function.vars[var.handle.index as usize].is(Var::WRITTEN);
+        effect == self.true_effect(facts, at, var)
+            && !effect.overreads()
+            && !(effect.may_overread() && carries_too_much())
+            && (effect.flags() & Use::OPTIONAL == 0 || is_written())
+    }
+
+    /// A variable of native width as the base, and perhaps another as the index.
+    #[inline]
+    fn is_simple_address(&self, address: &Address<A>) -> bool {
+        let native = width_class(View::Native.bytes(self.is_64_bit), true);
+        let is_native = |register| match register {
+            Register::Var(var @ VarRef { view, .. }) => {
+                self.owns(var)
+                    && (view == View::Native || (view == View::R64 && self.is_64_bit))
+                    && self.body.function.vars[var.handle.index as usize].width == native
+            }
+            Register::Physical(_) => false,
+        };
+        matches!(address.base, Base::Register(base) if is_native(base))
+            && address.index.is_none_or(is_native)
+            && address.fault.is_none()
+            && !address.is_absolute
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn add_simple(
+        &mut self,
+        at: u8,
+        facts: Facts<'_, A>,
+        operands: &[Operand<'_, A>],
+        op: &mut Op<A>,
+    ) {
+        match operands.get(usize::from(at)) {
+            Some(&Operand::Var(var)) => {
+                let mut flags = self.effect(facts, at.into(), var).flags();
+                if facts.usage.shape == Shape::Immediate {
+                    // A store does not take every immediate.
+                    flags &= !Use::FOLDABLE;
+                }
+                if at == 1 && fills_own_source(facts.usage, operands) {
+                    flags |= Use::OPTIONAL;
+                }
+                let constraint = facts.roles[usize::from(at)].constraint;
+                (self.body.function).add_free_use(var.handle.index, flags, constraint, at);
+            }
+            Some(&Operand::Imm(imm)) => {
+                op.encoder = op.encoder.filter(|_| imm.range == ImmRange::Signed);
+                self.add_imm(at, imm);
+            }
+            Some(Operand::Mem(address)) => {
+                op.is_indexed = address.index.is_some();
+                if !self.add_simple_address(at, address) {
+                    op.encoder = None;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Returns whether an encoder can take it.
+    #[inline(never)]
+    fn add_simple_address(&mut self, at: u8, address: &Address<A>) -> bool {
+        let (function, any) = (&mut self.body.function, Constraint::any(GENERAL));
+        if let Base::Register(Register::Var(base)) = address.base {
+            function.add_free_use(base.handle.index, Use::READ, any, part::BASE);
+        }
+        if let Some(Register::Var(index)) = address.index {
+            function.add_free_use(index.handle.index, Use::READ, any, part::INDEX);
+        }
+        let memory = Memory::of(address, at, Anchor::None, 0);
+        self.body.extras.push(Extra::Memory(memory));
+        A::suits_encoders(address)
+    }
+}

@@ -1,0 +1,117 @@
+//! Verifies that the short way records what the general way would.
+
+use super::address::variable;
+use crate::arch::Arch;
+use crate::compiler::arch::{Assemble, Lower};
+use crate::compiler::body::Body;
+use crate::compiler::check;
+use crate::compiler::request::Instruction;
+use crate::compiler::state::Compiler;
+use crate::error::Site;
+use crate::operand::{Address, Base, Operand, VarRef};
+use crate::regalloc::NONE;
+
+/// Only so many instructions of a function are verified, so that long ones stay quick to test.
+const MOST_VERIFIED: usize = 1 << 12;
+
+impl<A: Lower> Compiler<A> {
+    /// Tries both ways on an instruction, and fails if `short` takes it and they differ. It leaves
+    /// the function as it was.
+    #[inline(never)]
+    pub(super) fn compare_ways(
+        &mut self,
+        overload: A::Overload,
+        operands: &[Operand<'_, A>],
+        site: Site,
+        short: &dyn Fn(&mut Self) -> bool,
+    ) {
+        if !check::is_on() || self.body.ops.len() > MOST_VERIFIED {
+            return;
+        }
+        let Some(by_short) = self.trial(operands, short) else {
+            return;
+        };
+        let modifiers = None;
+        let instruction = Instruction {
+            overload,
+            operands,
+            modifiers,
+            site,
+        };
+        let by_general = self.trial(operands, &|c| c.record_general(&instruction).is_ok());
+        if by_general.as_ref() != Some(&by_short) {
+            let (name, general) = (A::mnemonic(overload), by_general.unwrap_or_default());
+            let what = format!("the short way records `{name}` as {by_short}, not as {general}");
+            self.asm.section_mut().fail(check::fault(what).at(site));
+        }
+    }
+
+    /// Runs `record` on an empty body with the same variables, and describes all that it did.
+    fn trial(
+        &mut self,
+        operands: &[Operand<'_, A>],
+        record: &dyn Fn(&mut Self) -> bool,
+    ) -> Option<String> {
+        let owned = operands
+            .iter()
+            .flat_map(variables)
+            .flatten()
+            .filter(|&var| self.owns(var));
+        let ids: Vec<_> = owned.map(|var| var.handle.index as usize).collect();
+        let state = |body: &Body<A>| -> Vec<_> {
+            let of = |&id: &usize| (body.function.vars[id].clone(), body.declarations[id]);
+            ids.iter().map(of).collect()
+        };
+        let before = state(&self.body);
+        let mut other = Body::new();
+        other.reset(self.body.summary);
+        self.exchange_bodies(&mut other);
+        for &id in &ids {
+            self.body.function.vars[id].last_use = NONE;
+        }
+        let claimed_extras = std::mem::take(&mut self.recorder.claimed_extras);
+
+        let trace = record(self).then(|| {
+            let (body, function) = (&self.body, &self.body.function);
+            let ops: Vec<_> = body
+                .ops
+                .iter()
+                .map(|op| (op.code, op.extras, op.tied))
+                .collect();
+            let code = (ops, &function.insts, &function.uses, &body.extras);
+            let notes = (
+                body.summary.marks,
+                &body.partly_written,
+                &function.presumed_new,
+            );
+            format!("{:?}", (code, notes, state(body)))
+        });
+
+        self.recorder.claimed_extras = claimed_extras;
+        self.exchange_bodies(&mut other);
+        for (&id, saved) in ids.iter().zip(before) {
+            (self.body.function.vars[id], self.body.declarations[id]) = saved;
+        }
+        trace
+    }
+
+    /// Swaps the body with `other`, apart from its variables.
+    fn exchange_bodies(&mut self, other: &mut Body<A>) {
+        std::mem::swap(&mut self.body, other);
+        std::mem::swap(&mut self.body.function.vars, &mut other.function.vars);
+        std::mem::swap(&mut self.body.declarations, &mut other.declarations);
+    }
+}
+
+fn variables<A: Arch>(operand: &Operand<'_, A>) -> [Option<VarRef>; 2] {
+    let of = |register| variable::<A>(register).ok();
+    match *operand {
+        Operand::Var(var) => [Some(var), None],
+        Operand::Mem(&Address {
+            base: Base::Register(base),
+            index,
+            ..
+        }) => [of(base), index.and_then(of)],
+        _ => [None; 2],
+    }
+}

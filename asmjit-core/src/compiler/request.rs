@@ -1,0 +1,95 @@
+//! What the builder asks of a `Compiler`, without Rust's types.
+
+use crate::Label;
+use crate::abi::Type;
+use crate::arch::Arch;
+use crate::error::Site;
+use crate::operand::{Operand, Register, VarRef};
+
+/// One instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Instruction<'a, A: Arch> {
+    pub overload: A::Overload,
+    /// They have the overload's kinds.
+    pub operands: &'a [Operand<'a, A>],
+    pub modifiers: Option<&'a Modifiers<A>>,
+    pub site: Site,
+}
+
+/// What stands in front of a mnemonic, and what it means for the registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Modifiers<A: Arch> {
+    /// All but the mask, in the architecture's own code. `Emit::encode` gets them back.
+    pub bits: u32,
+    pub mask: Option<Register<A>>,
+    /// The elements that the mask leaves out keep their values.
+    pub merges: bool,
+    /// Vectors must be in the restricted part of their bank.
+    pub restricts_vectors: bool,
+}
+
+/// `left comparison right`, where both have the type `ty`.
+#[derive(Clone, Copy)]
+pub(crate) struct Condition<'a, A: Arch> {
+    pub left: VarRef,
+    pub ty: Type,
+    pub comparison: Comparison,
+    pub right: Value<'a, A>,
+}
+
+impl<A: Arch> Condition<'_, A> {
+    pub fn is_signed(&self) -> bool {
+        use Type::{I8, I16, I32, I64, Isize};
+        matches!(self.ty, I8 | I16 | I32 | I64 | Isize)
+    }
+}
+
+/// How a condition compares two values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Comparison {
+    /// `==`
+    Eq,
+    /// `!=`
+    Ne,
+    /// `<`
+    Lt,
+    /// `<=`
+    Le,
+    /// `>`
+    Gt,
+    /// `>=`
+    Ge,
+}
+
+/// What initialises a variable, is returned, passed or compared with.
+#[derive(Clone, Copy, Debug)]
+pub enum Value<'a, A: Arch> {
+    /// A variable, an integer or memory.
+    Operand(Operand<'a, A>),
+    F32(f32),
+    F64(f64),
+    /// The low and the high half of a 64-bit integer.
+    Pair(VarRef, VarRef),
+}
+
+/// What a call calls.
+#[derive(Clone, Copy, Debug)]
+pub enum Callee {
+    Address(u64),
+    Var(VarRef),
+    /// A function of the same compiler.
+    Function(Label),
+}
+
+/// A value as it travels: one variable, or on 32 bits two for a 64-bit integer.
+pub(crate) type Pieces = (VarRef, Option<VarRef>);
+
+/// What a jump table does with an index past its end.
+#[derive(Clone, Copy)]
+pub(crate) enum OutOfRange {
+    Trap,
+    JumpTo(Label),
+    /// The user promises that there is none.
+    Unchecked,
+}

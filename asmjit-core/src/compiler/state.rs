@@ -1,0 +1,98 @@
+//! What a `Compiler` holds.
+
+use super::body::Body;
+use super::convention::Place;
+use super::declared::Declared;
+use super::op::Slot;
+use super::output::Output;
+use super::request::Pieces;
+use crate::abi::Type;
+use crate::arch::Arch;
+use crate::error::Site;
+use crate::handle::Stamp;
+use crate::operand::VarRef;
+use crate::regalloc::Allocator;
+
+/// Generates functions from instructions on variables, for the architecture `A`. It allocates the
+/// registers, and writes each prolog and epilog.
+///
+/// Each architecture's module names it `Compiler`, without the parameter, and has an example.
+pub struct Compiler<A: Arch> {
+    /// Owns the labels, the pool, the bytes and the first error.
+    pub(crate) asm: A::Assembler,
+    pub(crate) is_64_bit: bool,
+    pub(super) phase: Phase,
+    /// The owner of the current function's variables.
+    pub(super) stamp: Stamp,
+    /// The current function, among `declared`.
+    pub(super) current: usize,
+    /// The function between `begin` and `end`, also after an error.
+    pub(super) begun: Option<usize>,
+    pub(super) declared: Vec<Declared>,
+    pub(super) recorder: Recorder,
+    pub(crate) body: Body<A>,
+    pub(crate) allocator: Allocator,
+    /// By variable, as far as any has one.
+    pub(super) slots: Vec<Slot>,
+    pub(super) has_met_large_function: bool,
+    pub(super) output: Output,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Phase {
+    /// Between functions, or after an error.
+    Idle,
+    /// A function has begun, and has no instruction yet.
+    Parameters,
+    Body,
+}
+
+/// What recording keeps beside the `Body`.
+#[derive(Default)]
+pub(crate) struct Recorder {
+    /// What each label stands for, as far as any was used.
+    pub labels: Vec<LabelRole>,
+    pub parameters: Vec<Parameter>,
+    /// The labels and alignments that the current block starts with.
+    pub block_marks: usize,
+    /// Execution cannot get here, because no label has come since a jump or return.
+    pub cut_off: bool,
+    /// How many labels of the function lie behind.
+    pub labels_bound: u32,
+    /// The labels whose address an instruction takes, in any function.
+    pub addressed_labels: Vec<(u32, Site)>,
+    /// The extras of all instructions before the current one.
+    pub claimed_extras: usize,
+}
+
+impl Recorder {
+    pub fn clear(&mut self) {
+        self.labels.clear();
+        self.addressed_labels.clear();
+    }
+}
+
+/// What a label stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LabelRole {
+    Unbound,
+    /// The entry of the function with this index.
+    Function(u32),
+    Block {
+        function: u32,
+        block: u32,
+    },
+    /// A block of a finished function that no path leads to.
+    Unreachable,
+}
+
+/// A parameter of the current function.
+#[derive(Clone, Copy)]
+pub(crate) struct Parameter {
+    pub ty: Type,
+    pub place: Place,
+    /// The variables that it arrives in, once the user has asked for it.
+    pub pieces: Option<Pieces>,
+    /// The user's variables, if it is to be split.
+    pub pair: Option<(VarRef, VarRef)>,
+}

@@ -1,0 +1,227 @@
+//! What an overload does to its operands. Each architecture generates these from its table.
+
+use crate::regalloc::{Constraint, Use, Var};
+use crate::view::View;
+
+/// What the allocator must know of an overload.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Usage {
+    /// Where its roles lie in `Spec::ROLES`.
+    pub first_role: u16,
+    pub role_count: u8,
+    pub shape: Shape,
+    /// A set of the constants below. The three lowest bits are the architecture's own.
+    pub marks: u8,
+    /// Only its first operand may be written, and no register of it is fixed or merely merged.
+    pub is_simple: bool,
+}
+
+impl Usage {
+    /// Some operand has a fixed register.
+    pub const FIXED: u8 = 1 << 3;
+    /// Merge-masking does not read its destination.
+    pub const MASK_SELECTS: u8 = 1 << 4;
+    /// It clears its mask.
+    pub const CONSUMES_MASK: u8 = 1 << 5;
+    /// Its second operand is `Access::ReadAbove`.
+    pub const MERGES: u8 = 1 << 6;
+    #[cfg(feature = "check")]
+    pub const WRITES_FLAGS: u8 = 1 << 7;
+
+    #[inline]
+    pub fn is(self, marks: u8) -> bool {
+        self.marks & marks != 0
+    }
+}
+
+/// What is special about an overload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Plain,
+    /// Copies one register to another.
+    Copy,
+    /// Copies an immediate to a register.
+    Immediate,
+    /// Loads a whole vector.
+    Load,
+    /// With one register as its last two operands, the result does not depend on it.
+    Idiom,
+    /// An idiom that gives zero and leaves the flags alone.
+    Zeroing,
+    /// Its immediate is a truth table for three operands, of which it may ignore some.
+    Ternary,
+    /// Its destination differs from its other vector registers.
+    Distinct,
+    Jump,
+    Branch,
+    Trap,
+    /// It destroys the registers of this entry of `Spec::CLOBBERS`.
+    Clobbers(u8),
+    Refused(Refusal),
+}
+
+/// Why a `Compiler` does not take an overload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Call,
+    Return,
+    Jump,
+    Stack,
+    /// It works on registers that no variable can have.
+    Unallocated,
+    /// It uses registers that other overloads have operands for.
+    Implicit,
+    /// It changes registers that no operand stands for.
+    Unlisted,
+}
+
+/// What an overload does to one operand.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Role {
+    /// The register, or `Native` for what is no register of a variable.
+    pub view: View,
+    pub access: Access,
+    /// The width of the register.
+    pub bytes: u8,
+    /// How many low bytes a write replaces, or `ReadAbove` ignores.
+    pub reach: u8,
+    /// How many low bytes it always reads. For memory, 0 unless all of its width is accessed.
+    pub sees: u8,
+    /// The bytes above those matter as far as the first operand is wide, and written.
+    pub carries: bool,
+    /// For memory, that of a vector index.
+    pub constraint: Constraint,
+    /// From this overload to the one that takes memory here with the same meaning.
+    pub fold_distance: i8,
+    /// The width of that memory, or 0 if there is no such overload.
+    pub fold_bytes: u8,
+    pub fold_aligned: bool,
+    /// By `width_class`. `with_effects` works them out.
+    pub effects: [u8; WIDTH_CLASSES],
+}
+
+/// The seven widths from 1 to 64 bytes, then the three of vectors again, with unaligned slots.
+pub(crate) const WIDTH_CLASSES: usize = 10;
+
+/// All that a role's effect on a variable depends on, as an index.
+#[inline]
+pub(crate) fn width_class(bytes: u8, slot_is_aligned: bool) -> u8 {
+    let class = bytes.trailing_zeros() as u8;
+    if slot_is_aligned || bytes < 16 {
+        class
+    } else {
+        class + 3
+    }
+}
+
+/// What a role does to a variable of one width.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Effect(u8);
+
+impl Effect {
+    const OVERREADS: u8 = 1 << 4;
+    const MAY_OVERREAD: u8 = 1 << 5;
+    const WHOLE: u8 = 1 << 6;
+    const MERGES: u8 = 1 << 7;
+
+    const fn of(role: &Role, class: usize) -> Self {
+        let aligned = class < 7;
+        let declared = 1 << if aligned { class } else { class - 3 };
+        let slot = if declared < 4 { 4 } else { declared };
+        let merges = role.reach < declared;
+        let flags = role.access.flags(merges);
+        // A slot cannot imitate a write that zeroes declared bytes beyond the operand.
+        let zeroes = flags & Use::WRITE != 0 && role.bytes < role.reach && role.bytes < declared;
+        let fits =
+            role.fold_bytes != 0 && role.fold_bytes <= slot && (aligned || !role.fold_aligned);
+        let whole = !merges && role.bytes >= declared;
+        Self(
+            flags
+                | ((fits && !zeroes) as u8 * Use::FOLDABLE)
+                | ((role.sees > declared) as u8 * Self::OVERREADS)
+                | ((role.carries && role.bytes > declared) as u8 * Self::MAY_OVERREAD)
+                | (whole as u8 * Self::WHOLE)
+                | (merges as u8 * Self::MERGES),
+        )
+    }
+
+    /// As the flags of a `Use`.
+    #[inline]
+    pub fn flags(self) -> u8 {
+        self.0 & (Self::OVERREADS - 1)
+    }
+
+    /// It reads more bytes than the variable has.
+    #[inline]
+    pub fn overreads(self) -> bool {
+        self.0 & Self::OVERREADS != 0
+    }
+
+    /// It does if the first operand's variable is wider.
+    #[inline]
+    pub fn may_overread(self) -> bool {
+        self.0 & Self::MAY_OVERREAD != 0
+    }
+
+    /// The operand spans all declared bytes.
+    #[inline]
+    pub fn is_whole(self) -> bool {
+        self.0 & Self::WHOLE != 0
+    }
+
+    /// A write leaves some declared bytes as they were.
+    #[inline]
+    pub fn merges(self) -> bool {
+        self.0 & Self::MERGES != 0
+    }
+}
+
+impl Role {
+    pub const fn with_effects(mut self) -> Self {
+        let mut class = 0;
+        while class < WIDTH_CLASSES {
+            self.effects[class] = Effect::of(&self, class).0;
+            class += 1;
+        }
+        self
+    }
+
+    /// How many bytes it reads where the first operand has `target` and a variable of `bytes`.
+    pub fn bytes_read(&self, target: &Role, bytes: u8) -> u8 {
+        let carried = self.bytes.min(target.reach).min(bytes);
+        self.sees.max(if self.carries { carried } else { 0 })
+    }
+
+    #[inline]
+    pub fn effect_on(&self, var: &Var) -> Effect {
+        self.effect_at(var.width)
+    }
+
+    #[inline]
+    pub fn effect_at(&self, width_class: u8) -> Effect {
+        Effect(self.effects[usize::from(width_class)])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    /// The source of the bytes that the result does not replace.
+    ReadAbove,
+    Write,
+    ReadWrite,
+    /// Each byte is either replaced or kept.
+    MaybeWrite,
+}
+
+impl Access {
+    /// As the flags of a `Use`. A write `merges` if it leaves a part of the variable alone.
+    pub const fn flags(self, merges: bool) -> u8 {
+        match self {
+            Self::Read | Self::ReadAbove => Use::READ,
+            Self::ReadWrite => Use::READ | Use::WRITE,
+            Self::Write if !merges => Use::WRITE,
+            Self::Write | Self::MaybeWrite => Use::READ | Use::WRITE | Use::OPTIONAL,
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! What x86 adds to the `Compiler`'s typed methods: its frame styles, memory as a value, and hooks.
+
+use std::cell::RefCell;
+use std::panic::Location;
+
+use super::kind;
+use super::operand::AsOperand;
+use super::var_type::{Physical, VarType};
+use crate::abi::{Scalar, Type};
+use crate::builder::arguments::Argument;
+use crate::builder::dialect::{AsAddress, Dialect};
+use crate::builder::value::{AsValue, Single, Source};
+use crate::builder::var::Var;
+use crate::builder::var_type::Variable;
+use crate::compiler::body::{FramePointer, Hook};
+use crate::compiler::request::Value;
+use crate::x86::arch::X86;
+use crate::x86::instruction::{Address, Operand};
+use crate::x86::mem::{Bare, Mem};
+use crate::x86::var::{Mask, Mm, Xmm, Ymm, Zmm};
+use crate::x86::{Assembler, Compiler, FrameStyle};
+
+impl Dialect for X86 {
+    type FrameStyle = FrameStyle;
+    type Mem = Mem;
+
+    #[inline]
+    fn frame_pointer(style: FrameStyle) -> FramePointer {
+        match style {
+            FrameStyle::Framed => FramePointer::Kept,
+            FrameStyle::Naked => FramePointer::Reserved,
+            FrameStyle::AllocableEbp => FramePointer::Allocable,
+        }
+    }
+
+    #[inline]
+    fn mem(address: Address) -> Mem {
+        Mem::new(address)
+    }
+
+    #[inline(never)]
+    fn mention_entries() {
+        crate::compiler::entries::mention::<Self>();
+    }
+}
+
+impl Compiler {
+    /// Emits your own code in place of the store and the load of `var`.
+    ///
+    /// Each hook gets the register that holds the variable, or is to hold it. It must keep the
+    /// flags and every other register. A variable of native width comes as a `Reg64` on any
+    /// target: take its `r32()` on 32 bits. `var` must be a view of all the bytes that the function
+    /// uses.
+    #[track_caller]
+    pub fn spill_with<T: VarType>(
+        &mut self,
+        var: Var<T>,
+        on_spill: impl FnMut(&mut Assembler, T::Reg) + 'static,
+        on_reload: impl FnMut(&mut Assembler, T::Reg) + 'static,
+    ) {
+        self.set_spill_hooks(
+            var.erased(),
+            erase_hook(on_spill),
+            erase_hook(on_reload),
+            Location::caller(),
+        );
+    }
+}
+
+fn erase_hook<R: Physical>(hook: impl FnMut(&mut Assembler, R) + 'static) -> Hook<X86> {
+    // A hook cannot reach the `Compiler` that runs it, so it is never borrowed twice.
+    let hook = RefCell::new(hook);
+    Box::new(move |assembler, register| hook.borrow_mut()(assembler, R::of(register)))
+}
+
+impl<A> AsAddress<X86> for Mem<Bare, A> {
+    #[inline]
+    fn address(&self) -> &Address {
+        &self.address
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Variable, W, A> Source<T, X86> for Mem<W, A> where
+    Self: AsOperand<Kind: Loads<T::Shape>> + AsValue<X86>
+{
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Variable, W, A> Source<T, X86> for &Mem<W, A>
+where
+    Mem<W, A>: Source<T, X86>,
+    Self: AsValue<X86>,
+{
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Scalar + Variable, W, A> Argument<T, X86> for Mem<W, A>
+where
+    Self: Source<T, X86>,
+{
+    const TYPE: Type = T::TYPE;
+}
+
+impl<W, A> Single for Mem<W, A> {}
+impl<W, A> Single for &Mem<W, A> {}
+
+impl<W, A> AsValue<X86> for Mem<W, A>
+where
+    Self: AsOperand<Kind: Loadable>,
+{
+    const MEMORY_BYTES: Option<u8> = <Self as AsOperand>::Kind::BYTES;
+
+    #[inline]
+    fn value(&self) -> Value<'_, X86> {
+        Value::Operand(Operand::Mem(&self.address))
+    }
+}
+
+impl<W, A> AsValue<X86> for &Mem<W, A>
+where
+    Mem<W, A>: AsValue<X86>,
+{
+    const MEMORY_BYTES: Option<u8> = <Mem<W, A> as AsValue<X86>>::MEMORY_BYTES;
+
+    #[inline]
+    fn value(&self) -> Value<'_, X86> {
+        (**self).value()
+    }
+}
+
+/// A kind of memory that some variable can be loaded from.
+pub trait Loadable {
+    const BYTES: Option<u8>;
+}
+
+/// A kind of memory that fills variables of the shape `S`.
+pub trait Loads<S> {}
+
+impl Loadable for () {
+    const BYTES: Option<u8> = None;
+}
+
+impl<P: Loadable> Loadable for kind::Mem<P> {
+    const BYTES: Option<u8> = P::BYTES;
+}
+
+impl<P> Loads<Mask> for kind::Mem<P> {}
+
+macro_rules! loads {
+    ($($kind:ident $bytes:literal: $($general:ty)?, $($other:ty)*;)*) => {$(
+        impl Loadable for kind::$kind {
+            const BYTES: Option<u8> = Some($bytes);
+        }
+        $(
+            impl Loads<$general> for kind::$kind {}
+            impl Loads<$general> for kind::Mem {}
+            impl Loads<$general> for kind::Mem<kind::$kind> {}
+        )?
+        $(
+            impl Loads<$other> for kind::$kind {}
+            impl<P> Loads<$other> for kind::Mem<P> {}
+        )*
+    )*};
+}
+
+// As in instructions, a pointee's width binds only general-purpose variables.
+loads! {
+    M8 1: u8, ;
+    M16 2: u16, ;
+    M32 4: u32, f32;
+    M64 8: u64, f64 Mm;
+    M128 16: , Xmm;
+    M256 32: , Ymm;
+    M512 64: , Zmm;
+}

@@ -1,0 +1,151 @@
+//! x86's choice of instructions for addresses, conditions, jump tables and calls.
+
+mod address;
+mod call;
+mod condition;
+mod jump_table;
+mod narrow;
+
+use super::alias::Compiler;
+use super::encoders;
+use super::usage::own;
+use crate::compiler::arch::{Conversion, Lower};
+use crate::compiler::op::{Encoder, Extra};
+use crate::compiler::request::{Callee, Condition};
+use crate::error::Site;
+use crate::operand::{AddressFault, VarRef};
+use crate::regalloc::Var;
+use crate::view::{GENERAL, View};
+use crate::x86::arch::X86;
+use crate::x86::assembler::fault_error;
+use crate::x86::instruction::{Address, Operand, Overload};
+use crate::{Error, Label};
+
+impl Lower for X86 {
+    const JUMP: Overload = own::JMP_LABEL;
+    const HALT: Overload = own::UD2;
+
+    fn narrow(c: &Compiler, overload: Overload, operands: &[Operand]) -> Result<Overload, Error> {
+        c.narrow(overload, operands)
+    }
+
+    #[inline]
+    fn legalize(
+        c: &mut Compiler,
+        overload: Option<Overload>,
+        address: &Address,
+        site: Site,
+    ) -> Result<Option<Address>, Error> {
+        // `movabs` is the one instruction that holds a whole address, and must.
+        let rebases = c.needs_rebase(address) && overload.is_none_or(|o| o.mnemonic() != "movabs");
+        rebases.then(|| c.rebase(address, site)).transpose()
+    }
+
+    fn address_error(fault: AddressFault) -> Error {
+        fault_error(fault)
+    }
+
+    #[inline]
+    fn branch(
+        c: &mut Compiler,
+        condition: Condition<'_, Self>,
+        when: bool,
+        label: Label,
+        site: Site,
+    ) -> Result<(), Error> {
+        match condition.left.view.bank() {
+            GENERAL => c.branch_on_integers(condition, when, label, site),
+            _ => c.branch_on_floats(condition, when, label, site),
+        }
+    }
+
+    fn add_table_target(
+        c: &mut Compiler,
+        table: u32,
+        index: VarRef,
+        site: Site,
+    ) -> Result<Overload, Error> {
+        c.add_table_target(table, index, site)
+    }
+
+    #[inline]
+    fn add_callee(c: &mut Compiler, callee: Callee, site: Site) -> Overload {
+        c.add_callee(callee, site)
+    }
+
+    fn conversion(conversion: Conversion) -> Overload {
+        match conversion {
+            Conversion::ZeroExtend(View::R8) => own::MOVZX_R32_R8,
+            Conversion::ZeroExtend(View::R16) => own::MOVZX_R32_R16,
+            Conversion::ZeroExtend(View::R32) => own::MOV_R32_R32,
+            Conversion::ZeroExtend(View::V256) => own::VMOVAPS_YMM_YMM,
+            Conversion::ZeroExtend(_) => own::VMOVAPS_XMM_XMM,
+            Conversion::SignExtend(View::R8) => own::MOVSX_R32_R8,
+            Conversion::SignExtend(_) => own::MOVSX_R32_R16,
+            Conversion::Promote => own::CVTSS2SD_XMM_XMM,
+            Conversion::FloatBits(View::F32) => own::MOVD_R32_XMM,
+            Conversion::FloatBits(_) => own::MOVQ_R64_XMM,
+        }
+    }
+
+    fn join_halves(
+        c: &mut Compiler,
+        low: VarRef,
+        high: VarRef,
+        site: Site,
+    ) -> Result<VarRef, Error> {
+        c.join_halves(low, high, site)
+    }
+
+    fn shift_down(c: &mut Compiler, var: VarRef, site: Site) -> Result<(), Error> {
+        c.shift_by_half(own::SHR_R64_IMM, var, site)
+    }
+
+    fn send_float(c: &mut Compiler, var: VarRef, site: Site) -> Result<(), Error> {
+        c.stage_for_x87(var, site)
+    }
+
+    fn receive_float(
+        c: &mut Compiler,
+        view: View,
+        target: Option<VarRef>,
+        site: Site,
+    ) -> Result<(), Error> {
+        c.pop_x87(view, target, site)
+    }
+
+    #[inline]
+    fn stores_directly(var: &Var, bits: i64) -> bool {
+        var.size == 4 || i32::try_from(bits).is_ok()
+    }
+
+    const BRANCH_ENCODER: Encoder<Self> = encoders::branch;
+
+    #[inline]
+    fn move_encoder(var: &Var) -> Option<Encoder<Self>> {
+        match (var.bank, var.size) {
+            (GENERAL, 4) => Some(encoders::simple::<encoders::Mov32>),
+            (GENERAL, _) => Some(encoders::simple::<encoders::Mov64>),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn constant_encoder(var: &Var, value: &Extra) -> Option<Encoder<Self>> {
+        let is_small = matches!(
+            value,
+            Extra::Imm {
+                bits: 0..=0x7FFF_FFFF,
+                ..
+            }
+        );
+        (var.bank == GENERAL && is_small).then_some(encoders::small_constant)
+    }
+
+    #[inline]
+    fn suits_encoders(address: &Address) -> bool {
+        address.segment.is_none()
+            && matches!(address.scale, 1 | 2 | 4 | 8)
+            && i32::try_from(address.displacement).is_ok()
+    }
+}

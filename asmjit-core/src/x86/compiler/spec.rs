@@ -1,0 +1,209 @@
+//! The facts of x86 that the shared `Compiler` looks up.
+
+use super::convention::{self, CLOBBERS, SYSV64};
+use super::registers::{ALL_GENERAL, BP, SP, class_of, physical};
+use super::usage::ROLES;
+use super::usage::mark;
+use crate::abi::{Convention, Signature};
+use crate::arch::Arch;
+use crate::code::{Layout, Section};
+use crate::compiler::arch::{Assemble, Spec, Stack};
+use crate::compiler::convention::Rules;
+use crate::compiler::usage::{Refusal, Role, Shape, Usage};
+use crate::regalloc::Clobber;
+use crate::view::View;
+use crate::x86::arch::X86;
+use crate::x86::instruction::{Overload, Reg};
+use crate::x86::{Assembler, Feature, Target};
+use crate::{Code, Error};
+
+impl Arch for X86 {
+    type Target = Target;
+    type Assembler = Assembler;
+    type Reg = Reg;
+    type Overload = Overload;
+    type Notes = Notes;
+    type Tracked = Tracked;
+}
+
+/// What lowering leaves to the epilog.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Notes {
+    /// The area through which floats reach the x87 stack and leave it, on 32 bits.
+    pub(super) x87_area: Option<u32>,
+    /// The load of the result from there.
+    pub(super) x87_result: Option<Overload>,
+}
+
+/// What the emitter knows of the CPU's state.
+#[derive(Clone, Copy, Default)]
+pub struct Tracked {
+    /// The upper halves of the vector registers may be in use.
+    pub(super) upper_dirty: bool,
+}
+
+impl Spec for X86 {
+    const STACK: Stack = Stack {
+        pointer: SP,
+        frame_pointer: BP,
+        return_words: 1,
+        pushed: ALL_GENERAL,
+        saved_vector_bytes: 16,
+        frame_pointer_reach: 128,
+    };
+    const CLOBBERS: &'static [Clobber] = &CLOBBERS;
+    const ANY_RULES: &'static Rules = &SYSV64;
+
+    #[inline]
+    fn usage(overload: Overload) -> Usage {
+        overload.usage()
+    }
+
+    #[inline]
+    fn roles(usage: Usage) -> &'static [Role] {
+        &ROLES[usage.first_role.into()..][..usage.role_count.into()]
+    }
+
+    fn mnemonic(overload: Overload) -> &'static str {
+        overload.mnemonic()
+    }
+
+    #[inline]
+    fn folded(overload: Overload, role: &Role) -> Overload {
+        overload.folded(role)
+    }
+
+    fn accessed_bytes(overload: Overload, at: u8) -> u32 {
+        match overload.kinds()[usize::from(at)].memory_bytes() {
+            Some(bytes) => bytes.into(),
+            None => match overload.mnemonic() {
+                name if name.starts_with("fxsave") => 512,
+                name if name.starts_with("xsave") => 576,
+                name if name.starts_with("aes") => 48,
+                "sgdt" | "sidt" | "lgdt" | "lidt" => 6,
+                _ => 1,
+            },
+        }
+    }
+
+    fn tests_bits(overload: Overload) -> bool {
+        matches!(overload.mnemonic(), "test" | "bt")
+    }
+
+    fn advice(overload: Overload, reason: Refusal) -> String {
+        let is_explicit =
+            |usage: &Usage| usage.is(Usage::FIXED) && !matches!(usage.shape, Shape::Refused(_));
+        match (
+            reason,
+            overload.siblings().map(Overload::usage).find(is_explicit),
+        ) {
+            (Refusal::Unallocated, _) => {
+                "a `Compiler` does not allocate the x87 stack; use `f32` and `f64` \
+                 variables with SSE or AVX instructions, or an `Assembler`"
+                    .into()
+            }
+            (_, Some(explicit)) => format!(
+                "it uses implicit registers, for which a `Compiler` takes variables; write it \
+                 with {} operands, as in the manual's table of implicit registers",
+                explicit.role_count
+            ),
+            (_, None) => {
+                "it uses implicit registers that no form has operands for; use an `Assembler`"
+                    .into()
+            }
+        }
+    }
+
+    #[inline]
+    fn register(view: View, reg: u8) -> Reg {
+        physical(class_of(view), reg)
+    }
+
+    #[inline]
+    fn marks(view: View) -> u8 {
+        match view {
+            View::V256 | View::V512 => mark::VEX | mark::WIDE,
+            View::Aux64 => mark::MMX,
+            _ => 0,
+        }
+    }
+
+    fn type_name(view: View) -> &'static str {
+        match view {
+            View::V256 => "a `Ymm`",
+            View::V512 => "a `Zmm`",
+            View::Aux64 => "an `Mm`",
+            View::Mask => "a `Mask`",
+            _ => "an `Xmm`",
+        }
+    }
+
+    #[inline]
+    fn stored_bytes(target: Target, view: View) -> u8 {
+        match view {
+            View::Mask if !target.has(Feature::Avx512Bw) => 2,
+            _ => view.bytes(target.is_64_bit()),
+        }
+    }
+
+    #[inline]
+    fn is_64_bit(target: Target) -> bool {
+        target.is_64_bit()
+    }
+
+    #[inline]
+    fn c_convention(target: Target) -> Convention {
+        target.c_convention()
+    }
+
+    #[inline]
+    fn has_landing_pads(target: Target) -> bool {
+        target.has_landing_pads()
+    }
+
+    #[inline]
+    fn rules(target: Target, signature: &Signature) -> Result<&'static Rules, Error> {
+        convention::rules(signature, &target)
+    }
+
+    /// A function that names System V may run on Windows, which has no red zone.
+    #[inline]
+    fn red_zone(target: Target, signature: &Signature) -> u32 {
+        match (signature.convention, target.c_convention()) {
+            (Convention::C, Convention::Sysv64) => 128,
+            _ => 0,
+        }
+    }
+}
+
+impl Assemble<X86> for Assembler {
+    #[inline]
+    fn new(target: Target) -> Self {
+        Self::new(target)
+    }
+
+    #[inline]
+    fn target(&self) -> Target {
+        self.target()
+    }
+
+    #[inline]
+    fn section(&self) -> &Section<X86> {
+        &self.section
+    }
+
+    #[inline]
+    fn section_mut(&mut self) -> &mut Section<X86> {
+        &mut self.section
+    }
+
+    #[inline]
+    fn set_listing(&mut self, on: bool) {
+        self.set_listing(on);
+    }
+
+    #[inline]
+    fn finish_with(&mut self, complete: impl FnOnce(&mut Code, &Layout)) -> Result<Code, Error> {
+        self.finish_with(complete)
+    }
+}

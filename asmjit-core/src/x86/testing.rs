@@ -1,0 +1,19 @@
+//! What lets a test choose an instruction at run time, and skip the builder's types.
+
+use super::instruction;
+pub use super::instruction::{
+    Address, Backend, Base, Imm, ImmRange, Instruction, Known, Modifiers, Operand, Overload, Reg,
+    Register, Typed, VarRef,
+};
+pub use super::table::OVERLOAD_COUNT;
+use super::{Var, VarType};
+
+// Aliases keep variants such as `Xmm` out of rustc's sight. Rust 1.94 would else take those names
+// for ambiguous, and print the public types with their paths in every error.
+pub type RegClass = instruction::RegClass;
+pub type Width = instruction::Width;
+
+/// A variable as an operand.
+pub fn erase<T: VarType>(var: Var<T>) -> VarRef {
+    var.erased()
+}
