@@ -42,6 +42,7 @@ pub fn announce(seed: u64) {
 pub fn run(purpose: Purpose, usual_count: u64, check: impl FnOnce(Range<u64>)) {
     if env::var_os(IN_CHILD).is_some() {
         thread::spawn(watch_progress);
+        asmjit_core::testing::set_checking(true);
         return check(seeds(usual_count));
     }
     let thread = thread::current();

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use asmjit::x86::{Compiler, Target};
+use asmjit_core::testing::set_checking;
 
 use crate::campaign::announce;
 use crate::emit;
@@ -31,10 +32,13 @@ pub fn run(seeds: Range<u64>) {
     for seed in seeds {
         announce(seed);
         let program = generate::program(seed, PURPOSES[seed as usize % PURPOSES.len()]);
+        // Without the checker, this takes the short ways as a user's build does.
+        set_checking(false);
         let (code, _) = compilers.build(&program, MEMORY);
         let bytes = code.bytes();
         writeln!(lines, "{seed} {} {:016x}", bytes.len(), hash(bytes)).unwrap();
         if file.is_none() {
+            set_checking(true);
             let mut fresh = Compiler::new(program.target);
             fresh.set_listing(true);
             assert!(emit::build(&mut fresh, &program, MEMORY).unwrap().0.bytes() == bytes);

@@ -19,19 +19,9 @@ const ROOTS: [&str; 4] = [
     "asmjit-macros/src",
 ];
 
-/// The roots that are checked. With `ASMJIT_LAYERING_ALL` set, all are.
-const COVERED_ROOTS: &[&str] = &[
-    "asmjit-core/build",
-    "asmjit-core/table/src",
-    "asmjit-macros/src",
-];
-
-/// It belongs in its architecture's folder, and is excused unless all roots are checked.
-const MISPLACED_FILE: &str = "asmjit-core/build/usage.rs";
-
 /// The top modules of `CORE`, each of which may import those after it. Any other is below them all.
-const LAYERS: [&str; 7] = [
-    "x86", "builder", "compiler", "regalloc", "runtime", "code", "abi",
+const LAYERS: [&str; 9] = [
+    "x86", "builder", "compiler", "regalloc", "runtime", "operand", "view", "code", "abi",
 ];
 
 /// More than this in an architecture's folder suggests that it holds what should be shared.
@@ -39,11 +29,8 @@ const ARCHITECTURE_LINES: usize = 10_000;
 
 fn check(roots: &[&str], rule: impl Fn(&Sources, &str) -> Vec<String>) {
     let sources = Sources::read(env!("CARGO_MANIFEST_DIR"), &ROOTS);
-    let all = std::env::var_os("ASMJIT_LAYERING_ALL").is_some();
     let offences: Vec<String> = (roots.iter())
-        .filter(|root| all || COVERED_ROOTS.contains(root))
         .flat_map(|root| rule(&sources, root))
-        .filter(|offence| all || !offence.starts_with(MISPLACED_FILE))
         .collect();
     let (count, list) = (offences.len(), offences.join("\n"));
     assert!(offences.is_empty(), "{count} offences:\n{list}");

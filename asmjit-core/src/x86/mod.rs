@@ -9,6 +9,7 @@ mod feature;
 mod host;
 #[allow(missing_docs, reason = "only the hidden module exports it")]
 pub(crate) mod instruction;
+mod isa;
 pub mod mem;
 mod names;
 pub mod reg;

@@ -10,9 +10,9 @@ use super::syntax::Text;
 use crate::code::{FixupValue, JumpKind, Position};
 use crate::error::Site;
 use crate::x86::Target;
-use crate::x86::arch::aim_branch;
 use crate::x86::feature::Features;
 use crate::x86::instruction::{Backend, Instruction, Modifiers, Operand, Overload};
+use crate::x86::isa::aim_branch;
 use crate::x86::table::{Kind, Recipe, Scheme};
 use crate::{Error, ErrorKind};
 

@@ -12,7 +12,7 @@ use crate::Label;
 use crate::builder::constant::Constant;
 use crate::builder::int::Int;
 use crate::compiler::record::at_once;
-use crate::x86::instruction::{Backend, Known, Modifiers, Typed};
+use crate::x86::instruction::Modifiers;
 use crate::x86::{Assembler, Compiler, Mem};
 
 impl Emitter for Modified<'_> {}
