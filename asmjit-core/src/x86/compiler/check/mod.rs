@@ -1,5 +1,8 @@
 //! x86's facts for the checker, from the System V and Windows ABIs and Intel's manual.
 
+#[cfg(test)]
+mod tests;
+
 use super::registers::{AX, CX, DI, DX, MMX, SI, number};
 use crate::abi::Convention;
 use crate::compiler::arch::Spec;

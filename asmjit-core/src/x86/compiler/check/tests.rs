@@ -1,0 +1,297 @@
+//! Corrupts correct allocations, one way each, to show that the checker can fail.
+
+use std::panic::Location;
+
+use crate::compiler::check::{Watch, set_checking};
+use crate::compiler::frame::Frame;
+use crate::compiler::op::Opcode;
+use crate::compiler::record::Facts;
+use crate::regalloc::{Action, Edit, Kind, RegSet};
+use crate::x86::arch::X86;
+use crate::x86::compiler::encoders;
+use crate::x86::compiler::registers::{BX, SP};
+use crate::x86::compiler::usage::own;
+use crate::x86::instruction::{Numbered, Operand, View};
+use crate::x86::{Compiler, Emitter, FrameStyle, Mem, Target, Var, Ymm};
+use crate::{Error, ErrorKind, abi};
+
+/// Gives a compiler whose function is recorded and not yet ended.
+type Program = fn() -> Compiler;
+
+fn begin(target: Target) -> (Compiler, Var<*mut i64>, Var<i64>, Var<i32>) {
+    set_checking(true);
+    let mut c = Compiler::new(target);
+    let function = c.declare::<fn(*mut i64, i64, i32)>();
+    c.begin(function, FrameStyle::Framed);
+    let (p, a, n) = (c.param(0), c.param(1), c.param(2));
+    (c, p, a, n)
+}
+
+fn call(c: &mut Compiler, a: Var<i64>, p: Var<*mut i64>) {
+    let signature = abi::Signature::new(&[abi::Type::I64, abi::Type::Ptr], None);
+    c.invoke_dynamic(0x1000, &signature, &[a.into(), p.into()]);
+}
+
+fn add_and_store() -> Compiler {
+    let (mut c, p, a, n) = begin(Target::X64);
+    c.add(a, p);
+    c.shl(a, n.r8());
+    c.mov(Mem::at(p), a);
+    c
+}
+
+/// It has more live variables than registers.
+fn crowded() -> Compiler {
+    let (mut c, p, ..) = begin(Target::X64);
+    let vars = c.vars::<i64>(20);
+    (0..20).for_each(|k| c.mov(vars[k], Mem::at(p).plus(8 * k)));
+    (0..20).for_each(|k| c.mov(Mem::at(p).minus(8 * k), vars[k]));
+    c
+}
+
+/// Its first two parameters change places for a call.
+fn swapping() -> Compiler {
+    let (mut c, p, a, _) = begin(Target::X64);
+    call(&mut c, a, p);
+    c
+}
+
+fn live_across_call() -> Compiler {
+    let (mut c, p, a, _) = begin(Target::X64);
+    let kept = c.var::<i64>();
+    c.mov(kept, Mem::at(p));
+    call(&mut c, a, p);
+    c.mov(Mem::absolute(8), kept);
+    c
+}
+
+fn wide_across_win64_call() -> Compiler {
+    let (mut c, p, a, _) = begin(Target::WIN64);
+    let kept = c.var::<Ymm>();
+    c.vmovups(kept, Mem::at(p));
+    call(&mut c, a, p);
+    c.vmovups(Mem::absolute(32), kept);
+    c
+}
+
+/// Its back edge must restore what the body spills.
+fn looping() -> Compiler {
+    let (mut c, p, a, n) = begin(Target::X64);
+    let again = c.label();
+    c.bind(again);
+    c.mov(Mem::at(p), a);
+    c.spill(a);
+    c.dec(n);
+    c.jnz(again);
+    c
+}
+
+/// The program passes as it is. With `before` and `after` around its allocation, it must fail, and
+/// the message must have `words`.
+#[track_caller]
+fn assert_caught(
+    program: Program,
+    before: impl FnOnce(&mut Compiler),
+    after: impl FnOnce(&mut Compiler, &mut Frame),
+    words: &str,
+) {
+    let mut c = program();
+    c.end();
+    c.finish().unwrap();
+
+    let mut c = program();
+    before(&mut c);
+    let mut frame = c.allocate(Location::caller()).unwrap();
+    after(&mut c, &mut frame);
+    assert_fault(c.emit_function(frame), words);
+}
+
+#[track_caller]
+fn assert_fault(outcome: Result<(), Error>, words: &str) {
+    let error = outcome.expect_err("the checker saw nothing");
+    assert_eq!(error.kind(), ErrorKind::Internal, "{error}");
+    assert!(error.to_string().contains(words), "{error}");
+}
+
+#[track_caller]
+fn corrupt(program: Program, after: impl FnOnce(&mut Compiler, &mut Frame), words: &str) {
+    assert_caught(program, |_| {}, after, words);
+}
+
+fn position(edits: &[Edit], is_wanted: fn(Action) -> bool) -> usize {
+    let found = edits.iter().position(|edit| is_wanted(edit.action));
+    found.expect("the program has such an edit")
+}
+
+fn is_spill(action: Action) -> bool {
+    matches!(action, Action::Store(_))
+}
+
+#[test]
+fn a_read_of_the_wrong_register() {
+    let exchange = |c: &mut Compiler, _: &mut Frame| {
+        let [.., value, address] = &mut c.body.function.uses[..] else {
+            unreachable!()
+        };
+        value.reg = address.reg;
+    };
+    corrupt(add_and_store, exchange, "is read from");
+}
+
+#[test]
+fn a_shift_count_outside_its_register() {
+    let misplace = |c: &mut Compiler, _: &mut Frame| {
+        let mut uses = c.body.function.uses.iter_mut();
+        let count = uses.rfind(|used| used.constraint.fixed_reg().is_some());
+        count.unwrap().reg = BX;
+    };
+    corrupt(add_and_store, misplace, "that the operand cannot be");
+}
+
+#[test]
+fn a_variable_in_the_stack_pointer() {
+    let misplace = |c: &mut Compiler, _: &mut Frame| {
+        c.body.function.uses.last_mut().unwrap().reg = SP;
+    };
+    corrupt(add_and_store, misplace, "a register that is not for it");
+}
+
+#[test]
+fn a_lost_spill() {
+    let lose = |c: &mut Compiler, _: &mut Frame| {
+        let edits = &mut c.allocator.edits.inline;
+        edits.remove(position(edits, is_spill));
+    };
+    corrupt(crowded, lose, "out of date");
+}
+
+#[test]
+fn a_lost_reload() {
+    let lose = |c: &mut Compiler, _: &mut Frame| {
+        let edits = &mut c.allocator.edits.inline;
+        edits.remove(position(edits, |action| matches!(action, Action::Load(_))));
+    };
+    corrupt(crowded, lose, "is read from");
+}
+
+#[test]
+fn a_value_that_is_wrong_only_from_the_second_iteration() {
+    let lose = |c: &mut Compiler, _: &mut Frame| {
+        let edits = &mut c.allocator.edits;
+        edits.inline.retain(|edit| !edit.on_edge);
+        edits.stubs.clear();
+        // The body uses the register that the spill freed, and the back edge does not reload it.
+        let spill = edits.inline[position(&edits.inline, is_spill)];
+        let Action::Store(to) = spill.action else {
+            unreachable!()
+        };
+        let mut destroy = spill;
+        destroy.action = Action::Move { to, from: BX };
+        destroy.before = c.body.ops.len() as u32 - 2;
+        edits.inline.push(destroy);
+    };
+    corrupt(looping, lose, "is read from");
+}
+
+#[test]
+fn a_swap_that_is_too_narrow() {
+    let narrow = |c: &mut Compiler, _: &mut Frame| {
+        let n = c.body.function.uses[2].var;
+        let edits = &mut c.allocator.edits.inline;
+        let swap = position(edits, |action| matches!(action, Action::Swap(..)));
+        edits[swap].var = n;
+    };
+    corrupt(swapping, narrow, "overwritten");
+}
+
+#[test]
+fn slots_that_overlap_by_half() {
+    let overlap = |c: &mut Compiler, _: &mut Frame| {
+        (c.body.function.vars.iter_mut()).for_each(|var| var.slot /= 2);
+    };
+    corrupt(crowded, overlap, "overwritten");
+}
+
+#[test]
+fn slots_among_the_saved_registers() {
+    corrupt(crowded, |_, frame| frame.slots += 8, "outside the room");
+}
+
+#[test]
+fn a_register_that_is_not_saved() {
+    let forget = |_: &mut Compiler, frame: &mut Frame| frame.pushed -= RegSet::of(BX);
+    corrupt(crowded, forget, "not saved");
+}
+
+#[test]
+fn a_stack_that_is_misaligned_at_a_call() {
+    let misalign = |_: &mut Compiler, frame: &mut Frame| frame.allocated += 8;
+    corrupt(swapping, misalign, "not aligned for calls");
+}
+
+#[test]
+fn an_allocator_that_thinks_a_call_destroys_nothing() {
+    let mislead = |c: &mut Compiler| {
+        let function = &mut c.body.function;
+        let entry = function.insts[0].kind;
+        for inst in &mut function.insts {
+            if matches!(inst.kind, Kind::Boundary(_)) {
+                inst.kind = entry;
+            }
+        }
+        function.clobbered = RegSet::EMPTY;
+    };
+    assert_caught(live_across_call, mislead, |_, _| {}, "overwritten");
+}
+
+#[test]
+fn an_allocator_that_thinks_win64_keeps_upper_halves() {
+    let mislead = |c: &mut Compiler| {
+        (c.body.function.vars.iter_mut()).for_each(|var| var.size = var.size.min(16));
+    };
+    assert_caught(wide_across_win64_call, mislead, |_, _| {}, "overwritten");
+}
+
+fn watch_edit_of(view: View) -> Watch {
+    let mut watch = Watch::default();
+    watch.expect_edit::<X86>(Target::X64, view);
+    watch
+}
+
+#[test]
+fn an_edit_that_changes_the_flags() {
+    let watch = watch_edit_of(View::R64);
+    watch.see::<X86>(own::XCHG_R64_R64).unwrap();
+    assert_fault(watch.see::<X86>(own::OR_R64_R64), "changes the flags");
+}
+
+#[test]
+fn an_edit_that_moves_half_a_vector() {
+    let watch = watch_edit_of(View::V256);
+    watch.see::<X86>(own::VMOVUPS_M256_YMM).unwrap();
+    assert_fault(watch.see::<X86>(own::VMOVUPS_M128_XMM), "only a part");
+}
+
+#[test]
+fn an_encoder_that_emits_another_instruction() {
+    let exchange = |c: &mut Compiler, _: &mut Frame| {
+        let is_add = |code| code == Opcode::Instruction(own::ADD_R64_R64);
+        let add = c.body.ops.iter_mut().find(|op| is_add(op.code));
+        add.unwrap().encoder = Some(encoders::simple::<Numbered<{ own::OR_R64_R64.0 }>>);
+    };
+    corrupt(add_and_store, exchange, "the short way emits");
+}
+
+#[test]
+fn a_short_way_that_records_a_read_as_a_write() {
+    let (mut c, p, a, _) = begin(Target::X64);
+    let facts = Facts {
+        overload: own::ADD_R64_R64,
+        usage: own::ADD_R64_R64.usage(),
+        roles: &own::MOV_R64_R64.first_roles(),
+        encoder: None,
+    };
+    let operands = [a.erased(), p.erased()].map(Operand::Var);
+    assert!(c.try_known(facts, &operands, Location::caller()));
+    assert_fault(c.finish().map(drop), "the short way records `add`");
+}
