@@ -247,7 +247,9 @@ impl Subject<'_> {
             _ if form.flow == Flow::Jump => "Jump",
             _ if form.flow == Flow::Branch => "Branch",
             _ if form.flow == Flow::Trap => "Trap",
-            _ if self.has(Trait::DistinctDestination) || self.has(Trait::AllDistinct) => "Distinct",
+            _ if self.has(Trait::DistinctDestination) || self.has(Trait::AllDistinct) => {
+                "EarlyClobber"
+            }
             ("vpternlogd" | "vpternlogq", ..) => "Ternary",
             _ if self.has(Trait::Idiom) && registers(kinds) => match self.is_among(ZEROING) {
                 true => "Zeroing",

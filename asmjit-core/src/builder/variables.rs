@@ -124,7 +124,7 @@ impl<A: Dialect> Compiler<A> {
     #[inline]
     #[track_caller]
     pub fn alloc(&mut self, var: impl AsVar) {
-        self.pin(var.var().erased(), Location::caller());
+        self.fetch(var.var().erased(), Location::caller());
     }
 
     /// Puts `var` in its slot here, which frees its register.

@@ -5,9 +5,10 @@ use std::ops::Range;
 use super::arch::Spec;
 use super::convention::Rules;
 use super::op::{Extra, Op};
+use super::usage::Usage;
 use crate::arch::Arch;
 use crate::error::Site;
-use crate::regalloc::{Function, Use};
+use crate::regalloc::{BlockId, ConstantId, EdgeId, Flags, Function, IdVec, InstId, Use, VarId};
 use crate::view::View;
 
 /// What becomes of the frame pointer's register.
@@ -65,7 +66,7 @@ pub(crate) struct JumpTable {
     /// The label of its data.
     pub label: u32,
     /// For each entry, its edge.
-    pub entries: Vec<u32>,
+    pub entries: Vec<EdgeId>,
     pub edge_count: usize,
     pub site: Site,
 }
@@ -73,26 +74,23 @@ pub(crate) struct JumpTable {
 /// Everything about one function, until it is emitted.
 pub(crate) struct Body<A: Arch> {
     pub function: Function,
-    /// One for each of `function.vars`.
-    pub declarations: Vec<Declaration>,
-    /// One for each of `function.insts`.
-    pub ops: Vec<Op<A>>,
+    pub declarations: IdVec<VarId, Declaration>,
+    pub ops: IdVec<InstId, Op<A>>,
     pub extras: Vec<Extra>,
-    /// For each of `function.edges`, the label that it leads to and the line that jumps.
-    pub jumps: Vec<(u32, Site)>,
+    /// The label that each edge leads to, and the line that jumps.
+    pub jumps: IdVec<EdgeId, (u32, Site)>,
     pub tables: Vec<JumpTable>,
-    /// By variable.
-    pub hooks: std::collections::BTreeMap<u32, Hooks<A>>,
+    pub hooks: std::collections::BTreeMap<VarId, Hooks<A>>,
     /// The offsets of each of the user's areas.
     pub areas: Vec<Range<u32>>,
     /// The labels that are bound in it, in order, with their blocks.
-    pub labels: Vec<(u32, u32)>,
+    pub labels: Vec<(u32, BlockId)>,
     /// Some variable is read beyond its declared width.
     pub has_wide_reads: bool,
     /// The integer variables whose first write is narrower than they are.
-    pub partly_written: Vec<u32>,
+    pub partly_written: Vec<VarId>,
     /// Variables that hold the address of a label, by label.
-    pub label_addresses: Vec<(u32, u32)>,
+    pub label_addresses: Vec<(u32, VarId)>,
     pub summary: Summary<A>,
 }
 
@@ -102,7 +100,7 @@ pub(crate) struct Summary<A: Arch> {
     pub rules: &'static Rules,
     pub frame_pointer: FramePointer,
     /// The `Usage` marks of all instructions and variables.
-    pub marks: u8,
+    pub marks: Flags<Usage>,
     pub areas_size: u32,
     pub areas_alignment: u32,
     /// The most stack that a call's arguments take, if there is a call.
@@ -119,7 +117,7 @@ impl<A: Arch> Summary<A> {
         Self {
             rules,
             frame_pointer,
-            marks: 0,
+            marks: Flags::EMPTY,
             areas_size: 0,
             areas_alignment: 1,
             outgoing: None,
@@ -130,8 +128,8 @@ impl<A: Arch> Summary<A> {
     }
 
     #[inline]
-    pub fn uses(&self, marks: u8) -> bool {
-        self.marks & marks != 0
+    pub fn uses(&self, marks: Flags<Usage>) -> bool {
+        self.marks.has(marks)
     }
 }
 
@@ -139,10 +137,10 @@ impl<A: Spec> Body<A> {
     pub fn new() -> Self {
         Self {
             function: Function::default(),
-            declarations: Vec::new(),
-            ops: Vec::new(),
+            declarations: IdVec::default(),
+            ops: IdVec::default(),
             extras: Vec::new(),
-            jumps: Vec::new(),
+            jumps: IdVec::default(),
             tables: Vec::new(),
             hooks: Default::default(),
             areas: Vec::new(),
@@ -170,13 +168,19 @@ impl<A: Spec> Body<A> {
         self.summary = summary;
     }
 
+    /// Says that the extra which is added next is the only value that `var` has.
+    #[inline]
+    pub fn mark_constant(&mut self, var: VarId) {
+        self.function.vars[var].constant = ConstantId::new(self.extras.len());
+    }
+
     /// Each instruction, with its uses.
-    pub fn instructions(&self) -> impl Iterator<Item = (&Op<A>, &[Use])> {
-        let mut rest = &self.function.uses[..];
-        (self.ops.iter().zip(&self.function.insts)).map(move |(op, inst)| {
+    pub fn instructions(&self) -> impl Iterator<Item = (InstId, &Op<A>, &[Use])> {
+        let mut rest = self.function.uses.as_slice();
+        (self.ops.with_ids().zip(self.function.insts.iter())).map(move |((id, op), inst)| {
             let uses;
             (uses, rest) = rest.split_at(inst.use_count.into());
-            (op, uses)
+            (id, op, uses)
         })
     }
 

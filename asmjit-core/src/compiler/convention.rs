@@ -1,33 +1,34 @@
 //! Calling conventions as data. One description serves the caller and the callee.
 
 use crate::abi::{Convention, Type};
-use crate::regalloc::RegSet;
-use crate::view::{VECTOR, View};
+use crate::compiler::bank::VECTOR;
+use crate::regalloc::{ClobberId, PhysReg, RegSet};
+use crate::view::View;
 
-/// The rules of one convention. Registers have the allocator's numbers.
+/// The rules of one convention.
 #[derive(Debug)]
 pub(crate) struct Rules {
     /// Never `C`, which stands for one of the others.
     pub convention: Convention,
-    pub integer_arguments: &'static [u8],
-    pub vector_arguments: &'static [u8],
+    pub integer_arguments: &'static [PhysReg],
+    pub vector_arguments: &'static [PhysReg],
     /// An argument's position picks its register, whatever the types before it. A variadic callee
     /// looks for floats in the integer registers too.
     pub positional: bool,
     /// The register that tells a variadic callee how many vector registers hold arguments.
-    pub vector_count: Option<u8>,
+    pub vector_count: Option<PhysReg>,
     /// For an integer result, and for its high half if it takes two.
-    pub integer_results: [u8; 2],
+    pub integer_results: [PhysReg; 2],
     /// Without one, the architecture carries a float result in its own way.
-    pub vector_result: Option<u8>,
+    pub vector_result: Option<PhysReg>,
     /// The bytes that the caller leaves to the callee, below the stack arguments.
     pub shadow_space: u32,
     /// The alignment of the stack that a callee may count on.
     pub stack_alignment: u32,
     pub callee_pops: bool,
     pub callee_saved: RegSet,
-    /// The index in `Spec::CLOBBERS` of what a call destroys.
-    pub clobber: u8,
+    /// What a call destroys.
+    pub clobber: ClobberId,
     /// The size of a pointer, and of the smallest stack argument.
     pub word: u32,
 }
@@ -41,7 +42,7 @@ impl Rules {
 /// Where an argument travels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Place {
-    Register(u8),
+    Register(PhysReg),
     /// This far above the stack pointer at the call.
     Stack(u32),
 }
@@ -92,7 +93,7 @@ impl Places {
     }
 
     /// The integer register of the latest position, in a positional convention.
-    pub fn integer_of_position(&self) -> Option<u8> {
+    pub fn integer_of_position(&self) -> Option<PhysReg> {
         let latest = self.rules.integer_arguments.get(self.integers - 1);
         latest.copied()
     }

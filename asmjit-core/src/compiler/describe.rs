@@ -4,13 +4,13 @@ use super::arch::Spec;
 use super::body::Body;
 use super::op::{Anchor, Extra, Opcode, part};
 use super::usage::Refusal;
-use crate::regalloc::{Cause, Fault, Use};
+use crate::regalloc::{Cause, Fault, InstId, Span, Use, UseId, VarId};
 use crate::{Error, ErrorKind};
 
 impl<A: Spec> Body<A> {
-    pub fn name(&self, var: u32) -> String {
-        match self.declarations[var as usize].name {
-            "" => format!("%{var}"),
+    pub fn name(&self, var: VarId) -> String {
+        match self.declarations[var].name {
+            "" => format!("%{}", var.index()),
             name => name.escape_debug().to_string(),
         }
     }
@@ -25,12 +25,12 @@ impl<A: Spec> Body<A> {
     }
 
     /// Instruction `inst` as the user might have written it. Linear; for errors only.
-    pub fn spell(&self, inst: usize) -> String {
-        let op = self.ops[inst];
-        let counts = self.function.insts[..inst].iter();
-        let first: usize = counts.map(|inst| usize::from(inst.use_count)).sum();
-        let uses = &self.function.uses[first..][..self.function.insts[inst].use_count.into()];
-        let first: usize = self.ops[..inst]
+    pub fn spell(&self, inst: InstId) -> String {
+        let (op, earlier) = (self.ops[inst], Span::new(InstId::FIRST, inst));
+        let counts = self.function.insts[earlier].iter();
+        let first = UseId::new(counts.map(|inst| usize::from(inst.use_count)).sum());
+        let uses = &self.function.uses[self.function.insts[inst].uses_from(first)];
+        let first: usize = self.ops[earlier]
             .iter()
             .map(|op| usize::from(op.extras))
             .sum();
@@ -67,7 +67,7 @@ impl<A: Spec> Body<A> {
 
     /// Adds the line and the text of instruction `inst` to an error in it.
     #[cold]
-    pub fn blame(&self, inst: usize, error: Error) -> Error {
+    pub fn blame(&self, inst: InstId, error: Error) -> Error {
         let error = error.at(self.ops[inst].site);
         match self.spell(inst) {
             text if text.is_empty() => error,
@@ -86,26 +86,26 @@ impl<A: Spec> Body<A> {
                      first, or say `undefined({name})` if any will do"
                 ),
             ),
-            Cause::PinnedCrowdedOut => (
+            Cause::UnspillableCrowdedOut => (
                 ErrorKind::Allocation,
                 format!(
                     "`{name}` has priority 0, so it is never spilled, but too few registers are \
                      left here; give it or another variable a priority above 0"
                 ),
             ),
-            Cause::PinnedClobbered => (
+            Cause::UnspillableClobbered => (
                 ErrorKind::Allocation,
                 format!(
                     "`{name}` has priority 0, so it is never spilled, but no register that \
                      survives this is left for it; give it a priority above 0"
                 ),
             ),
-            Cause::PinnedSpilled => (
+            Cause::UnspillableSpilled => (
                 ErrorKind::Allocation,
                 format!("`spill` needs a slot, and `{name}` has priority 0, so it has none"),
             ),
         };
-        self.blame(fault.inst as usize, Error::new(kind, message))
+        self.blame(fault.inst, Error::new(kind, message))
     }
 }
 

@@ -9,7 +9,7 @@ use super::state::{Compiler, Phase, Recorder};
 use super::{check, emit};
 use crate::error::Site;
 use crate::handle::Stamp;
-use crate::regalloc::Allocator;
+use crate::regalloc::{Allocator, IdVec};
 use crate::{Code, Error};
 
 /// A longer function is compiled in as little memory as it can be, unless the compiler has met such
@@ -73,7 +73,7 @@ impl<A: Lower + Emit> Compiler<A> {
     #[cold]
     fn free_buffers(&mut self) {
         (self.body, self.allocator) = (Body::new(), Allocator::default());
-        self.slots = Vec::new();
+        self.slots = IdVec::default();
     }
 }
 
@@ -92,7 +92,7 @@ impl<A: Lower> Compiler<A> {
             recorder: Recorder::default(),
             body: Body::new(),
             allocator: Allocator::default(),
-            slots: Vec::new(),
+            slots: IdVec::default(),
             has_met_large_function: false,
             output: Output::default(),
         }

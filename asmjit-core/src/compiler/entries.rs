@@ -18,6 +18,6 @@ pub(crate) fn mention<A: Lower + Emit>() {
         new set_listing finish
         declare_function define_function begin_function bind_param leave_function end_function
         record_instruction record_unmodified branch_if jump_table call_function keep_alive
-        assign_var store_var new_stack set_var_priority set_spill_hooks forget_value pin evict
+        assign_var store_var new_stack set_var_priority set_spill_hooks forget_value fetch evict
     }
 }

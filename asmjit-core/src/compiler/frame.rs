@@ -7,7 +7,7 @@ use super::arch::Spec;
 use super::body::{FramePointer, Summary};
 use super::op::Slot;
 use crate::arch::Arch;
-use crate::regalloc::{Demands, RegSet, Var};
+use crate::regalloc::{Demands, IdVec, PhysReg, RegSet, Var, VarId};
 use crate::{Error, ErrorKind};
 
 /// The largest frame.
@@ -121,7 +121,7 @@ impl Frame {
     }
 
     /// The register and displacement of what lies `offset` above the caller's stack pointer.
-    pub fn above_entry<A: Spec>(&self, offset: i64) -> (u8, i64) {
+    pub fn above_entry<A: Spec>(&self, offset: i64) -> (PhysReg, i64) {
         match self.frame_pointer {
             true => (A::STACK.frame_pointer, offset + i64::from(self.linkage)),
             false => (
@@ -133,7 +133,7 @@ impl Frame {
 
     /// Lists the address of each variable's slot, up to the last that has one.
     #[inline]
-    pub fn locate_slots<A: Spec>(&self, vars: &[Var], slots: &mut Vec<Slot>) {
+    pub fn locate_slots<A: Spec>(&self, vars: &[Var], slots: &mut IdVec<VarId, Slot>) {
         let last = vars
             .iter()
             .rposition(|var| var.is(Var::SPILLED | Var::ON_STACK));
@@ -151,9 +151,8 @@ impl Frame {
     }
 
     /// The register and displacement of what lies `offset` above the stack pointer in the body.
-
     #[inline]
-    fn local<A: Spec>(&self, offset: i64) -> (u8, i64) {
+    fn local<A: Spec>(&self, offset: i64) -> (PhysReg, i64) {
         match self.frame_pointer_offset {
             Some(above) if above - offset <= A::STACK.frame_pointer_reach => {
                 (A::STACK.frame_pointer, offset - above)
@@ -163,7 +162,7 @@ impl Frame {
     }
 
     /// Each saved vector register, and how far below the caller's stack pointer it lies.
-    pub fn vector_saves<A: Spec>(&self) -> impl Iterator<Item = (u8, u32)> + use<A> {
+    pub fn vector_saves<A: Spec>(&self) -> impl Iterator<Item = (PhysReg, u32)> + use<A> {
         let bytes = A::STACK.saved_vector_bytes;
         let first = self.pushed_depth.next_multiple_of(16) + bytes;
         self.saved_vectors.zip((first..).step_by(bytes as usize))

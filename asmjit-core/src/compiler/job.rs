@@ -5,7 +5,7 @@ use super::declared::Declared;
 use super::frame::Frame;
 use super::op::Slot;
 use crate::arch::Arch;
-use crate::regalloc::Edits;
+use crate::regalloc::{Edits, IdVec, VarId};
 
 pub(crate) struct Job<'a, A: Arch> {
     /// Its place among the declared functions.
@@ -14,6 +14,6 @@ pub(crate) struct Job<'a, A: Arch> {
     pub body: &'a Body<A>,
     pub edits: &'a Edits,
     pub frame: Frame,
-    /// By variable, as far as any has one.
-    pub slots: &'a [Slot],
+    /// Up to the last variable that has one.
+    pub slots: &'a IdVec<VarId, Slot>,
 }

@@ -7,6 +7,7 @@
 #![allow(private_bounds, reason = "only this crate has architectures")]
 
 pub(crate) mod arch;
+pub(crate) mod bank;
 pub(crate) mod body;
 #[cfg_attr(not(feature = "check"), path = "check/off.rs")]
 pub(crate) mod check;

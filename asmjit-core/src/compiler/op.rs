@@ -7,7 +7,7 @@ use crate::arch::Arch;
 use crate::error::Site;
 use crate::imm::ImmRange;
 use crate::operand::Address;
-use crate::regalloc::Use;
+use crate::regalloc::{EdgeId, IdVec, PhysReg, Use, VarId};
 use crate::view::View;
 
 /// The most operands of an instruction.
@@ -80,19 +80,18 @@ pub(crate) type Encoder<A> = fn(&mut <A as Arch>::Assembler, &mut Rest<'_>, &Op<
 pub(crate) struct Rest<'a> {
     pub uses: &'a [Use],
     pub extras: &'a [Extra],
-    /// The number of the next edge, and of the next that has a stub.
-    pub edge: usize,
-    pub next_stubbed_edge: usize,
-    /// By edge.
-    pub jumps: &'a [(u32, Site)],
-    /// By variable, as far as any has one.
-    pub slots: &'a [Slot],
+    /// The next edge, and the next that has a stub.
+    pub edge: EdgeId,
+    pub next_stubbed_edge: EdgeId,
+    pub jumps: &'a IdVec<EdgeId, (u32, Site)>,
+    /// Up to the last variable that has one.
+    pub slots: &'a IdVec<VarId, Slot>,
 }
 
 /// The address of a variable's slot.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Slot {
-    pub base: u8,
+    pub base: PhysReg,
     pub displacement: i32,
 }
 

@@ -11,7 +11,7 @@ use crate::arch::Arch;
 use crate::error::Site;
 use crate::handle::Stamp;
 use crate::operand::VarRef;
-use crate::regalloc::Allocator;
+use crate::regalloc::{Allocator, BlockId, IdVec, VarId};
 
 /// Generates functions from instructions on variables, for the architecture `A`. It allocates the
 /// registers, and writes each prolog and epilog.
@@ -32,8 +32,8 @@ pub struct Compiler<A: Arch> {
     pub(super) recorder: Recorder,
     pub(crate) body: Body<A>,
     pub(crate) allocator: Allocator,
-    /// By variable, as far as any has one.
-    pub(super) slots: Vec<Slot>,
+    /// Up to the last variable that has one.
+    pub(super) slots: IdVec<VarId, Slot>,
     pub(super) has_met_large_function: bool,
     pub(super) output: Output,
 }
@@ -80,7 +80,7 @@ pub(crate) enum LabelRole {
     Function(u32),
     Block {
         function: u32,
-        block: u32,
+        block: BlockId,
     },
     /// A block of a finished function that no path leads to.
     Unreachable,

@@ -1,6 +1,6 @@
 //! What an overload does to its operands. Each architecture generates these from its table.
 
-use crate::regalloc::{Constraint, Use, Var};
+use crate::regalloc::{ClobberId, Constraint, Flags, Use, Var};
 use crate::view::View;
 
 /// What the allocator must know of an overload.
@@ -10,27 +10,27 @@ pub(crate) struct Usage {
     pub first_role: u16,
     pub role_count: u8,
     pub shape: Shape,
-    /// A set of the constants below. The three lowest bits are the architecture's own.
-    pub marks: u8,
+    /// The three lowest bits are the architecture's own.
+    pub marks: Flags<Usage>,
     /// Only its first operand may be written, and no register of it is fixed or merely merged.
     pub is_simple: bool,
 }
 
 impl Usage {
     /// Some operand has a fixed register.
-    pub const FIXED: u8 = 1 << 3;
+    pub const FIXED: Flags<Self> = Flags::bit(3);
     /// Merge-masking does not read its destination.
-    pub const MASK_SELECTS: u8 = 1 << 4;
+    pub const MASK_SELECTS: Flags<Self> = Flags::bit(4);
     /// It clears its mask.
-    pub const CONSUMES_MASK: u8 = 1 << 5;
+    pub const CONSUMES_MASK: Flags<Self> = Flags::bit(5);
     /// Its second operand is `Access::ReadAbove`.
-    pub const MERGES: u8 = 1 << 6;
+    pub const MERGES: Flags<Self> = Flags::bit(6);
     #[cfg(feature = "check")]
-    pub const WRITES_FLAGS: u8 = 1 << 7;
+    pub const WRITES_FLAGS: Flags<Self> = Flags::bit(7);
 
     #[inline]
-    pub fn is(self, marks: u8) -> bool {
-        self.marks & marks != 0
+    pub fn is(self, marks: Flags<Usage>) -> bool {
+        self.marks.has(marks)
     }
 }
 
@@ -51,12 +51,12 @@ pub(crate) enum Shape {
     /// Its immediate is a truth table for three operands, of which it may ignore some.
     Ternary,
     /// Its destination differs from its other vector registers.
-    Distinct,
+    EarlyClobber,
     Jump,
     Branch,
     Trap,
-    /// It destroys the registers of this entry of `Spec::CLOBBERS`.
-    Clobbers(u8),
+    /// It destroys these registers.
+    Clobbers(ClobberId),
     Refused(Refusal),
 }
 
@@ -97,7 +97,7 @@ pub(crate) struct Role {
     pub fold_bytes: u8,
     pub fold_aligned: bool,
     /// By `width_class`. `with_effects` works them out.
-    pub effects: [u8; WIDTH_CLASSES],
+    pub effects: [Effect; WIDTH_CLASSES],
 }
 
 /// The seven widths from 1 to 64 bytes, then the three of vectors again, with unaligned slots.
@@ -115,14 +115,18 @@ pub(crate) fn width_class(bytes: u8, slot_is_aligned: bool) -> u8 {
 }
 
 /// What a role does to a variable of one width.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Effect(u8);
+///
+/// Its low four bits are the flags of the use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Effect(Flags<Self>);
 
 impl Effect {
-    const OVERREADS: u8 = 1 << 4;
-    const MAY_OVERREAD: u8 = 1 << 5;
-    const WHOLE: u8 = 1 << 6;
-    const MERGES: u8 = 1 << 7;
+    pub const NONE: Self = Self(Flags::EMPTY);
+
+    const OVERREADS: Flags<Self> = Flags::bit(4);
+    const MAY_OVERREAD: Flags<Self> = Flags::bit(5);
+    const WHOLE: Flags<Self> = Flags::bit(6);
+    const MERGES: Flags<Self> = Flags::bit(7);
 
     const fn of(role: &Role, class: usize) -> Self {
         let aligned = class < 7;
@@ -131,48 +135,49 @@ impl Effect {
         let merges = role.reach < declared;
         let flags = role.access.flags(merges);
         // A slot cannot imitate a write that zeroes declared bytes beyond the operand.
-        let zeroes = flags & Use::WRITE != 0 && role.bytes < role.reach && role.bytes < declared;
+        let zeroes = flags.has(Use::WRITE) && role.bytes < role.reach && role.bytes < declared;
         let fits =
             role.fold_bytes != 0 && role.fold_bytes <= slot && (aligned || !role.fold_aligned);
         let whole = !merges && role.bytes >= declared;
+        let flags = flags.with(Use::FOLDABLE.only_if(fits && !zeroes));
+        assert!(flags.bits() < Self::OVERREADS.bits());
         Self(
-            flags
-                | ((fits && !zeroes) as u8 * Use::FOLDABLE)
-                | ((role.sees > declared) as u8 * Self::OVERREADS)
-                | ((role.carries && role.bytes > declared) as u8 * Self::MAY_OVERREAD)
-                | (whole as u8 * Self::WHOLE)
-                | (merges as u8 * Self::MERGES),
+            Flags::from_bits(flags.bits())
+                .with(Self::OVERREADS.only_if(role.sees > declared))
+                .with(Self::MAY_OVERREAD.only_if(role.carries && role.bytes > declared))
+                .with(Self::WHOLE.only_if(whole))
+                .with(Self::MERGES.only_if(merges)),
         )
     }
 
     /// As the flags of a `Use`.
     #[inline]
-    pub fn flags(self) -> u8 {
-        self.0 & (Self::OVERREADS - 1)
+    pub fn flags(self) -> Flags<Use> {
+        Flags::from_bits(self.0.bits() % Self::OVERREADS.bits())
     }
 
     /// It reads more bytes than the variable has.
     #[inline]
     pub fn overreads(self) -> bool {
-        self.0 & Self::OVERREADS != 0
+        self.0.has(Self::OVERREADS)
     }
 
     /// It does if the first operand's variable is wider.
     #[inline]
     pub fn may_overread(self) -> bool {
-        self.0 & Self::MAY_OVERREAD != 0
+        self.0.has(Self::MAY_OVERREAD)
     }
 
     /// The operand spans all declared bytes.
     #[inline]
     pub fn is_whole(self) -> bool {
-        self.0 & Self::WHOLE != 0
+        self.0.has(Self::WHOLE)
     }
 
     /// A write leaves some declared bytes as they were.
     #[inline]
     pub fn merges(self) -> bool {
-        self.0 & Self::MERGES != 0
+        self.0.has(Self::MERGES)
     }
 }
 
@@ -180,7 +185,7 @@ impl Role {
     pub const fn with_effects(mut self) -> Self {
         let mut class = 0;
         while class < WIDTH_CLASSES {
-            self.effects[class] = Effect::of(&self, class).0;
+            self.effects[class] = Effect::of(&self, class);
             class += 1;
         }
         self
@@ -199,7 +204,7 @@ impl Role {
 
     #[inline]
     pub fn effect_at(&self, width_class: u8) -> Effect {
-        Effect(self.effects[usize::from(width_class)])
+        self.effects[usize::from(width_class)]
     }
 }
 
@@ -216,12 +221,12 @@ pub(crate) enum Access {
 
 impl Access {
     /// As the flags of a `Use`. A write `merges` if it leaves a part of the variable alone.
-    pub const fn flags(self, merges: bool) -> u8 {
+    pub const fn flags(self, merges: bool) -> Flags<Use> {
         match self {
             Self::Read | Self::ReadAbove => Use::READ,
-            Self::ReadWrite => Use::READ | Use::WRITE,
+            Self::ReadWrite => Use::READ.with(Use::WRITE),
             Self::Write if !merges => Use::WRITE,
-            Self::Write | Self::MaybeWrite => Use::READ | Use::WRITE | Use::OPTIONAL,
+            Self::Write | Self::MaybeWrite => Use::READ.with(Use::WRITE).with(Use::OPTIONAL),
         }
     }
 }

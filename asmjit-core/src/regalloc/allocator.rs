@@ -3,7 +3,7 @@
 use super::flow::Flow;
 use super::liveness::Liveness;
 use super::slots::Slots;
-use super::{Edits, Fault, Function, Machine, RegSet, SlotArea};
+use super::{BlockId, Edits, Fault, Function, Machine, RegSet, SlotArea};
 use super::{assign, presumed_new, uninitialized};
 
 /// The passes, with the buffers that they keep from function to function.
@@ -36,7 +36,7 @@ impl Allocator {
     }
 
     /// Whether a path from the entry leads to `block`.
-    pub fn is_reachable(&self, block: usize) -> bool {
+    pub fn is_reachable(&self, block: BlockId) -> bool {
         self.flow.nodes[block].reachable
     }
 

@@ -6,32 +6,33 @@
 use std::ops::Range;
 
 use super::flow::Flow;
-use super::{Function, NONE};
+use super::index::define_ids;
+use super::{BlockId, Function, IdVec, Span};
 
 pub(super) struct Dominators {
     /// For each block, its subtree as a range of the tree's preorder. Empty if it is unreachable.
-    subtrees: Vec<Range<u32>>,
+    subtrees: IdVec<BlockId, Range<u32>>,
     /// For each block, its place in a postorder of the flow graph.
-    postorder: Vec<u32>,
+    postorder: IdVec<BlockId, u32>,
 }
 
 impl Dominators {
     pub fn new(function: &Function, flow: &Flow) -> Self {
         let search = DepthFirst::new(function);
         let immediate = search.immediate_dominators(flow);
-        let mut sizes = vec![1; immediate.len()];
-        for node in (1..immediate.len()).rev() {
-            sizes[immediate[node] as usize] += sizes[node];
+        let mut sizes = IdVec::<Node, u32>::filled(immediate.len(), 1);
+        for node in search.below_root().rev() {
+            sizes[immediate[node]] += sizes[node];
         }
-        let mut subtrees = vec![0..0; function.block_count()];
-        subtrees[0] = 0..sizes[0];
+        let mut subtrees = IdVec::filled(function.block_count(), 0..0);
+        subtrees[BlockId::FIRST] = 0..sizes[Node::FIRST];
         // Where each node's next child starts.
-        let mut next = vec![1; immediate.len()];
-        for node in 1..immediate.len() {
-            let start = next[immediate[node] as usize];
-            next[immediate[node] as usize] += sizes[node];
+        let mut next = IdVec::<Node, u32>::filled(immediate.len(), 1);
+        for node in search.below_root() {
+            let start = next[immediate[node]];
+            next[immediate[node]] += sizes[node];
             next[node] = start + 1;
-            subtrees[search.blocks[node] as usize] = start..start + sizes[node];
+            subtrees[search.blocks[node]] = start..start + sizes[node];
         }
         Self {
             subtrees,
@@ -40,85 +41,91 @@ impl Dominators {
     }
 
     /// The numbers of the blocks that `block` dominates. Its own is the first.
-    pub fn subtree(&self, block: usize) -> Range<u32> {
+    pub fn subtree(&self, block: BlockId) -> Range<u32> {
         self.subtrees[block].clone()
     }
 
     /// Whether `block` dominates the reachable block `other`.
-    pub fn dominates(&self, block: usize, other: usize) -> bool {
+    pub fn dominates(&self, block: BlockId, other: BlockId) -> bool {
         self.subtrees[block].contains(&self.subtrees[other].start)
     }
 
     /// Some path from the entry to a reachable block passes only blocks of a greater height.
-    pub fn height(&self, block: usize) -> u32 {
+    pub fn height(&self, block: BlockId) -> u32 {
         self.postorder[block]
     }
 }
 
-/// A depth-first spanning tree. Its *nodes* are the reachable blocks, numbered in preorder.
+define_ids! {
+    /// A reachable block, numbered in the preorder of a depth-first search.
+    struct Node(u32);
+}
+
+/// A depth-first spanning tree.
 struct DepthFirst {
-    /// By node.
-    blocks: Vec<u32>,
-    parents: Vec<u32>,
-    /// By block.
-    nodes: Vec<u32>,
-    postorder: Vec<u32>,
+    blocks: IdVec<Node, BlockId>,
+    parents: IdVec<Node, Node>,
+    nodes: IdVec<BlockId, Node>,
+    postorder: IdVec<BlockId, u32>,
 }
 
 impl DepthFirst {
     fn new(function: &Function) -> Self {
         let mut tree = Self {
-            blocks: Vec::new(),
-            parents: Vec::new(),
-            nodes: vec![NONE; function.block_count()],
-            postorder: vec![0; function.block_count()],
+            blocks: IdVec::default(),
+            parents: IdVec::default(),
+            nodes: IdVec::filled(function.block_count(), Node::NONE),
+            postorder: IdVec::filled(function.block_count(), 0),
         };
         // A block to enter from a node, or with `NONE` one to leave.
-        let (mut stack, mut left) = (vec![(0, 0)], 0);
+        let (mut stack, mut left) = (vec![(BlockId::FIRST, Node::FIRST)], 0);
         while let Some((block, parent)) = stack.pop() {
-            if parent == NONE {
-                tree.postorder[block as usize] = left;
+            if parent.is_none() {
+                tree.postorder[block] = left;
                 left += 1;
-            } else if tree.nodes[block as usize] == NONE {
-                let node = tree.blocks.len() as u32;
-                tree.nodes[block as usize] = node;
-                tree.blocks.push(block);
+            } else if tree.nodes[block].is_none() {
+                let node = tree.blocks.push(block);
+                tree.nodes[block] = node;
                 tree.parents.push(parent);
-                stack.push((block, NONE));
-                function.each_successor(block as usize, |next| stack.push((next as u32, node)));
+                stack.push((block, Node::NONE));
+                function.each_successor(block, |next| stack.push((next, node)));
             }
         }
         tree
     }
 
-    /// For each node, that of its immediate dominator.
-    fn immediate_dominators(&self, flow: &Flow) -> Vec<u32> {
+    fn below_root(&self) -> Span<Node> {
+        self.blocks.ids().split(1).1
+    }
+
+    fn immediate_dominators(&self, flow: &Flow) -> IdVec<Node, Node> {
         let count = self.blocks.len();
-        let mut forest = Forest::new(count);
-        let mut immediate = vec![0; count];
+        let mut forest = Forest::new(self.blocks.ids());
+        let mut immediate = IdVec::<Node, Node>::filled(count, Node::FIRST);
         // For each node, a linked list of those whose semidominator it is.
-        let (mut first, mut next) = (vec![NONE; count], vec![NONE; count]);
-        for node in (1..count).rev() {
-            for &predecessor in flow.predecessors(self.blocks[node] as usize) {
-                if self.nodes[predecessor as usize] != NONE {
-                    let least = forest.least_above(self.nodes[predecessor as usize] as usize);
+        let mut first = IdVec::<Node, Node>::filled(count, Node::NONE);
+        let mut next = first.clone();
+        for node in self.below_root().rev() {
+            for &predecessor in flow.predecessors(self.blocks[node]) {
+                if self.nodes[predecessor].is_some() {
+                    let least = forest.least_above(self.nodes[predecessor]);
                     forest.semi[node] = forest.semi[node].min(forest.semi[least]);
                 }
             }
-            next[node] = std::mem::replace(&mut first[forest.semi[node] as usize], node as u32);
+            next[node] = std::mem::replace(&mut first[forest.semi[node]], node);
             let parent = self.parents[node];
             forest.ancestors[node] = parent;
-            let mut waiting = std::mem::replace(&mut first[parent as usize], NONE);
-            while waiting != NONE {
-                let least = forest.least_above(waiting as usize);
+            let mut waiting = std::mem::replace(&mut first[parent], Node::NONE);
+            while waiting.is_some() {
+                let least = forest.least_above(waiting);
                 let is_bypassed = forest.semi[least] < parent;
-                immediate[waiting as usize] = if is_bypassed { least as u32 } else { parent };
-                waiting = next[waiting as usize];
+                immediate[waiting] = if is_bypassed { least } else { parent };
+                waiting = next[waiting];
             }
         }
-        for node in 1..count {
+        for node in self.below_root() {
             if immediate[node] != forest.semi[node] {
-                immediate[node] = immediate[immediate[node] as usize];
+                immediate[node] = immediate[immediate[node]];
             }
         }
         immediate
@@ -128,40 +135,39 @@ impl DepthFirst {
 /// The nodes that are done, linked to their parents.
 struct Forest {
     /// Each node's semidominator, so far.
-    semi: Vec<u32>,
-    ancestors: Vec<u32>,
+    semi: IdVec<Node, Node>,
+    ancestors: IdVec<Node, Node>,
     /// The node with the least semidominator from each node up to, but without, its ancestor.
-    least: Vec<u32>,
-    path: Vec<u32>,
+    least: IdVec<Node, Node>,
+    path: Vec<Node>,
 }
 
 impl Forest {
-    fn new(count: usize) -> Self {
-        let nodes: Vec<u32> = (0..count as u32).collect();
+    fn new(nodes: Span<Node>) -> Self {
         Self {
-            semi: nodes.clone(),
-            ancestors: vec![NONE; count],
-            least: nodes,
+            semi: nodes.collect(),
+            ancestors: IdVec::filled(nodes.len(), Node::NONE),
+            least: nodes.collect(),
             path: Vec::new(),
         }
     }
 
     /// The node with the least semidominator from `node` up to, but without, its root.
-    fn least_above(&mut self, node: usize) -> usize {
+    fn least_above(&mut self, node: Node) -> Node {
         let mut top = node;
-        while let Some(&above) = self.ancestors.get(self.ancestors[top] as usize)
-            && above != NONE
+        while let Some(above) = self.ancestors.get(self.ancestors[top])
+            && above.is_some()
         {
-            self.path.push(top as u32);
-            top = self.ancestors[top] as usize;
+            self.path.push(top);
+            top = self.ancestors[top];
         }
-        while let Some(below) = self.path.pop().map(|below| below as usize) {
-            if self.semi[self.least[top] as usize] < self.semi[self.least[below] as usize] {
+        while let Some(below) = self.path.pop() {
+            if self.semi[self.least[top]] < self.semi[self.least[below]] {
                 self.least[below] = self.least[top];
             }
             self.ancestors[below] = self.ancestors[top];
             top = below;
         }
-        self.least[node] as usize
+        self.least[node]
     }
 }

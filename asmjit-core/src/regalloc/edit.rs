@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use super::{EdgeId, InstId, PhysReg, VarId};
+
 /// One inserted step, in front of instruction `before`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edit {
-    pub before: u32,
-    pub var: u32,
+    pub before: InstId,
+    pub var: VarId,
     pub action: Action,
     /// It reconciles two blocks.
     pub on_edge: bool,
@@ -16,24 +18,24 @@ pub(crate) struct Edit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
     Move {
-        to: u8,
-        from: u8,
+        to: PhysReg,
+        from: PhysReg,
     },
     /// Exchanges two registers. The edit's variable is the widest that they hold. The allocator
     /// keeps no register spare, so a machine that cannot exchange must reserve its own.
-    Swap(u8, u8),
+    Swap(PhysReg, PhysReg),
     /// To its slot, or through its hook.
-    Store(u8),
+    Store(PhysReg),
     /// From its slot, through its hook, or as the constant that it is.
-    Load(u8),
+    Load(PhysReg),
     /// From the place on the stack where it arrived as a parameter.
-    Receive(u8),
+    Receive(PhysReg),
 }
 
 /// The edits on one edge of a branch, which the other edges must not run.
 #[derive(Clone, Debug)]
 pub(crate) struct Stub {
-    pub edge: u32,
+    pub edge: EdgeId,
     /// A range of `Edits::in_stubs`.
     pub edits: Range<u32>,
 }

@@ -1,21 +1,23 @@
 //! The ways in which allocation can fail.
 
+use super::{InstId, VarId};
+
 /// Why a function cannot be allocated.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fault {
     pub cause: Cause,
-    pub inst: u32,
-    pub var: u32,
+    pub inst: InstId,
+    pub var: VarId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cause {
     /// The instruction must read the variable before anything writes it.
     Uninitialized,
-    /// The variable has priority 0, and there is no register left for it.
-    PinnedCrowdedOut,
-    /// The variable has priority 0, and the instruction destroys every register that is left.
-    PinnedClobbered,
-    /// The variable has priority 0, and the user spills it.
-    PinnedSpilled,
+    /// The variable is unspillable, and there is no register left for it.
+    UnspillableCrowdedOut,
+    /// The variable is unspillable, and the instruction destroys every register that is left.
+    UnspillableClobbered,
+    /// The variable is unspillable, and the user spills it.
+    UnspillableSpilled,
 }

@@ -1,15 +1,16 @@
 //! The flow graph: predecessors, reachability and loops.
 
-use super::{Function, NONE};
+use super::ids::LoopId;
+use super::{BlockId, Function, IdVec, Span};
 
 /// What the flow graph knows of a block.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
     first_predecessor: u32,
     /// The last block that jumps back to this one, or `NONE`.
-    last_latch: u32,
+    last_latch: BlockId,
     /// The innermost loop around it, or `NONE`.
-    pub innermost: u32,
+    pub innermost: LoopId,
     pub reachable: bool,
 }
 
@@ -18,8 +19,8 @@ pub(super) struct Node {
 /// Loops only steer choices, so one that overlaps the end of another is simply cut to nest.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Loop {
-    pub header: u32,
-    pub last: u32,
+    pub header: BlockId,
+    pub last: BlockId,
     /// How many loops are around it.
     pub depth: u32,
     /// How deep the loops inside it nest.
@@ -29,121 +30,125 @@ pub(super) struct Loop {
 #[derive(Default)]
 pub(super) struct Flow {
     /// One for each block, and a sentinel.
-    pub nodes: Vec<Node>,
+    pub nodes: IdVec<BlockId, Node>,
     /// By ascending header.
-    pub loops: Vec<Loop>,
-    predecessors: Vec<u32>,
-    stack: Vec<u32>,
+    pub loops: IdVec<LoopId, Loop>,
+    predecessors: Vec<BlockId>,
+    /// The blocks whose successors `find_reachable` has yet to see.
+    unvisited: Vec<BlockId>,
+    /// The loops around the block that `find_loops` has come to.
+    open: Vec<LoopId>,
 }
 
 impl Flow {
     pub fn build(&mut self, function: &Function) {
-        debug_assert!(!function.edges.contains(&0), "a jump leads to the entry");
+        debug_assert!(
+            !function.edges.contains(&BlockId::FIRST),
+            "a jump leads to the entry"
+        );
         let blank = Node {
             first_predecessor: 0,
-            last_latch: NONE,
-            innermost: NONE,
+            last_latch: BlockId::NONE,
+            innermost: LoopId::NONE,
             reachable: false,
         };
-        self.nodes.clear();
-        self.nodes.resize(function.blocks.len(), blank);
+        self.nodes.refill(function.blocks.len(), blank);
         self.loops.clear();
-        self.nodes[0].reachable = true;
+        self.nodes[BlockId::FIRST].reachable = true;
         if function.block_count() > 1 {
             if !self.find_predecessors(function) {
                 self.find_reachable(function);
             }
-            self.find_loops(function.block_count());
+            self.find_loops(function.block_ids());
         }
     }
 
     #[inline]
-    pub fn predecessors(&self, block: usize) -> &[u32] {
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
         let start = self.nodes[block].first_predecessor as usize;
-        &self.predecessors[start..self.nodes[block + 1].first_predecessor as usize]
+        &self.predecessors[start..self.nodes[block.next()].first_predecessor as usize]
     }
 
     #[inline]
-    pub fn is_header(&self, block: usize) -> bool {
-        self.nodes[block].last_latch != NONE
+    pub fn is_header(&self, block: BlockId) -> bool {
+        self.nodes[block].last_latch.is_some()
     }
 
     /// Whether an edge from `source` enters the innermost loop of `target`.
     #[inline]
-    pub fn enters_loop(&self, source: usize, target: usize) -> bool {
-        let found = self.loops.get(self.nodes[target].innermost as usize);
-        found.is_some_and(|found| found.header as usize > source)
+    pub fn enters_loop(&self, source: BlockId, target: BlockId) -> bool {
+        let found = self.loops.get(self.nodes[target].innermost);
+        found.is_some_and(|found| found.header > source)
     }
 
     /// A counting sort of the edges by target. It also marks what forward edges reach, and returns
     /// whether that is all that is reachable.
     fn find_predecessors(&mut self, function: &Function) -> bool {
         let mut complete = true;
-        for block in 0..function.block_count() {
+        for block in function.block_ids() {
             let reachable = self.nodes[block].reachable;
             function.each_successor(block, |target| {
                 let node = &mut self.nodes[target];
                 node.first_predecessor += 1;
                 if target <= block {
-                    node.last_latch = block as u32;
+                    node.last_latch = block;
                     complete &= node.reachable | !reachable;
                 }
                 node.reachable |= reachable;
             });
         }
         let mut total = 0;
-        for node in &mut self.nodes {
+        for node in self.nodes.iter_mut() {
             total += node.first_predecessor;
             node.first_predecessor = total;
         }
-        self.predecessors.resize(total as usize, 0);
-        for block in 0..function.block_count() {
+        self.predecessors.resize(total as usize, BlockId::NONE);
+        for block in function.block_ids() {
             function.each_successor(block, |target| {
                 let cursor = &mut self.nodes[target].first_predecessor;
                 *cursor -= 1;
-                self.predecessors[*cursor as usize] = block as u32;
+                self.predecessors[*cursor as usize] = block;
             });
         }
         complete
     }
 
     fn find_reachable(&mut self, function: &Function) {
-        self.stack.clear();
-        let reached = (0..).zip(&self.nodes).filter(|(_, node)| node.reachable);
-        self.stack.extend(reached.map(|(block, _)| block));
-        while let Some(block) = self.stack.pop() {
-            function.each_successor(block as usize, |target| {
+        let reached = function
+            .block_ids()
+            .filter(|&block| self.nodes[block].reachable);
+        self.unvisited.extend(reached);
+        while let Some(block) = self.unvisited.pop() {
+            function.each_successor(block, |target| {
                 if !std::mem::replace(&mut self.nodes[target].reachable, true) {
-                    self.stack.push(target as u32);
+                    self.unvisited.push(target);
                 }
             });
         }
     }
 
-    fn find_loops(&mut self, block_count: usize) {
-        for block in 0..block_count as u32 {
-            let last_latch = self.nodes[block as usize].last_latch;
-            if last_latch != NONE {
-                let outer = self.stack.last().map(|&id| self.loops[id as usize].last);
-                self.loops.push(Loop {
+    fn find_loops(&mut self, blocks: Span<BlockId>) {
+        for block in blocks {
+            let last_latch = self.nodes[block].last_latch;
+            if last_latch.is_some() {
+                let outer = self.open.last().map(|&id| self.loops[id].last);
+                let id = self.loops.push(Loop {
                     header: block,
-                    last: last_latch.min(outer.unwrap_or(NONE)),
-                    depth: self.stack.len() as u32,
+                    last: last_latch.min(outer.unwrap_or(BlockId::NONE)),
+                    depth: self.open.len() as u32,
                     height: 0,
                 });
-                self.stack.push(self.loops.len() as u32 - 1);
+                self.open.push(id);
             }
-            self.nodes[block as usize].innermost = self.stack.last().copied().unwrap_or(NONE);
-            while let Some(id) = self
-                .stack
-                .pop_if(|id| self.loops[*id as usize].last == block)
-            {
-                if let Some(&outer) = self.stack.last() {
-                    let height = self.loops[id as usize].height + 1;
-                    let outer = &mut self.loops[outer as usize];
+            self.nodes[block].innermost = self.open.last().copied().unwrap_or(LoopId::NONE);
+            while let Some(id) = self.open.pop_if(|id| self.loops[*id].last == block) {
+                if let Some(&outer) = self.open.last() {
+                    let height = self.loops[id].height + 1;
+                    let outer = &mut self.loops[outer];
                     outer.height = outer.height.max(height);
                 }
             }
         }
+        debug_assert!(self.open.is_empty());
     }
 }

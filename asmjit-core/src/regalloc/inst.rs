@@ -1,48 +1,72 @@
 //! An instruction, as the allocator sees it: a kind, and its uses of variables.
 
-use super::Constraint;
+use super::{ClobberId, Constraint, Flags, PhysReg, Span, UseId, VarId};
 
 /// One mention of a variable by an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Use {
-    pub var: u32,
+    pub var: VarId,
     /// The variable's next use in the order of the code, or `NONE`.
-    pub next: u32,
-    /// A set of the constants below.
-    pub flags: u8,
+    pub next: UseId,
+    pub flags: Flags<Use>,
     pub constraint: Constraint,
     /// The emitter's note of which operand this is.
     pub operand: u8,
-    /// The result: a register, `IN_SLOT`, or `NO_REG` if the instruction is to be left out.
-    pub reg: u8,
+    /// The result of allocation.
+    pub location: Location,
 }
 
 impl Use {
-    pub const READ: u8 = 1 << 0;
-    pub const WRITE: u8 = 1 << 1;
+    pub const READ: Flags<Self> = Flags::bit(0);
+    pub const WRITE: Flags<Self> = Flags::bit(1);
     /// The variable's slot may stand in for the register.
-    pub const FOLDABLE: u8 = 1 << 2;
+    pub const FOLDABLE: Flags<Self> = Flags::bit(2);
     /// The read is no error if nothing was written.
-    pub const OPTIONAL: u8 = 1 << 3;
+    pub const OPTIONAL: Flags<Self> = Flags::bit(3);
     /// The variable's next use is in the same block, and reads.
-    pub const READ_AGAIN: u8 = 1 << 4;
+    pub const READ_AGAIN: Flags<Self> = Flags::bit(4);
     /// No use of the variable follows in this block.
-    pub const LAST_IN_BLOCK: u8 = 1 << 5;
+    pub const LAST_IN_BLOCK: Flags<Self> = Flags::bit(5);
     /// It reads a value from before its block.
-    pub const EXPOSED: u8 = 1 << 6;
-
-    /// The `reg` of a use whose operand is the variable's slot.
-    pub const IN_SLOT: u8 = 0xFE;
+    pub const EXPOSED: Flags<Self> = Flags::bit(6);
 
     #[inline]
-    pub fn is(&self, flags: u8) -> bool {
-        self.flags & flags != 0
+    pub fn is(&self, flags: Flags<Use>) -> bool {
+        self.flags.has(flags)
     }
 
     /// Whether it gives the variable a value that needs no earlier one.
     #[inline]
     pub fn defines(&self) -> bool {
         self.is(Self::WRITE) & (!self.is(Self::READ) | self.is(Self::OPTIONAL))
+    }
+}
+
+/// Where an instruction finds an operand: in a register, in the variable's slot, or nowhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Location(PhysReg);
+
+impl Location {
+    pub const SLOT: Self = Self(PhysReg::NONE.previous());
+    /// The instruction emits nothing.
+    pub const LEFT_OUT: Self = Self(PhysReg::NONE);
+
+    #[inline(always)]
+    pub const fn of(reg: PhysReg) -> Self {
+        Self(reg)
+    }
+
+    /// The number of its register, or one that no register has.
+    #[inline(always)]
+    pub fn number(self) -> u8 {
+        self.0.number()
+    }
+
+    /// The register, where it is known to be one.
+    #[inline(always)]
+    pub fn reg(self) -> PhysReg {
+        debug_assert!(self != Self::SLOT && self != Self::LEFT_OUT);
+        self.0
     }
 }
 
@@ -63,20 +87,27 @@ pub(crate) enum Kind {
     /// Gives its one use a constant, and has no other effect.
     Constant,
     /// The same for a variable with no other write, whose value is made where it is read.
-    Promise,
+    Rematerialised,
     /// Some use is fixed.
     Fixed,
     /// What it writes shares no register with any other use.
-    Distinct,
-    /// A call, a return or the entry. All its uses are fixed, and it destroys the registers of
-    /// this entry of `Machine::clobbers`.
-    Boundary(u8),
+    EarlyClobber,
+    /// A call, a return or the entry. All its uses are fixed, and it destroys these registers.
+    Boundary(ClobberId),
     /// Defines a parameter that arrives on the stack.
     StackParam,
     /// The user's `alloc`.
     Load,
     /// The user's `spill`.
     Spill,
+}
+
+impl Inst {
+    /// Its uses, of which `first` is the first.
+    #[inline(always)]
+    pub fn uses_from(self, first: UseId) -> Span<UseId> {
+        Span::counted(first, self.use_count.into())
+    }
 }
 
 impl Kind {
@@ -90,7 +121,7 @@ impl Kind {
         };
         let has_right_count = match self {
             Self::Copy => uses.len() == 2,
-            Self::Constant | Self::Promise | Self::StackParam | Self::Load | Self::Spill => {
+            Self::Constant | Self::Rematerialised | Self::StackParam | Self::Load | Self::Spill => {
                 uses.len() == 1
             }
             _ => uses.len() <= usize::from(u8::MAX),

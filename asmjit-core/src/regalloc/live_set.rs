@@ -1,15 +1,16 @@
 //! Answers questions about liveness at one block.
 
-use super::ids::BATCH_SIZE;
-use super::liveness::{Batch, Entry, Liveness};
-use super::{Use, Var};
+use super::batch::Batch;
+use super::ids::BatchId;
+use super::liveness::{Entry, Liveness};
+use super::{BlockId, IdVec, Use, Var};
 
 /// The variables that are live at one end of one block, unpacked for constant-time questions.
 #[derive(Default)]
 pub(super) struct LiveSet {
-    words: Vec<u64>,
+    words: IdVec<BatchId, u64>,
     /// The block whose entries are in `words`.
-    loaded: Option<usize>,
+    loaded: Option<BlockId>,
 }
 
 impl LiveSet {
@@ -21,28 +22,28 @@ impl LiveSet {
     }
 
     #[inline]
-    pub fn load(&mut self, liveness: &Liveness, block: usize, end: impl Fn(&Entry) -> u64) {
+    pub fn load(&mut self, liveness: &Liveness, block: BlockId, end: impl Fn(&Entry) -> u64) {
         if let Some(old) = self.loaded.replace(block) {
             for entry in liveness.at(old) {
-                self.words[entry.batch as usize] = 0;
+                self.words[entry.batch] = 0;
             }
         }
         for entry in liveness.at(block) {
-            self.words[entry.batch as usize] = end(entry);
+            self.words[entry.batch] = end(entry);
         }
     }
 
     /// Whether it has all that is live at the end of `block`.
     #[inline]
-    pub fn covers_end_of(&self, liveness: &Liveness, block: usize) -> bool {
-        let covered = |entry: &Entry| entry.live_out & !self.words[entry.batch as usize] == 0;
+    pub fn covers_end_of(&self, liveness: &Liveness, block: BlockId) -> bool {
+        let covered = |entry: &Entry| entry.live_out & !self.words[entry.batch] == 0;
         liveness.at(block).all(covered)
     }
 
     #[inline]
     pub fn has(&self, var: &Var) -> bool {
-        let word = self.words.get(var.global as usize / BATCH_SIZE);
-        word.is_some_and(|word| word >> (var.global as usize % BATCH_SIZE) & 1 != 0)
+        let word = self.words.get(var.global.batch());
+        word.is_some_and(|word| word & var.global.bit() != 0)
     }
 
     /// Whether the value of `var` is needed after `used`, if this is the end of that use's block.

@@ -1,10 +1,13 @@
 //! The registers of a target, and what instructions ask of them.
 
-use super::RegSet;
+use super::id_vec::IdArray;
 use super::reg_set::MAX_REGS;
+use super::{Bank, ClobberId, PhysReg, RegSet};
 
 /// How many kinds of register there may be.
 pub(super) const BANKS: usize = 4;
+
+pub(super) type PerBank<T> = IdArray<Bank, T, BANKS>;
 
 /// The registers that an operand may be in: one, a whole bank, or a bank's restricted part.
 ///
@@ -12,31 +15,32 @@ pub(super) const BANKS: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Constraint(u8);
 
-// `Machine::set` takes `MAX_REGS` off by a remainder.
-const _: () = assert!((MAX_REGS as usize).is_multiple_of(2 * BANKS));
+// `Machine::allowed` takes `MAX_REGS` off by a remainder.
+const _: () = assert!(MAX_REGS.is_multiple_of(2 * BANKS));
 
 impl Constraint {
-    pub const fn fixed(reg: u8) -> Self {
-        debug_assert!(reg < MAX_REGS);
-        Self(reg)
+    pub const fn fixed(reg: PhysReg) -> Self {
+        debug_assert!(reg.index() < MAX_REGS);
+        Self(reg.number())
     }
 
-    pub const fn any(bank: u8) -> Self {
-        Self(MAX_REGS + bank)
+    pub const fn any(bank: Bank) -> Self {
+        Self((MAX_REGS + bank.index()) as u8)
     }
 
-    pub const fn restricted(bank: u8) -> Self {
-        Self(MAX_REGS + BANKS as u8 + bank)
+    pub const fn restricted(bank: Bank) -> Self {
+        Self((MAX_REGS + BANKS + bank.index()) as u8)
     }
 
     #[inline]
-    pub fn fixed_reg(self) -> Option<u8> {
-        (self.0 < MAX_REGS).then_some(self.0)
+    pub fn fixed_reg(self) -> Option<PhysReg> {
+        let number = usize::from(self.0);
+        (number < MAX_REGS).then(|| PhysReg::new(number))
     }
 
     #[inline]
     pub fn is_restricted(self) -> bool {
-        self.0 >= Self::restricted(0).0
+        self.0 >= Self::restricted(Bank::FIRST).0
     }
 }
 
@@ -44,15 +48,16 @@ impl Constraint {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Clobber {
     pub whole: RegSet,
-    /// These keep only their low 16 bytes.
+    /// These keep only their low `kept_bytes`.
     pub upper: RegSet,
+    pub kept_bytes: u8,
 }
 
 impl Clobber {
     /// The registers in which a value of `size` bytes does not survive.
     #[inline]
     pub fn of_size(self, size: u8) -> RegSet {
-        if size > 16 {
+        if size > self.kept_bytes {
             self.whole | self.upper
         } else {
             self.whole
@@ -69,27 +74,24 @@ pub(crate) struct Machine {
     pub costly: RegSet,
     /// Those whose numbers take the fewest bytes to encode.
     pub short: RegSet,
-    /// What `Kind::Boundary` indexes. The first destroys nothing.
+    /// By `ClobberId`. `ClobberId::NOTHING` must be empty.
     pub clobbers: &'static [Clobber],
 }
 
 impl Machine {
     #[inline]
-    pub fn bank(&self, bank: u8) -> RegSet {
-        self.sets[usize::from(bank) % BANKS]
+    pub fn bank(&self, bank: Bank) -> RegSet {
+        self.sets[bank.index() % BANKS]
     }
 
+    #[inline]
+    pub fn clobber(&self, id: ClobberId) -> Clobber {
+        self.clobbers[id.index()]
+    }
+
+    /// The registers that meet a constraint that is not fixed.
     #[inline]
     pub fn allowed(&self, constraint: Constraint) -> RegSet {
-        match constraint.fixed_reg() {
-            Some(reg) => RegSet::of(reg),
-            None => self.set(constraint),
-        }
-    }
-
-    /// The same, for a constraint that is not fixed.
-    #[inline]
-    pub fn set(&self, constraint: Constraint) -> RegSet {
         debug_assert!(constraint.fixed_reg().is_none());
         self.sets[usize::from(constraint.0) % (2 * BANKS)]
     }

@@ -2,24 +2,30 @@
 //!
 //! A [`Function`] is recorded in one pass. [`Allocator::run`] then finds its flow graph and
 //! liveness, assigns registers in one forward pass, and lays out the spill slots. The result is a
-//! register in every [`Use`], and the [`Edit`]s to insert. `docs/allocator.md` has the design.
+//! [`Location`] in every [`Use`], and the [`Edit`]s to insert. `docs/allocator.md` has the design.
 
 mod allocator;
 mod assign;
+mod batch;
 mod dominators;
 mod edit;
 mod fault;
+mod flags;
 mod flow;
 mod function;
+mod id_vec;
 mod ids;
+mod index;
 mod inst;
 mod live_set;
 mod liveness;
 mod machine;
 mod mover;
 mod presumed_new;
+mod recording;
 mod reg_set;
 mod slots;
+mod span;
 #[cfg(test)]
 mod tests;
 mod uninitialized;
@@ -29,10 +35,15 @@ mod worklist;
 pub(crate) use allocator::{Allocator, Demands};
 pub(crate) use edit::{Action, Edit, Edits};
 pub(crate) use fault::{Cause, Fault};
+pub(crate) use flags::Flags;
 pub(crate) use function::Function;
-pub(crate) use ids::NONE;
-pub(crate) use inst::{Inst, Kind, Use};
+pub(crate) use id_vec::IdVec;
+pub(crate) use ids::{
+    Bank, BlockId, ClobberId, ConstantId, EdgeId, GlobalId, InstId, PhysReg, UseId, VarId,
+};
+pub(crate) use inst::{Inst, Kind, Location, Use};
 pub(crate) use machine::{Clobber, Constraint, Machine};
-pub(crate) use reg_set::{NO_REG, RegSet};
+pub(crate) use reg_set::RegSet;
 pub(crate) use slots::SlotArea;
+pub(crate) use span::Span;
 pub(crate) use var::Var;

@@ -1,12 +1,12 @@
 //! Orders moves that must take effect at once.
 
 use super::reg_set::PerReg;
-use super::{Action, NO_REG, NONE, RegSet, Var};
+use super::{Action, IdVec, PhysReg, RegSet, Var, VarId};
 
 /// A set of moves into distinct registers. One source may feed several.
 pub(super) struct ParallelMove {
     /// For each target: the variable, and the register that it is in.
-    moves: PerReg<(u32, u8)>,
+    moves: PerReg<(VarId, PhysReg)>,
     from_registers: RegSet,
     from_memory: RegSet,
 }
@@ -14,7 +14,7 @@ pub(super) struct ParallelMove {
 impl Default for ParallelMove {
     fn default() -> Self {
         Self {
-            moves: PerReg::filled((NONE, NO_REG)),
+            moves: PerReg::filled((VarId::NONE, PhysReg::NONE)),
             from_registers: RegSet::EMPTY,
             from_memory: RegSet::EMPTY,
         }
@@ -22,15 +22,15 @@ impl Default for ParallelMove {
 }
 
 impl ParallelMove {
-    /// Asks for `var` in `to`. If `from` is no register, it is loaded.
+    /// Asks for `var` in `to`. If `from` is `NONE`, it is loaded.
     #[inline]
-    pub fn add(&mut self, var: u32, to: u8, from: u8) {
+    pub fn add(&mut self, var: VarId, to: PhysReg, from: PhysReg) {
         debug_assert!(!(self.from_registers | self.from_memory).has(to));
         if from == to {
             return;
         }
         self.moves[to] = (var, from);
-        if from != NO_REG {
+        if from.is_some() {
             self.from_registers |= RegSet::single(to);
         } else {
             self.from_memory |= RegSet::single(to);
@@ -39,10 +39,10 @@ impl ParallelMove {
 
     /// Gives `emit` the steps in a safe order, and empties the set.
     #[inline]
-    pub fn resolve(&mut self, vars: &[Var], mut emit: impl FnMut(u32, Action)) {
+    pub fn resolve(&mut self, vars: &IdVec<VarId, Var>, mut emit: impl FnMut(VarId, Action)) {
         let mut pending = std::mem::take(&mut self.from_registers);
         while let Some(first) = pending.first() {
-            let source = |to: u8| RegSet::single(self.moves[to].1);
+            let source = |to: PhysReg| RegSet::single(self.moves[to].1);
             let sources = pending.fold(RegSet::EMPTY, |set, to| set | source(to));
             let ready = pending - sources;
             for to in ready {
@@ -60,8 +60,13 @@ impl ParallelMove {
     }
 
     /// Resolves the cycle through `start` by swaps, which need no spare register, and returns it.
-    fn rotate(&self, start: u8, vars: &[Var], emit: &mut impl FnMut(u32, Action)) -> RegSet {
-        let step = |to: u8| self.moves[to];
+    fn rotate(
+        &self,
+        start: PhysReg,
+        vars: &IdVec<VarId, Var>,
+        emit: &mut impl FnMut(VarId, Action),
+    ) -> RegSet {
+        let step = |to: PhysReg| self.moves[to];
         let members = std::iter::successors(Some(start), |&to| {
             Some(step(to).1).filter(|&from| from != start)
         });
@@ -70,7 +75,7 @@ impl ParallelMove {
         let traveller = step(last).0;
         for to in members.clone().filter(|&to| to != last) {
             let (var, from) = step(to);
-            let wider = vars[traveller as usize].size > vars[var as usize].size;
+            let wider = vars[traveller].size > vars[var].size;
             emit(if wider { traveller } else { var }, Action::Swap(to, from));
         }
         members.fold(RegSet::EMPTY, |set, reg| set | RegSet::of(reg))

@@ -6,7 +6,7 @@
 
 use super::dominators::Dominators;
 use super::flow::Flow;
-use super::{Function, Use};
+use super::{Function, Use, UseId};
 
 /// Withdraws each such write that does not dominate all the others of its variable.
 pub(super) fn confirm(function: &mut Function, flow: &Flow) {
@@ -14,15 +14,15 @@ pub(super) fn confirm(function: &mut Function, flow: &Flow) {
     for k in 0..function.presumed_new.len() {
         let first = function.presumed_new[k];
         let block = function.block_of(first);
-        let end = function.uses_of(block).end as u32;
-        let is_bypassed = |(position, used): (u32, &Use)| {
+        let end = function.uses_of(block).end;
+        let is_bypassed = |(position, used): (UseId, &Use)| {
             position >= end && used.is(Use::WRITE) && {
                 let other = function.block_of(position);
                 let dominators = dominators.get_or_insert_with(|| Dominators::new(function, flow));
                 flow.nodes[other].reachable && !dominators.dominates(block, other)
             }
         };
-        let var = function.uses[first as usize].var;
+        let var = function.uses[first].var;
         if function.uses_of_var(var).any(is_bypassed) {
             function.turn_into_read(first);
         }

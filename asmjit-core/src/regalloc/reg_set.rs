@@ -1,17 +1,17 @@
-//! Physical registers, which are numbered across all banks, and sets of them.
+//! Sets of physical registers.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Index, IndexMut, Sub, SubAssign};
+use std::ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign};
+
+use super::PhysReg;
+use super::id_vec::IdArray;
 
 /// How many registers a machine may have, in all banks together.
-pub(super) const MAX_REGS: u8 = 64;
+pub(super) const MAX_REGS: usize = 64;
 
 const _: () = assert!(
-    MAX_REGS as usize == 8 * size_of::<RegSet>(),
+    MAX_REGS == 8 * size_of::<RegSet>(),
     "a set has one bit for each register"
 );
-
-/// The absent register.
-pub(crate) const NO_REG: u8 = 0xFF;
 
 /// A set of registers. It iterates from the lowest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,22 +20,22 @@ pub(crate) struct RegSet(pub u64);
 impl RegSet {
     pub const EMPTY: Self = Self(0);
 
-    /// The set of `reg`, which is empty for what is not a register.
+    /// The set of `reg`, which is empty for `NONE`.
     #[inline]
-    pub const fn of(reg: u8) -> Self {
-        Self(((reg < MAX_REGS) as u64) << (reg % MAX_REGS))
+    pub const fn of(reg: PhysReg) -> Self {
+        Self(((reg.index() < MAX_REGS) as u64) << (reg.index() % MAX_REGS))
     }
 
     /// The same, a little faster, for what is known to be a register.
     #[inline]
-    pub const fn single(reg: u8) -> Self {
-        debug_assert!(reg < MAX_REGS);
-        Self(1 << (reg % MAX_REGS))
+    pub const fn single(reg: PhysReg) -> Self {
+        debug_assert!(reg.index() < MAX_REGS);
+        Self(1 << (reg.index() % MAX_REGS))
     }
 
     #[inline]
-    pub const fn has(self, reg: u8) -> bool {
-        reg < MAX_REGS && self.0 >> reg & 1 != 0
+    pub const fn has(self, reg: PhysReg) -> bool {
+        reg.index() < MAX_REGS && self.0 >> reg.index() & 1 != 0
     }
 
     #[inline]
@@ -49,20 +49,20 @@ impl RegSet {
     }
 
     #[inline]
-    pub fn first(self) -> Option<u8> {
-        (self.0 != 0).then(|| self.0.trailing_zeros() as u8)
+    pub fn first(self) -> Option<PhysReg> {
+        (self.0 != 0).then(|| self.lowest())
     }
 
     /// The first member of a set that has one.
     #[inline]
-    pub fn lowest(self) -> u8 {
+    pub fn lowest(self) -> PhysReg {
         debug_assert!(!self.is_empty());
-        self.0.trailing_zeros() as u8
+        PhysReg::new(self.0.trailing_zeros() as usize)
     }
 
     /// The members that pass `test`.
     #[inline]
-    pub fn those(self, test: impl Fn(u8) -> bool) -> Self {
+    pub fn those(self, test: impl Fn(PhysReg) -> bool) -> Self {
         self.fold(Self::EMPTY, |set, reg| {
             set | Self::of(reg).only_if(test(reg))
         })
@@ -89,10 +89,10 @@ impl RegSet {
 }
 
 impl Iterator for RegSet {
-    type Item = u8;
+    type Item = PhysReg;
 
     #[inline]
-    fn next(&mut self) -> Option<u8> {
+    fn next(&mut self) -> Option<PhysReg> {
         let first = self.first()?;
         self.0 &= self.0 - 1;
         Some(first)
@@ -101,8 +101,8 @@ impl Iterator for RegSet {
 
 impl DoubleEndedIterator for RegSet {
     #[inline]
-    fn next_back(&mut self) -> Option<u8> {
-        let last = self.0.checked_ilog2()? as u8;
+    fn next_back(&mut self) -> Option<PhysReg> {
+        let last = PhysReg::new(self.0.checked_ilog2()? as usize);
         *self -= Self::of(last);
         Some(last)
     }
@@ -149,28 +149,4 @@ impl SubAssign for RegSet {
     }
 }
 
-/// A value for each register. An index wraps around, which spares a bounds check.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct PerReg<T>([T; MAX_REGS as usize]);
-
-impl<T: Copy> PerReg<T> {
-    pub fn filled(value: T) -> Self {
-        Self([value; _])
-    }
-}
-
-impl<T> Index<u8> for PerReg<T> {
-    type Output = T;
-
-    #[inline]
-    fn index(&self, reg: u8) -> &T {
-        &self.0[usize::from(reg % MAX_REGS)]
-    }
-}
-
-impl<T> IndexMut<u8> for PerReg<T> {
-    #[inline]
-    fn index_mut(&mut self, reg: u8) -> &mut T {
-        &mut self.0[usize::from(reg % MAX_REGS)]
-    }
-}
+pub(super) type PerReg<T> = IdArray<PhysReg, T, MAX_REGS>;

@@ -4,11 +4,16 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::ids::BATCH_SIZE;
-use super::liveness::{Liveness, globals_in};
-use super::{Function, NONE, Var};
+use super::ids::BatchId;
+use super::liveness::Liveness;
+use super::{BlockId, Function, GlobalId, IdVec, UseId, Var, VarId};
 
 /// How many sizes a slot can have: each power of two up to the largest.
 const SIZES: usize = Var::MAX_SIZE.ilog2() as usize + 1;
+
+/// The extents of a life that has every position, and of one that has none.
+const ALWAYS: (UseId, UseId) = (UseId::FIRST, UseId::NONE);
+const NEVER: (UseId, UseId) = (UseId::NONE, UseId::FIRST);
 
 /// The part of the frame that holds the slots. Each is aligned to its size within it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,12 +26,12 @@ pub(crate) struct SlotArea {
 #[derive(Default)]
 pub(super) struct Slots {
     /// The first and last position at which each global may be live.
-    spans: Vec<(u32, u32)>,
-    seen: Vec<u64>,
+    extents: IdVec<GlobalId, (UseId, UseId)>,
+    seen: IdVec<BatchId, u64>,
     /// The spilled variables, as (first position, last position, variable).
-    lives: Vec<(u32, u32, u32)>,
+    lives: Vec<(UseId, UseId, VarId)>,
     /// For each size, the slots by the position at which they fall free.
-    in_use: [BinaryHeap<Reverse<(u32, u32)>>; SIZES],
+    in_use: [BinaryHeap<Reverse<(UseId, u32)>>; SIZES],
 }
 
 impl Slots {
@@ -34,33 +39,33 @@ impl Slots {
         &mut self,
         function: &mut Function,
         liveness: &Liveness,
-        spilled: &[u32],
+        spilled: &[VarId],
     ) -> SlotArea {
         if spilled.is_empty() {
             return SlotArea::default();
         }
         // If all are in use at one point, nothing can be shared, however far their lives extend.
-        let vars = spilled.iter().map(|&id| &function.vars[id as usize]);
-        let (latest_start, earliest_end) = vars.fold((0, NONE), |(start, end), var| {
+        let vars = spilled.iter().map(|&id| &function.vars[id]);
+        let (latest_start, earliest_end) = vars.fold(ALWAYS, |(start, end), var| {
             (start.max(var.first_use), end.min(var.last_use))
         });
-        self.spans.clear();
+        self.extents.clear();
         if latest_start > earliest_end {
-            self.find_spans(function, liveness);
+            self.find_extents(function, liveness);
         }
         self.lives.clear();
         self.lives.extend(spilled.iter().map(|&id| {
-            let var = &function.vars[id as usize];
-            let (start, end) = *self.spans.get(var.global as usize).unwrap_or(&(NONE, 0));
+            let var = &function.vars[id];
+            let (start, end) = *self.extents.get(var.global).unwrap_or(&NEVER);
             (start.min(var.first_use), end.max(var.last_use), id)
         }));
         self.lives.sort_unstable();
 
         self.in_use.iter_mut().for_each(BinaryHeap::clear);
         for &(start, end, id) in &self.lives {
-            let var = &mut function.vars[id as usize];
+            let var = &mut function.vars[id];
             debug_assert!(var.has_slot() && !var.is(Var::ON_STACK));
-            let slots = &mut self.in_use[var.size.ilog2() as usize];
+            let slots = &mut self.in_use[size_class(var)];
             let reused = slots.peek().map(|top| top.0).filter(|slot| slot.0 < start);
             var.slot = reused.map_or(slots.len() as u32, |slot| slot.1);
             if reused.is_some() {
@@ -80,53 +85,52 @@ impl Slots {
             }
         }
         for &id in spilled {
-            let var = &mut function.vars[id as usize];
+            let var = &mut function.vars[id];
             // An area too large for this is refused with the frame.
             let offset = u64::from(var.slot) * u64::from(var.size);
-            var.slot = (starts[var.size.ilog2() as usize] + offset) as u32;
+            var.slot = (starts[size_class(var)] + offset) as u32;
         }
         area
     }
 
-    fn find_spans(&mut self, function: &Function, liveness: &Liveness) {
+    fn find_extents(&mut self, function: &Function, liveness: &Liveness) {
         for batch in liveness.batches() {
-            let span = if batch.assumed_live {
-                (0, NONE)
-            } else {
-                (NONE, 0)
-            };
-            self.spans.extend([span; BATCH_SIZE]);
+            let extent = if batch.assumed_live { ALWAYS } else { NEVER };
+            self.extents.extend([extent; BATCH_SIZE]);
         }
-        let blocks = 0..function.block_count();
-        self.widen_at_first(function, liveness, blocks.clone());
+        let blocks = function.block_ids();
+        self.widen_at_first(function, liveness, blocks);
         self.widen_at_first(function, liveness, blocks.rev());
     }
 
-    /// Widens each global's span to the first of `blocks` where it is live.
+    /// Widens each global's extent to the first of `blocks` where it is live.
     fn widen_at_first(
         &mut self,
         function: &Function,
         liveness: &Liveness,
-        blocks: impl Iterator<Item = usize>,
+        blocks: impl Iterator<Item = BlockId>,
     ) {
-        self.seen.clear();
-        self.seen.resize(liveness.batches().len(), 0);
+        self.seen.refill(liveness.batches().len(), 0);
         for block in blocks {
             for entry in liveness.at(block) {
-                let seen = &mut self.seen[entry.batch as usize];
+                let seen = &mut self.seen[entry.batch];
                 let new = (entry.live_in | entry.live_out) & !*seen;
                 *seen |= new;
-                for global in globals_in(entry.batch, new) {
+                for global in entry.batch.globals(new) {
                     // Where it is live at one end only, its own uses mark the other.
-                    let (bit, span) = (1 << (global % BATCH_SIZE), &mut self.spans[global]);
+                    let (bit, extent) = (global.bit(), &mut self.extents[global]);
                     if entry.live_in & bit != 0 {
-                        span.0 = span.0.min(function.blocks[block].first_use);
+                        extent.0 = extent.0.min(function.blocks[block].first_use);
                     }
                     if entry.live_out & bit != 0 {
-                        span.1 = span.1.max(function.blocks[block + 1].first_use);
+                        extent.1 = extent.1.max(function.blocks[block.next()].first_use);
                     }
                 }
             }
         }
     }
+}
+
+fn size_class(var: &Var) -> usize {
+    var.size.ilog2() as usize
 }

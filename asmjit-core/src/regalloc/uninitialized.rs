@@ -10,7 +10,7 @@
 
 use super::dominators::Dominators;
 use super::flow::Flow;
-use super::{Cause, Fault, Function, NONE, Use, Var};
+use super::{BlockId, Cause, Fault, Function, IdVec, Use, UseId, Var, VarId};
 
 /// The steps that the searches for a variable may take for each block that uses it, whatever the
 /// others have taken.
@@ -20,7 +20,7 @@ const ALLOWANCE: usize = 64;
 pub(super) fn check(
     function: &Function,
     flow: &Flow,
-    suspects: impl Iterator<Item = u32>,
+    suspects: impl Iterator<Item = VarId>,
 ) -> Result<(), Fault> {
     let mut search = None;
     for id in suspects.filter(|&id| !has_value_from_entry(function, id)) {
@@ -28,7 +28,7 @@ pub(super) fn check(
         if let Some(position) = search.unwritten_read(id) {
             return Err(Fault {
                 cause: Cause::Uninitialized,
-                inst: function.inst_of(position as usize),
+                inst: function.inst_of(position),
                 var: id,
             });
         }
@@ -36,12 +36,12 @@ pub(super) fn check(
     Ok(())
 }
 
-fn has_value_from_entry(function: &Function, id: u32) -> bool {
-    let var = &function.vars[id as usize];
-    let first = var.first_use as usize;
+fn has_value_from_entry(function: &Function, id: VarId) -> bool {
+    let var = &function.vars[id];
+    let first = var.first_use;
     // A constant may have no write at all.
-    (var.constant != NONE && !var.is(Var::WRITTEN))
-        || (function.uses_of(0).contains(&first) && function.uses[first].defines())
+    (var.constant.is_some() && !var.is(Var::WRITTEN))
+        || (function.uses_of(BlockId::FIRST).contains(first) && function.uses[first].defines())
 }
 
 /// What a block first does with the variable.
@@ -49,8 +49,8 @@ fn has_value_from_entry(function: &Function, id: u32) -> bool {
 struct Event {
     /// The block's number in the dominator tree.
     number: u32,
-    block: u32,
-    position: u32,
+    block: BlockId,
+    position: UseId,
 }
 
 /// The budget is spent.
@@ -68,9 +68,9 @@ struct Search<'a> {
     is_met: Vec<bool>,
     unmet: usize,
     /// For each block, the latest search to visit it, backwards and forwards.
-    visits: Vec<[u32; 2]>,
+    visits: IdVec<BlockId, [u32; 2]>,
     searches: [u32; 2],
-    queue: Vec<u32>,
+    queue: Vec<BlockId>,
 }
 
 const BACKWARDS: usize = 0;
@@ -88,17 +88,17 @@ impl<'a> Search<'a> {
             reads: Vec::new(),
             is_met: Vec::new(),
             unmet: 0,
-            visits: vec![[0; 2]; function.block_count()],
+            visits: IdVec::filled(function.block_count(), [0; 2]),
             searches: [0; 2],
             queue: Vec::new(),
         }
     }
 
     /// The position of the first read of `id` that no clean write reaches.
-    fn unwritten_read(&mut self, id: u32) -> Option<u32> {
+    fn unwritten_read(&mut self, id: VarId) -> Option<UseId> {
         self.collect_events(id);
         let highest_read = (self.reads.iter())
-            .map(|read| self.dominators.height(read.block as usize))
+            .map(|read| self.dominators.height(read.block))
             .max()?;
         self.searches[FORWARDS] += 1;
         for k in 0..self.writes.len() {
@@ -111,19 +111,19 @@ impl<'a> Search<'a> {
         unmet.map(|(read, _)| read.position).min()
     }
 
-    fn collect_events(&mut self, id: u32) {
+    fn collect_events(&mut self, id: VarId) {
         let (function, mut events) = (self.function, std::mem::take(&mut self.writes));
         events.clear();
-        let mut block_end = 0;
+        let mut block_end = UseId::FIRST;
         for (position, used) in function.uses_of_var(id) {
             // An optional read needs no value, and gives none.
             if position >= block_end && (used.is(Use::WRITE) || !used.is(Use::OPTIONAL)) {
                 let block = function.block_of(position);
-                block_end = function.uses_of(block).end as u32;
+                block_end = function.uses_of(block).end;
                 if self.flow.nodes[block].reachable {
                     events.push(Event {
                         number: self.dominators.subtree(block).start,
-                        block: block as u32,
+                        block,
                         position,
                     });
                 }
@@ -137,8 +137,8 @@ impl<'a> Search<'a> {
             if dominated.contains(&event.number) {
                 return false;
             }
-            dominated = self.dominators.subtree(event.block as usize);
-            let writes = function.uses[event.position as usize].defines();
+            dominated = self.dominators.subtree(event.block);
+            let writes = function.uses[event.position].defines();
             self.reads.extend((!writes).then_some(*event));
             writes
         });
@@ -149,20 +149,20 @@ impl<'a> Search<'a> {
     }
 
     /// Searches backwards for a block that is higher than every read, so that none comes before it.
-    fn is_clean(&mut self, write: u32, highest_read: u32) -> Result<bool, Exhausted> {
+    fn is_clean(&mut self, write: BlockId, highest_read: u32) -> Result<bool, Exhausted> {
         self.searches[BACKWARDS] += 1;
         self.queue.clear();
         self.queue.push(write);
         let mut next = 0;
         while let Some(&block) = self.queue.get(next) {
-            if self.dominators.height(block as usize) > highest_read {
+            if self.dominators.height(block) > highest_read {
                 return Ok(true);
             }
-            let predecessors = self.flow.predecessors(block as usize);
+            let predecessors = self.flow.predecessors(block);
             self.spend(predecessors.len())?;
             for &earlier in predecessors {
                 let is_read = |read: &Event| read.block == earlier;
-                if self.flow.nodes[earlier as usize].reachable
+                if self.flow.nodes[earlier].reachable
                     && !self
                         .reads
                         .get(self.first_read_from(earlier))
@@ -177,13 +177,13 @@ impl<'a> Search<'a> {
     }
 
     /// Searches forwards. To reach a block is to reach all that it dominates.
-    fn meet_reads_after(&mut self, write: u32) -> Result<(), Exhausted> {
+    fn meet_reads_after(&mut self, write: BlockId) -> Result<(), Exhausted> {
         let function = self.function;
         self.queue.clear();
         self.queue.push(write);
         let mut next = 0;
         while let Some(&block) = self.queue.get(next) {
-            let end = self.dominators.subtree(block as usize).end;
+            let end = self.dominators.subtree(block).end;
             let first = self.first_read_from(block);
             let count = self.reads[first..].partition_point(|read| read.number < end);
             self.spend(count)?;
@@ -193,22 +193,22 @@ impl<'a> Search<'a> {
             if self.unmet == 0 {
                 break;
             }
-            self.spend(1 + function.edges_of(block as usize).len())?;
-            function.each_successor(block as usize, |later| self.visit(later as u32, FORWARDS));
+            self.spend(1 + function.edges_of(block).len())?;
+            function.each_successor(block, |later| self.visit(later, FORWARDS));
             next += 1;
         }
         Ok(())
     }
 
     /// The index of the first read whose number is at least that of `block`.
-    fn first_read_from(&self, block: u32) -> usize {
-        let number = self.dominators.subtree(block as usize).start;
+    fn first_read_from(&self, block: BlockId) -> usize {
+        let number = self.dominators.subtree(block).start;
         self.reads.partition_point(|read| read.number < number)
     }
 
-    fn visit(&mut self, block: u32, direction: usize) {
+    fn visit(&mut self, block: BlockId, direction: usize) {
         let search = self.searches[direction];
-        if std::mem::replace(&mut self.visits[block as usize][direction], search) != search {
+        if std::mem::replace(&mut self.visits[block][direction], search) != search {
             self.queue.push(block);
         }
     }

@@ -2,7 +2,9 @@
 
 use std::collections::BinaryHeap;
 
-const WORD: u32 = u64::BITS;
+use super::BlockId;
+
+const WORD: usize = u64::BITS as usize;
 
 /// A bit for each block, and a list of the words that have one, so that no sweep crosses the rest.
 ///
@@ -10,46 +12,46 @@ const WORD: u32 = u64::BITS;
 #[derive(Default)]
 pub(super) struct Worklist {
     words: Vec<u64>,
-    current: u32,
+    current: usize,
     /// The bits of `current` that the sweep has yet to pass.
     ahead: u64,
-    this_sweep: BinaryHeap<u32>,
-    next_sweep: Vec<u32>,
+    this_sweep: BinaryHeap<usize>,
+    next_sweep: Vec<usize>,
 }
 
 impl Worklist {
     /// Makes room in an empty list.
     pub fn reserve(&mut self, block_count: usize) {
         debug_assert!(self.words.iter().all(|&word| word == 0));
-        self.words.resize(block_count.div_ceil(WORD as usize), 0);
+        self.words.resize(block_count.div_ceil(WORD), 0);
     }
 
     #[inline]
-    pub fn push(&mut self, block: u32) {
-        let index = block / WORD;
-        let word = &mut self.words[index as usize];
+    pub fn push(&mut self, block: BlockId) {
+        let index = block.index() / WORD;
+        let word = &mut self.words[index];
         if *word == 0 && index < self.current {
             self.this_sweep.push(index);
         } else if *word == 0 && index > self.current {
             self.next_sweep.push(index);
         }
-        *word |= 1 << (block % WORD);
+        *word |= 1 << (block.index() % WORD);
     }
 
     #[inline]
-    pub fn pop(&mut self) -> Option<u32> {
-        if self.words[self.current as usize] & self.ahead == 0 {
+    pub fn pop(&mut self) -> Option<BlockId> {
+        if self.words[self.current] & self.ahead == 0 {
             self.next_word()?;
         }
-        let word = &mut self.words[self.current as usize];
+        let word = &mut self.words[self.current];
         let bit = (*word & self.ahead).ilog2();
         *word ^= 1 << bit;
         self.ahead = (1 << bit) - 1;
-        Some(self.current * WORD + bit)
+        Some(BlockId::new(self.current * WORD + bit as usize))
     }
 
     fn next_word(&mut self) -> Option<()> {
-        if self.words[self.current as usize] != 0 {
+        if self.words[self.current] != 0 {
             self.next_sweep.push(self.current);
         }
         if self.this_sweep.is_empty() {

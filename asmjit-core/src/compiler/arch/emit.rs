@@ -6,11 +6,11 @@ use crate::compiler::check::Check;
 use crate::compiler::emit::Writer;
 use crate::compiler::op::Extra;
 use crate::operand::{Address, Operand};
-use crate::regalloc::{Edit, Machine};
+use crate::regalloc::{Edit, Machine, PhysReg};
 use crate::view::View;
 use crate::{Error, Label};
 
-/// How an architecture emits an allocated function. Registers have the allocator's numbers.
+/// How an architecture emits an allocated function.
 pub(crate) trait Emit: Spec + Check {
     /// Where functions start, so that a short one spans as few cache lines as it can.
     const FUNCTION_ALIGNMENT: i64;
@@ -57,33 +57,33 @@ pub(crate) trait Emit: Spec + Check {
     // Transfers, of which none may change the flags. An integer below 32 bits moves as 32, which
     // is the size of its slot, unless the method's name says `exactly`.
 
-    fn copy(w: &mut Writer<'_, Self>, view: View, to: u8, from: u8) -> Result<(), Error>;
-    fn swap(w: &mut Writer<'_, Self>, view: View, a: u8, b: u8) -> Result<(), Error>;
+    fn copy(w: &mut Writer<'_, Self>, view: View, to: PhysReg, from: PhysReg) -> Result<(), Error>;
+    fn swap(w: &mut Writer<'_, Self>, view: View, a: PhysReg, b: PhysReg) -> Result<(), Error>;
     fn load(
         w: &mut Writer<'_, Self>,
         view: View,
-        to: u8,
+        to: PhysReg,
         from: &Address<Self>,
     ) -> Result<(), Error>;
     fn store(
         w: &mut Writer<'_, Self>,
         view: View,
         to: &Address<Self>,
-        from: u8,
+        from: PhysReg,
     ) -> Result<(), Error>;
 
     /// It clears the rest of the register.
     fn load_exactly(
         w: &mut Writer<'_, Self>,
         view: View,
-        to: u8,
+        to: PhysReg,
         from: &Address<Self>,
     ) -> Result<(), Error>;
     fn store_exactly(
         w: &mut Writer<'_, Self>,
         view: View,
         to: &Address<Self>,
-        from: u8,
+        from: PhysReg,
     ) -> Result<(), Error>;
 
     /// Gives `to` an integer, which for a vector is 0. An `Extra::Memory` gives an integer its
@@ -91,7 +91,7 @@ pub(crate) trait Emit: Spec + Check {
     fn materialize(
         w: &mut Writer<'_, Self>,
         view: View,
-        to: u8,
+        to: PhysReg,
         value: &Extra,
     ) -> Result<(), Error>;
 
@@ -108,7 +108,7 @@ pub(crate) trait Emit: Spec + Check {
         w: &mut Writer<'_, Self>,
         hook: &Hook<Self>,
         view: View,
-        reg: u8,
+        reg: PhysReg,
     ) -> Result<(), Error>;
 
     /// The short way to emit an edit of a variable that has a slot. It may decline any.

@@ -7,13 +7,13 @@ use crate::arch::Arch;
 use crate::code::Isa;
 use crate::compiler::convention::Rules;
 use crate::compiler::usage::{Refusal, Role, Usage};
-use crate::regalloc::{Clobber, RegSet};
+use crate::regalloc::{Clobber, Flags, PhysReg, RegSet};
 use crate::view::View;
 
 /// What the `Compiler` looks up, at any stage.
 pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
     const STACK: Stack;
-    /// What `Rules::clobber` and `Shape::Clobbers` index. The first destroys nothing.
+    /// By `ClobberId`. The first destroys nothing.
     const CLOBBERS: &'static [Clobber];
     /// Stands in for a convention until a function begins.
     const ANY_RULES: &'static Rules;
@@ -38,11 +38,11 @@ pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
 
     // Variables.
 
-    /// The register that holds `view`, which is not `Native`. `reg` is the allocator's number.
-    fn register(view: View, reg: u8) -> Self::Reg;
+    /// The register that holds `view`, which is not `Native`.
+    fn register(view: View, reg: PhysReg) -> Self::Reg;
 
     /// The marks that a function gets for keeping a variable of this view.
-    fn marks(view: View) -> u8;
+    fn marks(view: View) -> Flags<Usage>;
 
     /// The name of a vector or mask view's type, with its article.
     fn type_name(view: View) -> &'static str;
@@ -65,10 +65,10 @@ pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
     fn red_zone(target: Self::Target, signature: &Signature) -> u32;
 }
 
-/// What a frame's layout depends on. Registers have the allocator's numbers.
+/// What a frame's layout depends on.
 pub(crate) struct Stack {
-    pub pointer: u8,
-    pub frame_pointer: u8,
+    pub pointer: PhysReg,
+    pub frame_pointer: PhysReg,
     /// The words that a call leaves below its arguments.
     pub return_words: u32,
     /// The registers that are saved as one word each. The others are vectors.

@@ -2,13 +2,13 @@
 
 use crate::abi::Convention;
 use crate::arch::Arch;
-use crate::regalloc::RegSet;
+use crate::regalloc::{Bank, PhysReg, RegSet};
 
 /// A second statement of the facts that an allocation rests on. It is written from the manuals and
 /// shares no table with the allocator, so that a mistake in one shows against the other.
 pub(crate) trait Check: Arch {
     /// The registers of a bank that the target has.
-    fn registers(target: Self::Target, bank: u8) -> RegSet;
+    fn registers(target: Self::Target, bank: Bank) -> RegSet;
 
     /// The registers that an operand with a restricted constraint can name.
     fn restricted(target: Self::Target) -> RegSet;
@@ -36,7 +36,7 @@ pub(crate) struct Damage {
 }
 
 impl Damage {
-    pub fn destroys(self, reg: u8, bytes: u8) -> bool {
+    pub fn destroys(self, reg: PhysReg, bytes: u8) -> bool {
         self.lost.has(reg) || (self.cut.has(reg) && bytes > self.kept_bytes)
     }
 }

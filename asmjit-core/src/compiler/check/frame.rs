@@ -84,7 +84,9 @@ pub(super) fn check_saves<A: Spec + Check>(
     let mut changed = RegSet::EMPTY;
     for step in &program.steps {
         changed |= match *step {
-            Step::Write(_, to) | Step::Settle(_, Some(to)) | Step::Remake(_, to) => register(to),
+            Step::Write(_, to) | Step::WriteConstant(_, Some(to)) | Step::Rematerialise(_, to) => {
+                register(to)
+            }
             Step::Copy { to, .. } => register(to),
             Step::Swap(a, b) => register(a) | register(b),
             Step::Clobber(damage) => damage.lost,

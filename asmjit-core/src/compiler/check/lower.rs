@@ -12,18 +12,18 @@ use crate::compiler::arch::Spec;
 use crate::compiler::job::Job;
 use crate::compiler::op::{Extra, Op, Opcode};
 use crate::compiler::usage::Shape;
-use crate::regalloc::{Action, Edit, Kind, NO_REG, NONE, Use, Var};
+use crate::regalloc::{Action, EdgeId, Edit, IdVec, InstId, Kind, Location, Use, Var, VarId};
 
 struct Lowering<'a, A: Arch> {
     job: &'a Job<'a, A>,
     operands: Operands<'a, A>,
     program: Program,
     /// How many uses write each variable.
-    writes: Vec<u32>,
+    writes: IdVec<VarId, u32>,
     /// The jump of each edge that has a stub, once it has been seen.
-    stubbed: HashMap<u32, u32>,
-    inst: u32,
-    edge: u32,
+    stubbed: HashMap<EdgeId, InstId>,
+    inst: InstId,
+    edge: EdgeId,
     table: usize,
 }
 
@@ -32,33 +32,38 @@ pub(super) fn function<A: Spec + Check>(
     target: A::Target,
 ) -> Result<Program, Error> {
     let (body, function) = (job.body, &job.body.function);
-    let mut writes = vec![0; function.vars.len()];
+    let mut writes = IdVec::<VarId, u32>::filled(function.vars.len(), 0);
     for used in function.uses.iter().filter(|used| used.is(Use::WRITE)) {
-        writes[used.var as usize] += 1;
+        writes[used.var] += 1;
     }
-    let given = |(var, &writes): (&Var, &u32)| writes == 0 && var.constant != NONE;
+    let given = |(var, &writes): (&Var, &u32)| writes == 0 && var.constant.is_some();
     let mut lowering = Lowering {
         job,
         operands: Operands::new(job, target),
         program: Program {
-            given: function.vars.iter().zip(&writes).map(given).collect(),
+            given: function.vars.iter().zip(writes.iter()).map(given).collect(),
             ..Program::default()
         },
         writes,
-        stubbed: job.edits.stubs.iter().map(|stub| (stub.edge, 0)).collect(),
-        inst: 0,
-        edge: 0,
+        stubbed: job
+            .edits
+            .stubs
+            .iter()
+            .map(|stub| (stub.edge, InstId::NONE))
+            .collect(),
+        inst: InstId::FIRST,
+        edge: EdgeId::FIRST,
         table: 0,
     };
-    let (mut uses, mut extras) = (&function.uses[..], &body.extras[..]);
+    let (mut uses, mut extras) = (function.uses.as_slice(), &body.extras[..]);
     let mut edits = &job.edits.inline[..];
-    for (index, (op, inst)) in body.ops.iter().zip(&function.insts).enumerate() {
+    for ((index, op), inst) in body.ops.with_ids().zip(function.insts.iter()) {
         let (own_uses, own_extras, own_edits);
-        let is_own = |edit: &&Edit| edit.before as usize == index;
+        let is_own = |edit: &&Edit| edit.before == index;
         (own_uses, uses) = uses.split_at(inst.use_count.into());
         (own_extras, extras) = extras.split_at(op.extras.into());
         (own_edits, edits) = edits.split_at(edits.iter().take_while(is_own).count());
-        lowering.inst = index as u32;
+        lowering.inst = index;
         lowering
             .instruction(op, inst.kind, own_uses, own_extras, own_edits)
             .map_err(|error| body.blame(index, error))?;
@@ -98,11 +103,18 @@ impl<A: Spec + Check> Lowering<'_, A> {
         if kind == Kind::Spill {
             return Ok(());
         }
-        if let (Opcode::Constant | Opcode::Immediate(_), [used @ Use { reg: NO_REG, .. }]) =
-            (op.code, uses)
+        if let (
+            Opcode::Constant | Opcode::Immediate(_),
+            [
+                used @ Use {
+                    location: Location::LEFT_OUT,
+                    ..
+                },
+            ],
+        ) = (op.code, uses)
         {
             ensure(self.has_one_value(used.var), "a write is left out")?;
-            self.push(Step::Settle(used.var, None));
+            self.push(Step::WriteConstant(used.var, None));
             return Ok(());
         }
         self.operands.check_instruction(op, uses)?;
@@ -122,7 +134,7 @@ impl<A: Spec + Check> Lowering<'_, A> {
         for used in uses.iter().filter(|used| used.is(Use::WRITE)) {
             let cell = self.operands.written_cell(op, used)?;
             self.push(match self.has_one_value(used.var) {
-                true => Step::Settle(used.var, Some(cell)),
+                true => Step::WriteConstant(used.var, Some(cell)),
                 false => Step::Write(used.var, cell),
             });
         }
@@ -130,9 +142,9 @@ impl<A: Spec + Check> Lowering<'_, A> {
         Ok(())
     }
 
-    fn has_one_value(&self, var: u32) -> bool {
-        let is_constant = self.job.body.function.vars[var as usize].constant != NONE;
-        is_constant && self.writes[var as usize] <= 1
+    fn has_one_value(&self, var: VarId) -> bool {
+        let is_constant = self.job.body.function.vars[var].constant.is_some();
+        is_constant && self.writes[var] <= 1
     }
 
     fn flow(&mut self, op: &Op<A>, extras: &[Extra]) {
@@ -163,11 +175,11 @@ impl<A: Spec + Check> Lowering<'_, A> {
             None => self.destination(self.edge),
         };
         self.push(Step::Jump(target));
-        self.edge += 1;
+        self.edge = self.edge.next();
     }
 
-    fn destination(&self, edge: u32) -> Destination {
-        Destination::Label(self.job.body.jumps[edge as usize].0)
+    fn destination(&self, edge: EdgeId) -> Destination {
+        Destination::Label(self.job.body.jumps[edge].0)
     }
 
     fn stubs(&mut self) -> Result<(), Error> {
@@ -179,7 +191,7 @@ impl<A: Spec + Check> Lowering<'_, A> {
             self.push(Step::Stop);
             self.push(Step::Label(Destination::Stub(stub.edge)));
             self.edits(edits.of_stub(stub))
-                .map_err(|error| body.blame(self.inst as usize, error))?;
+                .map_err(|error| body.blame(self.inst, error))?;
             self.push(Step::Jump(self.destination(stub.edge)));
         }
         Ok(())
@@ -195,7 +207,7 @@ impl<A: Spec + Check> Lowering<'_, A> {
 
     fn edit(&self, edit: &Edit) -> Result<Step, Error> {
         let (id, operands) = (edit.var, &self.operands);
-        let var = &self.job.body.function.vars[id as usize];
+        let var = &self.job.body.function.vars[id];
         let register = |reg| operands.register(id, reg);
         let storage = || match var.is(Var::HOOKED) {
             _ if var.priority == 0 => Err(operands.spilled_despite_priority(id)),
@@ -214,9 +226,9 @@ impl<A: Spec + Check> Lowering<'_, A> {
             Action::Swap(a, b) if a == b => return Err(fault("a register swaps with itself")),
             Action::Swap(a, b) => Step::Swap(register(a)?, register(b)?),
             Action::Store(from) => copy(storage()?, register(from)?),
-            Action::Load(to) if var.is_constant() => {
+            Action::Load(to) if var.is_rematerialised() => {
                 ensure(self.has_one_value(id), "a variable that changes is remade")?;
-                Step::Remake(id, register(to)?)
+                Step::Rematerialise(id, register(to)?)
             }
             Action::Load(to) => copy(register(to)?, storage()?),
             Action::Receive(to) => copy(register(to)?, operands.slot(id)?),

@@ -11,7 +11,7 @@ use crate::compiler::body::FramePointer;
 use crate::compiler::job::Job;
 use crate::compiler::op::{Extra, Op, Opcode, part};
 use crate::compiler::usage::{Access, Shape, Usage};
-use crate::regalloc::{RegSet, Use, Var};
+use crate::regalloc::{Location, PhysReg, RegSet, Use, Var, VarId};
 
 /// What one function's operands must obey.
 pub(super) struct Operands<'a, A: Arch> {
@@ -34,25 +34,25 @@ impl<'a, A: Spec + Check> Operands<'a, A> {
         }
     }
 
-    fn var(&self, id: u32) -> &Var {
-        &self.job.body.function.vars[id as usize]
+    fn var(&self, id: VarId) -> &Var {
+        &self.job.body.function.vars[id]
     }
 
-    fn kept(&self, id: u32) -> u8 {
-        self.job.body.declarations[id as usize].kept_bytes()
+    fn kept(&self, id: VarId) -> u8 {
+        self.job.body.declarations[id].kept_bytes()
     }
 
-    fn fault(&self, id: u32, what: &str) -> Error {
+    fn fault(&self, id: VarId, what: &str) -> Error {
         fault(format_args!("`{}` {what}", self.job.body.name(id)))
     }
 
-    pub fn spilled_despite_priority(&self, id: u32) -> Error {
+    pub fn spilled_despite_priority(&self, id: VarId) -> Error {
         self.fault(id, "has priority 0, and is spilled")
     }
 
     /// As much of `reg` as an edit of the variable moves.
-    pub fn register(&self, id: u32, reg: u8) -> Result<Cell, Error> {
-        let bank = self.job.body.declarations[id as usize].view.bank();
+    pub fn register(&self, id: VarId, reg: PhysReg) -> Result<Cell, Error> {
+        let bank = self.job.body.declarations[id].view.bank();
         if !(A::registers(self.target, bank) - self.reserved).has(reg) {
             return Err(self.fault(id, "is in a register that is not for it"));
         }
@@ -60,7 +60,7 @@ impl<'a, A: Spec + Check> Operands<'a, A> {
         Ok(Cell { place, bytes })
     }
 
-    pub fn slot(&self, id: u32) -> Result<Cell, Error> {
+    pub fn slot(&self, id: VarId) -> Result<Cell, Error> {
         let var = self.var(id);
         let place = match var.is(Var::ON_STACK) {
             true => Place::Parameter(var.slot.into()),
@@ -83,9 +83,10 @@ impl<'a, A: Spec + Check> Operands<'a, A> {
     }
 
     fn cell(&self, used: &Use) -> Result<Cell, Error> {
-        match used.reg {
-            Use::IN_SLOT => self.slot(used.var),
-            reg => self.register(used.var, reg),
+        match used.location {
+            Location::SLOT => self.slot(used.var),
+            Location::LEFT_OUT => self.register(used.var, PhysReg::NONE),
+            location => self.register(used.var, location.reg()),
         }
     }
 
@@ -96,7 +97,7 @@ impl<'a, A: Spec + Check> Operands<'a, A> {
 
     pub fn written_cell(&self, op: &Op<A>, used: &Use) -> Result<Cell, Error> {
         let (cell, kept) = (self.cell(used)?, self.kept(used.var));
-        if let (Use::IN_SLOT, Some(role)) = (used.reg, op.role(used))
+        if let (Location::SLOT, Some(role)) = (used.location, op.role(used))
             && role.fold_bytes < role.reach.min(kept)
         {
             return Err(self.fault(used.var, "keeps bytes in its slot that the write replaces"));
@@ -152,20 +153,22 @@ impl<'a, A: Spec + Check> Operands<'a, A> {
 
     pub fn check_instruction(&self, op: &Op<A>, uses: &[Use]) -> Result<(), Error> {
         for used in uses {
-            match used.reg {
-                Use::IN_SLOT => self.check_slot_operand(op, used)?,
+            match used.location {
+                Location::SLOT => self.check_slot_operand(op, used)?,
                 _ => self.check_register_operand(op, used)?,
             }
         }
-        let slots = uses.iter().filter(|used| used.reg == Use::IN_SLOT);
+        let slots = uses.iter().filter(|used| used.location == Location::SLOT);
         ensure(slots.count() <= 1, "two operands are slots")?;
 
-        let distinct = op
+        let is_early_clobber = op
             .usage()
-            .is_some_and(|usage| usage.shape == Shape::Distinct);
+            .is_some_and(|usage| usage.shape == Shape::EarlyClobber);
         for (k, output) in uses.iter().enumerate().filter(|(_, u)| u.is(Use::WRITE)) {
             let clashes = |(j, other): (usize, &Use)| {
-                j != k && other.reg == output.reg && (distinct || other.is(Use::WRITE))
+                j != k
+                    && other.location == output.location
+                    && (is_early_clobber || other.is(Use::WRITE))
             };
             if uses.iter().enumerate().any(clashes) {
                 return Err(self.fault(output.var, "shares a register that it must have alone"));
@@ -178,8 +181,11 @@ impl<'a, A: Spec + Check> Operands<'a, A> {
         let of_role = op.role(used).map(|role| role.constraint);
         for constraint in of_role.into_iter().chain([used.constraint]) {
             let obeys = match constraint.fixed_reg() {
-                Some(fixed) => used.reg == fixed,
-                None => !constraint.is_restricted() || A::restricted(self.target).has(used.reg),
+                Some(fixed) => used.location == Location::of(fixed),
+                None if constraint.is_restricted() => {
+                    A::restricted(self.target).any(|reg| used.location == Location::of(reg))
+                }
+                None => true,
             };
             if !obeys {
                 return Err(self.fault(used.var, "is in a register that the operand cannot be"));

@@ -11,6 +11,7 @@ use super::step::{Cell, Destination, Place, Program, Step};
 use crate::Error;
 use crate::compiler::arch::Spec;
 use crate::compiler::body::Body;
+use crate::regalloc::VarId;
 
 /// The steps that a function's reads may visit between them, and those that each read adds. The
 /// work is the sum of the variables' lives, which can be quadratic.
@@ -22,11 +23,11 @@ const LABEL_COST: usize = 32;
 /// What must be true between two steps.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Demand {
-    var: u32,
+    var: VarId,
     /// Where its value must be. With none, it must have no value yet.
     cell: Option<Cell>,
     /// It is known to have a value on this path.
-    settled: bool,
+    has_value: bool,
 }
 
 enum Verdict {
@@ -40,7 +41,7 @@ impl Demand {
     fn cross(&mut self, step: &Step) -> Verdict {
         let Some(wanted) = self.cell else {
             return match *step {
-                Step::Write(var, _) | Step::Settle(var, _) if var == self.var => {
+                Step::Write(var, _) | Step::WriteConstant(var, _) if var == self.var => {
                     Verdict::Broken("overwritten")
                 }
                 _ => Verdict::Open,
@@ -49,20 +50,24 @@ impl Demand {
         let moved = |to: Cell, place| to.covers(wanted).then_some(Cell { place, ..wanted });
         self.cell = match *step {
             // That read is followed in its own turn.
-            Step::Read(var, cell) if var == self.var && cell.covers(wanted) && !self.settled => {
+            Step::Read(var, cell) if var == self.var && cell.covers(wanted) && !self.has_value => {
                 return Verdict::Met;
             }
-            Step::Write(var, cell) | Step::Settle(var, Some(cell)) | Step::Remake(var, cell)
+            Step::Write(var, cell)
+            | Step::WriteConstant(var, Some(cell))
+            | Step::Rematerialise(var, cell)
                 if var == self.var && cell.covers(wanted) =>
             {
                 return Verdict::Met;
             }
             Step::Write(var, _) if var == self.var => return Verdict::Broken("out of date"),
-            Step::Settle(var, cell) if var == self.var => {
-                self.settled = true;
+            Step::WriteConstant(var, cell) if var == self.var => {
+                self.has_value = true;
                 Some(wanted).filter(|_| !cell.is_some_and(|cell| cell.overlaps(wanted)))
             }
-            Step::Write(_, cell) | Step::Settle(_, Some(cell)) | Step::Remake(_, cell)
+            Step::Write(_, cell)
+            | Step::WriteConstant(_, Some(cell))
+            | Step::Rematerialise(_, cell)
                 if cell.overlaps(wanted) =>
             {
                 None
@@ -77,7 +82,7 @@ impl Demand {
             _ => return Verdict::Open,
         };
         match self.cell {
-            None if self.settled => Verdict::Broken("overwritten"),
+            None if self.has_value => Verdict::Broken("overwritten"),
             _ => Verdict::Open,
         }
     }
@@ -103,16 +108,16 @@ pub(super) fn check_reads<A: Spec>(body: &Body<A>, program: &Program) -> Result<
         let demand = Demand {
             var,
             cell: Some(cell),
-            settled: program.given[var as usize],
+            has_value: program.given[var],
         };
         if let Err((cause, why)) = search.follow(at, demand) {
             let (name, inst) = (body.name(var), program.origins[cause]);
-            let site = body.ops[inst as usize].site;
+            let site = body.ops[inst].site;
             let what = format!(
-                "`{name}` is read from {cell}, which is {why} on a path from instruction {inst} \
+                "`{name}` is read from {cell}, which is {why} on a path from instruction {inst:?} \
                  at {site}"
             );
-            return Err(body.blame(program.origins[at] as usize, fault(what)));
+            return Err(body.blame(program.origins[at], fault(what)));
         }
     }
     Ok(())
@@ -157,7 +162,7 @@ impl<'a> Search<'a> {
         while let Some((mut at, mut demand)) = self.pending.pop() {
             while self.fuel > 0 {
                 self.fuel -= 1;
-                if at == 0 && demand.settled {
+                if at == 0 && demand.has_value {
                     return Err((0, "never given the constant"));
                 }
                 if at == 0 || !self.reachable[at - 1] {

@@ -3,17 +3,18 @@
 use std::fmt;
 
 use super::facts::Damage;
+use crate::regalloc::{EdgeId, IdVec, InstId, PhysReg, VarId};
 
 /// Somewhere that a value can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Place {
-    Register(u8),
+    Register(PhysReg),
     /// This far above the body's stack pointer.
     Frame(i64),
     /// This far among the stack parameters.
     Parameter(i64),
     /// Wherever this variable's hooks keep it.
-    Hook(u32),
+    Hook(VarId),
 }
 
 /// The low bytes of a place.
@@ -49,13 +50,13 @@ impl fmt::Display for Cell {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
     /// The cell must hold the variable's latest value.
-    Read(u32, Cell),
+    Read(VarId, Cell),
     /// The variable gets a new value, in the cell.
-    Write(u32, Cell),
+    Write(VarId, Cell),
     /// The variable, which only ever has one value, gets it; in the cell, if there is one.
-    Settle(u32, Option<Cell>),
+    WriteConstant(VarId, Option<Cell>),
     /// The cell gets that one value.
-    Remake(u32, Cell),
+    Rematerialise(VarId, Cell),
     Copy {
         to: Cell,
         from: Place,
@@ -73,14 +74,14 @@ pub(super) enum Step {
 pub(super) enum Destination {
     Label(u32),
     /// The stub of this edge.
-    Stub(u32),
+    Stub(EdgeId),
 }
 
 #[derive(Default)]
 pub(super) struct Program {
     pub steps: Vec<Step>,
     /// For each step, the instruction that it is part of, or comes before.
-    pub origins: Vec<u32>,
+    pub origins: Vec<InstId>,
     /// For each variable, whether it has its value from the entry on, without a write.
-    pub given: Vec<bool>,
+    pub given: IdVec<VarId, bool>,
 }

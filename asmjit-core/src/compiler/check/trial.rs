@@ -15,7 +15,7 @@ pub(in crate::compiler) struct Trial {
 
 /// How far the emitter has got.
 fn left(rest: &Rest<'_>) -> [usize; 3] {
-    [rest.uses.len(), rest.extras.len(), rest.edge]
+    [rest.uses.len(), rest.extras.len(), rest.edge.index()]
 }
 
 impl Trial {

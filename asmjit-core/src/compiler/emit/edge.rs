@@ -14,7 +14,7 @@ impl<A: Emit> Writer<'_, A> {
     #[inline]
     fn next_target(&mut self) -> Label {
         let edge = self.rest.edge;
-        self.rest.edge += 1;
+        self.rest.edge = edge.next();
         if edge != self.rest.next_stubbed_edge {
             return self.label(self.body.jumps[edge].0);
         }
@@ -111,7 +111,7 @@ impl<A: Emit> Writer<'_, A> {
     fn stub(&mut self, (label, number): (Label, usize)) -> Result<(), Error> {
         let (edits, body) = (self.job.edits, self.body);
         let stub = &edits.stubs[number];
-        let (target, site) = body.jumps[stub.edge as usize];
+        let (target, site) = body.jumps[stub.edge];
         self.site = site;
         self.bind(label);
         self.note_line();
@@ -141,7 +141,7 @@ impl<A: Emit> Writer<'_, A> {
             self.asm.section_mut().pad_data(4, table.site);
             self.asm.section_mut().bind_label(start, table.site);
             for &edge in &table.entries {
-                let target = targets[(edge - table.entries[0]) as usize];
+                let target = targets[edge.index() - table.entries[0].index()];
                 match self.native == View::R64 {
                     true => self
                         .asm

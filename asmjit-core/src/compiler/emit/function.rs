@@ -9,6 +9,7 @@ use crate::compiler::job::Job;
 use crate::compiler::op::{Extra, Op, Opcode};
 use crate::compiler::output::Output;
 use crate::imm::Imm;
+use crate::regalloc::{InstId, Span};
 use crate::{Error, ErrorKind, Label};
 
 pub(in crate::compiler) fn function<A: Emit>(
@@ -42,14 +43,14 @@ pub(in crate::compiler) fn function<A: Emit>(
 
 impl<A: Emit> Writer<'_, A> {
     fn instructions(&mut self) -> Result<(), Error> {
-        let (body, mut index) = (self.body, 0);
+        let (body, mut index) = (self.body, InstId::FIRST);
         while let Some(op) = body.ops.get(index) {
             self.site = op.site;
             if self.verbose && !matches!(op.code, Opcode::Label) {
                 self.note_line();
             }
             while let [edit, later @ ..] = self.edits
-                && edit.before as usize == index
+                && edit.before == index
             {
                 self.edit(edit).map_err(|error| body.blame(index, error))?;
                 self.edits = later;
@@ -57,25 +58,28 @@ impl<A: Emit> Writer<'_, A> {
             let mut trial = None;
             if self.needs_only_bytes() {
                 if check::is_on() && !matches!(op.code, Opcode::Label) {
-                    trial =
-                        self.try_and_take_back(|w| w.run_encoders(&body.ops[index..=index]) > 0);
+                    trial = self.try_and_take_back(|w| {
+                        w.run_encoders(&body.ops[Span::counted(index, 1)]) > 0
+                    });
                 } else {
-                    let next_edit = self.edits.first().map(|edit| edit.before as usize);
+                    let next_edit = self.edits.first().map(|edit| edit.before);
                     let end = if check::is_on() {
-                        Some(index + 1)
+                        Some(index.next())
                     } else {
                         next_edit
                     };
-                    let count = self.run_encoders(&body.ops[index..end.unwrap_or(body.ops.len())]);
+                    let count = self.run_encoders(
+                        &body.ops[Span::new(index, end.unwrap_or(body.ops.next_id()))],
+                    );
                     if count > 0 {
-                        index += count;
+                        index = Span::counted(index, count).end;
                         continue;
                     }
                 }
             }
             let emitted = self.op(index, op).and_then(|()| self.compare_with(trial));
             emitted.map_err(|error| body.blame(index, error))?;
-            index += 1;
+            index = index.next();
         }
         Ok(())
     }
@@ -115,14 +119,16 @@ impl<A: Emit> Writer<'_, A> {
 
     /// The general way to emit instruction `index`.
     #[inline]
-    fn op(&mut self, index: usize, op: &Op<A>) -> Result<(), Error> {
+    fn op(&mut self, index: InstId, op: &Op<A>) -> Result<(), Error> {
         let (rest, use_count) = (&mut self.rest, self.body.function.insts[index].use_count);
         let (uses, extras);
         (uses, rest.uses) = rest.uses.split_at(use_count.into());
         (extras, rest.extras) = rest.extras.split_at(op.extras.into());
         self.watch.expect_op(op);
         match (op.code, uses, extras) {
-            (Opcode::Copy(_) | Opcode::Move, [from, to], _) if from.reg == to.reg => Ok(()),
+            (Opcode::Copy(_) | Opcode::Move, [from, to], _) if from.location == to.location => {
+                Ok(())
+            }
             (Opcode::Instruction(overload) | Opcode::Copy(overload), ..) => {
                 self.instruction(op, overload, uses, extras, None)
             }
@@ -170,8 +176,9 @@ impl<A: Emit> Writer<'_, A> {
     }
 
     /// The return at instruction `index`.
-    fn leave(&mut self, index: usize) -> Result<(), Error> {
-        let mut later = self.body.ops[index + 1..].iter();
+    fn leave(&mut self, index: InstId) -> Result<(), Error> {
+        let ops = &self.body.ops;
+        let mut later = ops[Span::new(index.next(), ops.next_id())].iter();
         let is_last = later.all(|op| matches!(op.code, Opcode::Label));
         if is_last && !self.has_waiting_stubs() {
             return Ok(());

@@ -6,7 +6,7 @@ use crate::compiler::op::{Extra, MAX_OPERANDS, Op, part};
 use crate::compiler::usage::Role;
 use crate::imm::Imm;
 use crate::operand::Operand;
-use crate::regalloc::Use;
+use crate::regalloc::{Location, Use};
 use crate::view::View;
 use crate::{Error, Label};
 
@@ -38,15 +38,15 @@ impl<A: Emit> Writer<'_, A> {
         }
         for used in uses {
             let at = usize::from(used.operand);
-            let register = |role: &Role| Operand::Reg(A::register(role.view, used.reg));
+            let register = |role: &Role| Operand::Reg(A::register(role.view, used.location.reg()));
             match roles.get(at) {
-                Some(role) if used.reg == Use::IN_SLOT => {
+                Some(role) if used.location == Location::SLOT => {
                     overload = A::folded(overload, role);
                     memory = Some((used.operand, self.slot(used.var)));
                 }
                 Some(role) => operands[at] = register(role),
                 None if used.operand == part::MASK => {
-                    mask = Some(A::register(View::Mask, used.reg))
+                    mask = Some(A::register(View::Mask, used.location.reg()))
                 }
                 None => {}
             }

@@ -6,25 +6,25 @@ use super::writer::Writer;
 use crate::compiler::arch::{Assemble, Emit};
 use crate::compiler::check;
 use crate::compiler::op::{Extra, Memory, Op, Opcode};
-use crate::regalloc::{Action, Edit, NO_REG, Use, Var};
+use crate::regalloc::{Action, Edit, Location, PhysReg, Use, Var, VarId};
 use crate::view::View;
 use crate::{Error, ErrorKind};
 
 impl<A: Emit> Writer<'_, A> {
     /// The view that a spill or a move keeps.
     #[inline]
-    fn kept_view(&self, var: u32) -> View {
-        self.body.declarations[var as usize].kept
+    fn kept_view(&self, var: VarId) -> View {
+        self.body.declarations[var].kept
     }
 
     /// The view that an initialiser writes. Like an instruction of that width, it clears the rest.
     #[inline]
-    fn declared_view(&self, var: u32) -> View {
-        self.body.declarations[var as usize].view
+    fn declared_view(&self, var: VarId) -> View {
+        self.body.declarations[var].view
     }
 
     pub(super) fn edit(&mut self, edit: &Edit) -> Result<(), Error> {
-        let var = &self.body.function.vars[edit.var as usize];
+        let var = &self.body.function.vars[edit.var];
         let view = self.kept_view(edit.var);
         self.watch.expect_edit::<A>(self.asm.target(), view);
         let short = |w: &mut Self| var.has_slot() && A::try_edit(w, edit, view);
@@ -48,8 +48,8 @@ impl<A: Emit> Writer<'_, A> {
             Action::Store(from) => {
                 A::store(self, view, &self.slot(edit.var), from).map(|()| "spill")
             }
-            Action::Load(to) if var.is_constant() => {
-                let value = &self.body.extras[var.constant as usize];
+            Action::Load(to) if var.is_rematerialised() => {
+                let value = &self.body.extras[var.constant.index()];
                 A::materialize(self, view, to, value).map(|()| "remake")
             }
             Action::Load(to) | Action::Receive(to) => {
@@ -66,7 +66,7 @@ impl<A: Emit> Writer<'_, A> {
         Ok(())
     }
 
-    fn run_hook(&mut self, var: u32, which: usize, reg: u8) -> Result<(), Error> {
+    fn run_hook(&mut self, var: VarId, which: usize, reg: PhysReg) -> Result<(), Error> {
         let stamp = self.asm.section().stamp();
         A::run_hook(
             self,
@@ -84,15 +84,15 @@ impl<A: Emit> Writer<'_, A> {
     /// An `Opcode::Move` between different places.
     pub(super) fn copy(&mut self, from: &Use, to: &Use) -> Result<(), Error> {
         let view = self.kept_view(to.var);
-        match (to.reg, from.reg) {
-            (Use::IN_SLOT, reg) => A::store(self, view, &self.slot(to.var), reg),
-            (reg, Use::IN_SLOT) => {
+        match (to.location, from.location) {
+            (Location::SLOT, source) => A::store(self, view, &self.slot(to.var), source.reg()),
+            (target, Location::SLOT) => {
                 // A parameter's place on the stack may be narrower than its variable has grown.
                 let slot_bytes = |view: &View| view.bytes(true).max(4);
                 let stored = min_by_key(view, self.kept_view(from.var), slot_bytes);
-                A::load(self, stored, reg, &self.slot(from.var))
+                A::load(self, stored, target.reg(), &self.slot(from.var))
             }
-            (to, from) => A::copy(self, view, to, from),
+            (target, source) => A::copy(self, view, target.reg(), source.reg()),
         }?;
         self.comment(|body| body.names(&[*to, *from]));
         Ok(())
@@ -100,12 +100,12 @@ impl<A: Emit> Writer<'_, A> {
 
     pub(super) fn constant(&mut self, target: &Use, value: &Extra) -> Result<(), Error> {
         let view = self.declared_view(target.var);
-        match (target.reg, *value) {
-            (NO_REG, _) => return Ok(()),
-            (Use::IN_SLOT, Extra::Imm { bits, .. }) => {
+        match (target.location, *value) {
+            (Location::LEFT_OUT, _) => return Ok(()),
+            (Location::SLOT, Extra::Imm { bits, .. }) => {
                 A::store_integer(self, view, &self.slot(target.var), bits)
             }
-            (reg, _) => A::materialize(self, view, reg, value),
+            (to, _) => A::materialize(self, view, to.reg(), value),
         }?;
         self.comment(|body| body.name(target.var));
         Ok(())
@@ -121,8 +121,13 @@ impl<A: Emit> Writer<'_, A> {
     ) -> Result<(), Error> {
         let address = self.address(memory, uses);
         match op.code {
-            Opcode::Store(view) => A::store_exactly(self, view, &address, used.reg),
-            _ => A::load_exactly(self, self.declared_view(used.var), used.reg, &address),
+            Opcode::Store(view) => A::store_exactly(self, view, &address, used.location.reg()),
+            _ => A::load_exactly(
+                self,
+                self.declared_view(used.var),
+                used.location.reg(),
+                &address,
+            ),
         }?;
         self.comment(|body| body.names(uses));
         Ok(())

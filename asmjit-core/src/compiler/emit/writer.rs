@@ -11,7 +11,7 @@ use crate::compiler::op::{Anchor, Memory, Rest, part};
 use crate::compiler::output::Output;
 use crate::error::Site;
 use crate::operand::{Address, Base, Register, Width};
-use crate::regalloc::{Edit, Edits, Use};
+use crate::regalloc::{EdgeId, Edit, Edits, PhysReg, Use, VarId};
 use crate::view::View;
 
 pub(crate) struct Writer<'a, A: Arch> {
@@ -48,10 +48,10 @@ pub(super) struct Cursor {
     pub padded_labels: Vec<u32>,
 }
 
-/// The edge of the stub with this number, if there is one.
-pub(super) fn of_stub(edits: &Edits, number: usize) -> usize {
+/// The edge of the stub with this number, or `NONE`.
+pub(super) fn of_stub(edits: &Edits, number: usize) -> EdgeId {
     let stub = edits.stubs.get(number);
-    stub.map_or(usize::MAX, |stub| stub.edge as usize)
+    stub.map_or(EdgeId::NONE, |stub| stub.edge)
 }
 
 impl<'a, A: Spec> Writer<'a, A> {
@@ -67,7 +67,7 @@ impl<'a, A: Spec> Writer<'a, A> {
             let entries = body.tables.iter().flat_map(|table| &table.entries);
             edges
                 .padded_labels
-                .extend(entries.map(|&edge| body.jumps[edge as usize].0));
+                .extend(entries.map(|&edge| body.jumps[edge].0));
             edges.padded_labels.sort_unstable();
         }
         output.keeps_lines = crate::code::lines_wanted();
@@ -77,7 +77,7 @@ impl<'a, A: Spec> Writer<'a, A> {
             rest: Rest {
                 uses: &body.function.uses,
                 extras: &body.extras,
-                edge: 0,
+                edge: EdgeId::FIRST,
                 next_stubbed_edge: of_stub(job.edits, 0),
                 jumps: &body.jumps,
                 slots: job.slots,
@@ -160,7 +160,7 @@ impl<'a, A: Spec> Writer<'a, A> {
         address.scale = memory.scale;
         address.segment = memory.segment.checked_sub(1);
         for used in uses {
-            let register = |view| Register::Physical(A::register(view, used.reg));
+            let register = |view| Register::Physical(A::register(view, used.location.reg()));
             match used.operand {
                 part::BASE => address.base = Base::Register(register(self.native)),
                 part::INDEX => address.index = Some(register(self.native)),
@@ -174,7 +174,7 @@ impl<'a, A: Spec> Writer<'a, A> {
     }
 
     #[inline]
-    pub fn based(&self, base: u8, displacement: i64) -> Address<A> {
+    pub fn based(&self, base: PhysReg, displacement: i64) -> Address<A> {
         let base = Base::Register(Register::Physical(A::register(self.native, base)));
         Address {
             displacement,
@@ -191,8 +191,8 @@ impl<'a, A: Spec> Writer<'a, A> {
     }
 
     #[inline]
-    pub(super) fn slot(&self, var: u32) -> Address<A> {
-        let slot = self.rest.slots[var as usize];
+    pub(super) fn slot(&self, var: VarId) -> Address<A> {
+        let slot = self.rest.slots[var];
         self.based(slot.base, slot.displacement.into())
     }
 }

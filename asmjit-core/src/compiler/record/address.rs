@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::errors::{foreign, physical_register};
 use crate::arch::Arch;
 use crate::compiler::arch::Lower;
+use crate::compiler::bank::GENERAL;
 use crate::compiler::op::{Anchor, Extra, Memory, Opcode, part};
 use crate::compiler::request::Value;
 use crate::compiler::state::Compiler;
@@ -12,7 +13,7 @@ use crate::error::Site;
 use crate::handle::Handle;
 use crate::operand::{Address, Base, Operand, Register, VarRef, Width};
 use crate::regalloc::{Constraint, Kind, Use};
-use crate::view::{GENERAL, View};
+use crate::view::View;
 use crate::{Error, ErrorKind};
 
 /// How many labels' addresses a function keeps in variables that live throughout.
@@ -66,12 +67,12 @@ impl<A: Lower> Compiler<A> {
             return self.var_ref(index, View::Native);
         }
         let var = self.temporary(View::Native);
-        let index = var.handle.index;
+        let index = var.id();
         let value = Extra::Memory(Memory::at(1, anchor, label, 0));
         if anchor == Anchor::Constant && self.body.label_addresses.len() < SHARED_ADDRESSES {
             // With no defining instruction it is live from the entry, so loops load it once.
             self.body.label_addresses.push((label, index));
-            self.body.function.vars[index as usize].constant = self.body.extras.len() as u32;
+            self.body.mark_constant(index);
             self.body.extras.push(value);
             self.end_op(Opcode::Note, Kind::Plain, site);
         } else {

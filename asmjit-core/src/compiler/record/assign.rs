@@ -2,14 +2,15 @@
 
 use super::errors::{constant_is_read_only, mismatch, out_of_range, physical_register};
 use crate::compiler::arch::{Assemble, Lower};
+use crate::compiler::bank::{GENERAL, VECTOR};
 use crate::compiler::op::{Anchor, Extra, Memory, Op, Opcode};
 use crate::compiler::request::Value;
 use crate::compiler::state::{Compiler, Phase};
 use crate::error::Site;
 use crate::imm::{Imm, ImmRange};
 use crate::operand::{Address, Base, Operand, VarRef};
-use crate::regalloc::{Constraint, Kind, Use, Var};
-use crate::view::{GENERAL, VECTOR, View};
+use crate::regalloc::{Constraint, Kind, Use, Var, VarId};
+use crate::view::View;
 use crate::{Error, ErrorKind};
 
 /// `imm` as the value of a variable of `bytes` bytes, if it fits with either signedness.
@@ -33,7 +34,7 @@ impl<A: Lower> Compiler<A> {
             && self.is_whole_of(target, target.view)
             && self.is_whole_of(source, target.view)
         {
-            return self.copy(target.handle.index, source.handle.index, site);
+            return self.copy(target.id(), source.id(), site);
         }
         self.in_body(site, |c| {
             let index = c.checked(target)?;
@@ -71,7 +72,7 @@ impl<A: Lower> Compiler<A> {
     ) -> Result<(), Error> {
         self.refuse_fixed_as_native(value, target.view)?;
         let index = self.whole(target)?;
-        let view = self.body.declarations[index as usize].view;
+        let view = self.body.declarations[index].view;
         let constant = match value {
             Value::Operand(Operand::Var(source)) => {
                 self.expect_view(source, view)?;
@@ -95,9 +96,9 @@ impl<A: Lower> Compiler<A> {
 
     /// The index of `var`, which must be seen with its declared width.
     #[inline]
-    pub(super) fn whole(&self, var: VarRef) -> Result<u32, Error> {
+    pub(super) fn whole(&self, var: VarRef) -> Result<VarId, Error> {
         let index = self.checked(var)?;
-        if var.view.bytes(self.is_64_bit) != self.body.declarations[index as usize].bytes {
+        if var.view.bytes(self.is_64_bit) != self.body.declarations[index].bytes {
             let name = self.body.name(index);
             let message =
                 format!("only all of `{name}` can be given a value here, not a view of it");
@@ -109,8 +110,8 @@ impl<A: Lower> Compiler<A> {
     /// Whether `var` is one of this function's, declared and seen as `wanted`.
     #[inline(always)]
     pub(super) fn is_whole_of(&self, var: VarRef, wanted: View) -> bool {
-        let declared = |index: u32| self.body.declarations[index as usize].view;
-        var.view == wanted && self.owns(var) && declared(var.handle.index) == self.concrete(wanted)
+        let declared = |index: VarId| self.body.declarations[index].view;
+        var.view == wanted && self.owns(var) && declared(var.id()) == self.concrete(wanted)
     }
 
     /// Checks that `var` has the class and width of `wanted`.
@@ -140,40 +141,33 @@ impl<A: Lower> Compiler<A> {
         }
         self.refuse_fixed_as_native(value, view)?;
         let var = self.temporary(view);
-        self.set(var, value, Kind::Promise, site)?;
+        self.set(var, value, Kind::Rematerialised, site)?;
         Ok(var)
     }
 
     pub(super) fn copy_of(&mut self, source: VarRef, site: Site) -> Result<VarRef, Error> {
         let index = self.read(source)?;
         let copy = self.temporary(source.view);
-        self.copy(copy.handle.index, index, site);
+        self.copy(copy.id(), index, site);
         Ok(copy)
     }
 
     #[inline(never)]
-    pub(super) fn copy(&mut self, target: u32, source: u32, site: Site) {
+    pub(super) fn copy(&mut self, target: VarId, source: VarId, site: Site) {
         let function = &mut self.body.function;
-        let (to, from) = (
-            &function.vars[target as usize],
-            &function.vars[source as usize],
-        );
+        let (to, from) = (&function.vars[target], &function.vars[source]);
         let any = Constraint::any(to.bank);
-        let foldable = if from.size >= to.size {
-            Use::FOLDABLE
-        } else {
-            0
-        };
+        let foldable = Use::FOLDABLE.only_if(from.size >= to.size);
         let encoder = A::move_encoder(to);
         function.add_free_use(source, Use::READ | foldable, any, 1);
         function.add_free_use(target, Use::WRITE | Use::FOLDABLE, any, 0);
-        function.vars[source as usize].copied_to = target;
+        function.vars[source].copied_to = target;
         let op = Op::new(Opcode::Move, site);
         self.push_op(Op { encoder, ..op }, Kind::Copy);
     }
 
-    fn load_var(&mut self, target: u32, address: &Address<A>, site: Site) -> Result<(), Error> {
-        let view = self.body.declarations[target as usize].view;
+    fn load_var(&mut self, target: VarId, address: &Address<A>, site: Site) -> Result<(), Error> {
+        let view = self.body.declarations[target].view;
         self.add_plain_address(1, address, view, site)?;
         self.end_load(target, site);
         Ok(())
@@ -193,8 +187,8 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Ends a load of `target` from the address that was added.
-    pub(crate) fn end_load(&mut self, target: u32, site: Site) {
-        let any = Constraint::any(self.body.function.vars[target as usize].bank);
+    pub(crate) fn end_load(&mut self, target: VarId, site: Site) {
+        let any = Constraint::any(self.body.function.vars[target].bank);
         self.body.function.add_use(target, Use::WRITE, any, 0);
         self.end_op(Opcode::Load, Kind::Plain, site);
     }
@@ -210,17 +204,17 @@ impl<A: Lower> Compiler<A> {
 
     /// Records that `target` gets `value`, which is an integer, a pool entry or a label's address.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn define_constant(&mut self, target: u32, value: Extra, kind: Kind, site: Site) {
+    pub(crate) fn define_constant(&mut self, target: VarId, value: Extra, kind: Kind, site: Site) {
         let function = &mut self.body.function;
-        let var = &function.vars[target as usize];
+        let var = &function.vars[target];
         let first = !var.is(Var::WRITTEN);
         let storable = var.bank == GENERAL
             && matches!(value, Extra::Imm { bits, .. } if A::stores_directly(var, bits));
         let encoder = A::constant_encoder(var, &value);
-        let flags = Use::WRITE | (u8::from(storable) * Use::FOLDABLE);
+        let flags = Use::WRITE | Use::FOLDABLE.only_if(storable);
         function.add_free_use(target, flags, Constraint::any(var.bank), 0);
         if first {
-            function.vars[target as usize].constant = self.body.extras.len() as u32;
+            self.body.mark_constant(target);
         }
         self.body.extras.push(value);
         let op = Op::new(Opcode::Constant, site);

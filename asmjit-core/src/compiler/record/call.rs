@@ -7,6 +7,7 @@ use super::assign::fit;
 use super::errors::{mismatch, needs_pair, out_of_range, two_outputs};
 use crate::abi::{MAX_PARAMS, Signature, Type};
 use crate::compiler::arch::{Conversion, Lower, Spec};
+use crate::compiler::bank::VECTOR;
 use crate::compiler::convention::{Place, Places, Rules};
 use crate::compiler::op::{Anchor, Extra, Memory, Opcode, part};
 use crate::compiler::request::{Callee, Pieces, Value};
@@ -14,8 +15,8 @@ use crate::compiler::state::Compiler;
 use crate::error::Site;
 use crate::imm::Imm;
 use crate::operand::{Operand, VarRef};
-use crate::regalloc::{Constraint, Kind, Use};
-use crate::view::{VECTOR, View};
+use crate::regalloc::{Constraint, Flags, Kind, PhysReg, Use, VarId};
+use crate::view::View;
 use crate::{Error, ErrorKind};
 
 impl<A: Lower> Compiler<A> {
@@ -51,10 +52,10 @@ impl<A: Lower> Compiler<A> {
         let rules = A::rules(self.target(), signature)?;
         check_arguments(signature, args)?;
         let mut places = Places::new(rules);
-        let mut in_registers = [(0, 0); MAX_PARAMS + 6];
+        let mut in_registers = [(VarId::NONE, PhysReg::NONE); MAX_PARAMS + 6];
         let mut count = 0;
-        let mut pass = |var: VarRef, register: u8| {
-            in_registers[count] = (var.handle.index, register);
+        let mut pass = |var: VarRef, register: PhysReg| {
+            in_registers[count] = (var.id(), register);
             count += 1;
         };
         for (position, &(ty, value)) in args.iter().enumerate() {
@@ -103,7 +104,7 @@ impl<A: Lower> Compiler<A> {
         }
         self.body
             .function
-            .mark_call(A::CLOBBERS[usize::from(rules.clobber)].whole);
+            .mark_call(A::CLOBBERS[rules.clobber.index()].whole);
         let carried = signature
             .result
             .filter(|&ty| !rules.returns_in_register(ty));
@@ -149,29 +150,27 @@ impl<A: Lower> Compiler<A> {
         Ok(())
     }
 
-    pub(super) fn add_fixed(&mut self, var: u32, flags: u8, register: u8) {
+    pub(super) fn add_fixed(&mut self, var: VarId, flags: Flags<Use>, register: PhysReg) {
         let fixed = Constraint::fixed(register);
         self.body.function.add_use(var, flags, fixed, part::UNSEEN);
     }
 
     /// Adds the uses of a result that travels in registers.
-    pub(super) fn add_result(&mut self, rules: &Rules, (low, high): Pieces, flags: u8) {
+    pub(super) fn add_result(&mut self, rules: &Rules, (low, high): Pieces, flags: Flags<Use>) {
         let register = match (low.view.bank(), rules.vector_result) {
             (VECTOR, Some(register)) => register,
             _ => rules.integer_results[0],
         };
-        self.add_fixed(low.handle.index, flags, register);
+        self.add_fixed(low.id(), flags, register);
         if let Some(high) = high {
-            self.add_fixed(high.handle.index, flags, rules.integer_results[1]);
+            self.add_fixed(high.id(), flags, rules.integer_results[1]);
         }
     }
 
     /// Stores a variable of at least 32 bits in the frame.
     pub(crate) fn store_in_frame(&mut self, var: VarRef, anchor: Anchor, offset: u32, site: Site) {
         let any = Constraint::any(var.view.bank());
-        self.body
-            .function
-            .add_use(var.handle.index, Use::READ, any, 1);
+        self.body.function.add_use(var.id(), Use::READ, any, 1);
         self.body
             .extras
             .push(Extra::Memory(Memory::at(0, anchor, offset, 0)));
@@ -245,7 +244,7 @@ impl<A: Lower> Compiler<A> {
                     self.whole(half)?;
                 }
                 if low.handle == high.handle {
-                    return Err(two_outputs(&self.body.name(low.handle.index)));
+                    return Err(two_outputs(&self.body.name(low.id())));
                 }
                 Ok(match self.is_64_bit {
                     true => (self.temporary(View::R64), None),
@@ -270,9 +269,9 @@ impl<A: Lower> Compiler<A> {
         site: Site,
     ) -> Result<(), Error> {
         if let ((whole, None), Value::Pair(low, high)) = (pieces, target) {
-            self.copy(low.handle.index, whole.handle.index, site);
+            self.copy(low.id(), whole.id(), site);
             A::shift_down(self, whole, site)?;
-            self.copy(high.handle.index, whole.handle.index, site);
+            self.copy(high.id(), whole.id(), site);
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use super::assign::fit;
 use super::errors::{foreign, out_of_range};
 use crate::arch::Arch;
 use crate::compiler::arch::{Assemble, Lower, Spec};
+use crate::compiler::bank::GENERAL;
 use crate::compiler::op::{Encoder, Extra, Op, Opcode, Rest};
 use crate::compiler::request::{Comparison, Condition, Instruction, Value};
 use crate::compiler::state::{Compiler, LabelRole, Phase};
@@ -11,8 +12,8 @@ use crate::compiler::usage::{Shape, Usage};
 use crate::error::Site;
 use crate::imm::{Imm, ImmRange};
 use crate::operand::Operand;
-use crate::regalloc::{Kind, NONE};
-use crate::view::{GENERAL, View};
+use crate::regalloc::{BlockId, Kind};
+use crate::view::View;
 use crate::{Error, ErrorKind, Label};
 
 impl<A: Lower> Compiler<A> {
@@ -40,8 +41,11 @@ impl<A: Lower> Compiler<A> {
     #[inline]
     fn add_mark(&mut self) {
         let function = &mut self.body.function;
-        let start = function.blocks.last().map_or(0, |block| block.first_inst);
-        if function.insts.len() > start as usize + self.recorder.block_marks {
+        let start = function
+            .blocks
+            .last()
+            .map_or(0, |block| block.first_inst.index());
+        if function.insts.len() > start + self.recorder.block_marks {
             function.start_block();
             self.recorder.block_marks = 0;
         }
@@ -52,7 +56,7 @@ impl<A: Lower> Compiler<A> {
         self.add_mark();
         let (function, block) = (
             self.current as u32,
-            self.body.function.blocks.len() as u32 - 1,
+            self.body.function.blocks.next_id().previous(),
         );
         match self.role_of(label)? {
             role @ LabelRole::Unbound => *role = LabelRole::Block { function, block },
@@ -100,7 +104,7 @@ impl<A: Lower> Compiler<A> {
     #[inline]
     pub(super) fn add_edge(&mut self, label: Label, site: Site) -> Result<(), Error> {
         self.body.jumps.push((self.label_index(label)?, site));
-        self.body.function.edges.push(NONE);
+        self.body.function.edges.push(BlockId::NONE);
         Ok(())
     }
 
@@ -151,7 +155,7 @@ impl<A: Lower> Compiler<A> {
     /// Gives every edge the block of its label.
     pub(super) fn resolve_edges(&mut self) -> Result<(), Error> {
         let edges = self.body.function.edges.iter_mut();
-        for (edge, &(label, site)) in edges.zip(&self.body.jumps) {
+        for (edge, &(label, site)) in edges.zip(self.body.jumps.iter()) {
             let role = self.recorder.labels.get(label as usize);
             *edge = match role.copied().unwrap_or(LabelRole::Unbound) {
                 LabelRole::Block { function, block } if function as usize == self.current => block,
@@ -176,7 +180,7 @@ impl<A: Lower> Compiler<A> {
     #[inline]
     pub(super) fn withdraw_unreachable_labels(&mut self) {
         for &(label, block) in &self.body.labels {
-            if !self.allocator.is_reachable(block as usize) {
+            if !self.allocator.is_reachable(block) {
                 self.recorder.labels[label as usize] = LabelRole::Unreachable;
                 self.output.unreachable_labels.push(label);
             }

@@ -14,7 +14,7 @@ use crate::compiler::state::{Compiler, LabelRole, Parameter, Phase};
 use crate::error::Site;
 use crate::handle::Stamp;
 use crate::operand::{Operand, VarRef};
-use crate::regalloc::{Constraint, Kind, Use, Var};
+use crate::regalloc::{ClobberId, Constraint, Kind, Use, Var};
 use crate::view::View;
 use crate::{Error, ErrorKind, Label};
 
@@ -204,10 +204,10 @@ impl<A: Lower> Compiler<A> {
             let parameter = self.recorder.parameters[k];
             if let (Some((var, _)), Place::Register(register)) = (parameter.pieces, parameter.place)
             {
-                self.add_fixed(var.handle.index, Use::WRITE, register);
+                self.add_fixed(var.id(), Use::WRITE, register);
             }
         }
-        self.end_op(Opcode::Note, Kind::Boundary(0), site);
+        self.end_op(Opcode::Note, Kind::Boundary(ClobberId::NOTHING), site);
         for k in 0..count {
             let parameter = self.recorder.parameters[k];
             let Some(pieces @ (low, high)) = parameter.pieces else {
@@ -228,8 +228,8 @@ impl<A: Lower> Compiler<A> {
 
     fn receive_on_stack(&mut self, var: VarRef, offset: u32, site: Site) {
         let (function, any) = (&mut self.body.function, Constraint::any(var.view.bank()));
-        function.add_use(var.handle.index, Use::WRITE, any, part::UNSEEN);
-        let var = &mut function.vars[var.handle.index as usize];
+        function.add_use(var.id(), Use::WRITE, any, part::UNSEEN);
+        let var = &mut function.vars[var.id()];
         var.flags |= Var::ON_STACK;
         var.slot = offset;
         self.end_op(Opcode::Note, Kind::StackParam, site);
@@ -266,7 +266,7 @@ impl<A: Lower> Compiler<A> {
                 }
             }
         }
-        self.end_op(Opcode::Return, Kind::Boundary(0), site);
+        self.end_op(Opcode::Return, Kind::Boundary(ClobberId::NOTHING), site);
         self.cut_flow();
         Ok(())
     }
@@ -295,7 +295,7 @@ impl<A: Lower> Compiler<A> {
             self.check_partial_writes()?;
         }
         let declared = &self.declared[self.current];
-        let last = self.body.function.block_count() - 1;
+        let last = self.body.function.block_ids().end.previous();
         if self.allocator.is_reachable(last) && declared.signature.result.is_some() {
             let title = declared.title();
             return Err(misuse(format!(

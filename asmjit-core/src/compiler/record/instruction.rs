@@ -5,6 +5,7 @@ use super::errors::{constant_is_read_only, physical_register, two_outputs};
 use crate::Error;
 use crate::arch::Arch;
 use crate::compiler::arch::Lower;
+use crate::compiler::bank::{GENERAL, MASK, VECTOR};
 use crate::compiler::describe::refusal;
 use crate::compiler::op::{Anchor, Extra, MAX_OPERANDS, Memory, Op, Opcode, part};
 use crate::compiler::request::{Instruction, Modifiers};
@@ -12,14 +13,13 @@ use crate::compiler::state::Compiler;
 use crate::compiler::usage::{Access, Role, Shape, Usage};
 use crate::error::Site;
 use crate::operand::{Address, Base, Operand, Register, VarRef};
-use crate::regalloc::{Constraint, Kind, Use, Var};
-use crate::view::{GENERAL, MASK, VECTOR};
+use crate::regalloc::{Constraint, Flags, Kind, Span, Use, Var, VarId};
 
 /// A use that has yet to be added.
 #[derive(Clone, Copy)]
 struct Planned {
-    var: u32,
-    flags: u8,
+    var: VarId,
+    flags: Flags<Use>,
     constraint: Constraint,
     operand: u8,
 }
@@ -108,12 +108,12 @@ impl<A: Lower> Compiler<A> {
 
         let mut is_copy = false;
         if let ([Operand::Var(to), from], None) = (operands, instruction.modifiers) {
-            let target = &self.body.function.vars[self.index_of(*to)? as usize];
+            let target = &self.body.function.vars[self.index_of(*to)?];
             let is_whole = A::roles(usage)[0].effect_on(target).is_whole();
             match (usage.shape, from) {
                 (Shape::Copy, Operand::Var(from)) if is_whole => {
                     let source = self.index_of(*from)?;
-                    self.body.function.vars[source as usize].copied_to = to.handle.index;
+                    self.body.function.vars[source].copied_to = to.id();
                     is_copy = true;
                 }
                 (Shape::Immediate, Operand::Imm(imm))
@@ -128,15 +128,15 @@ impl<A: Lower> Compiler<A> {
         let tied = unread & !1;
         let constant = self.constant_result(instruction, usage, tied);
         let flags = self.prepare_variables(instruction, usage, unread)?;
-        let first_use = self.body.function.uses.len();
+        let first_use = self.body.function.uses.next_id();
         self.add_operands(instruction, usage, flags)?;
         if fixed == Kind::Fixed {
             let function = &mut self.body.function;
-            function.fixed |= function.fixed_regs(first_use..function.uses.len());
+            function.fixed |= function.fixed_regs(Span::new(first_use, function.uses.next_id()));
         }
         let kind = match usage.shape {
             Shape::Jump | Shape::Branch => return self.end_jump(instruction, usage, fixed),
-            Shape::Distinct => Kind::Distinct,
+            Shape::EarlyClobber => Kind::EarlyClobber,
             Shape::Clobbers(clobber) => Kind::Boundary(clobber),
             _ if is_copy => Kind::Copy,
             _ => fixed,
@@ -153,7 +153,7 @@ impl<A: Lower> Compiler<A> {
             kind,
         );
         if let Some((var, value)) = constant {
-            self.body.function.vars[var as usize].constant = self.body.extras.len() as u32;
+            self.body.mark_constant(var);
             self.body.extras.push(value);
             self.end_op(Opcode::Note, Kind::Plain, site);
         }
@@ -176,7 +176,7 @@ impl<A: Lower> Compiler<A> {
                 Operand::Var(other) => other.handle == var.handle && role.access != Access::Read,
                 _ => false,
             };
-            usage.shape == Shape::Distinct && A::roles(usage).iter().zip(operands).any(same)
+            usage.shape == Shape::EarlyClobber && A::roles(usage).iter().zip(operands).any(same)
         };
         for (at, (operand, role)) in operands.iter().zip(A::roles(usage)).enumerate() {
             let address;
@@ -242,18 +242,18 @@ impl<A: Lower> Compiler<A> {
         let (true, &[Operand::Var(target), ..]) = (usage.is(Usage::MERGES), operands) else {
             return false;
         };
-        let declared = |index: u32| self.body.declarations[index as usize].bytes;
+        let declared = |index: VarId| self.body.declarations[index].bytes;
         (self.index_of(target)).is_ok_and(|index| declared(index) <= A::roles(usage)[1].reach)
     }
 
-    /// Returns the flags of the use that each operand is, or 0. It also notes how much of each
+    /// Returns the flags of the use that each operand is, or none. It also notes how much of each
     /// variable is read, and starts the lives of those that need no value.
     fn prepare_variables(
         &mut self,
         instruction: &Instruction<'_, A>,
         usage: Usage,
         unread: u8,
-    ) -> Result<[u8; MAX_OPERANDS], Error> {
+    ) -> Result<[Flags<Use>; MAX_OPERANDS], Error> {
         let (operands, modifiers) = (instruction.operands, instruction.modifiers);
         let merge_masked =
             modifiers.is_some_and(|modifiers| modifiers.merges) && !usage.is(Usage::MASK_SELECTS);
@@ -263,7 +263,7 @@ impl<A: Lower> Compiler<A> {
             && unread & !1 == 0
             && usage.shape != Shape::Immediate
             && !matches!(operands, [.., Operand::Label(_)]);
-        let (mut all, mut target_bytes) = ([0; MAX_OPERANDS], 0);
+        let (mut all, mut target_bytes) = ([Flags::EMPTY; MAX_OPERANDS], 0);
         for (at, (operand, role)) in operands.iter().zip(A::roles(usage)).enumerate() {
             let &Operand::Var(var) = operand else {
                 continue;
@@ -278,8 +278,8 @@ impl<A: Lower> Compiler<A> {
                 access => access,
             };
             let (declared, state) = (
-                self.body.declarations[var as usize].bytes,
-                &self.body.function.vars[var as usize],
+                self.body.declarations[var].bytes,
+                &self.body.function.vars[var],
             );
             let effect = role.effect_on(state);
             let mut flags = access.flags(effect.merges());
@@ -288,7 +288,7 @@ impl<A: Lower> Compiler<A> {
             {
                 flags |= Use::OPTIONAL;
             }
-            if flags & Use::OPTIONAL != 0 {
+            if flags.has(Use::OPTIONAL) {
                 if state.bank == GENERAL && effect.merges() && !state.is(Var::WRITTEN) {
                     self.body.partly_written.push(var);
                 }
@@ -300,7 +300,7 @@ impl<A: Lower> Compiler<A> {
             if !is_unread {
                 self.note_read(var, role.bytes_read(&A::roles(usage)[0], target_bytes));
             }
-            all[at] = flags | (effect.flags() & (u8::from(foldable) * Use::FOLDABLE));
+            all[at] = flags | Use::FOLDABLE.only_if(foldable && effect.flags().has(Use::FOLDABLE));
         }
         Ok(all)
     }
@@ -312,15 +312,15 @@ impl<A: Lower> Compiler<A> {
         instruction: &Instruction<'_, A>,
         usage: Usage,
         tied: u8,
-    ) -> Option<(u32, Extra)> {
+    ) -> Option<(VarId, Extra)> {
         let (Shape::Zeroing | Shape::Load, [Operand::Var(target), source, ..], None) =
             (usage.shape, instruction.operands, instruction.modifiers)
         else {
             return None;
         };
         let (var, role) = (self.index_of(*target).ok()?, &A::roles(usage)[0]);
-        let declared = self.body.declarations[var as usize].bytes;
-        if self.body.function.vars[var as usize].is(Var::WRITTEN) {
+        let declared = self.body.declarations[var].bytes;
+        if self.body.function.vars[var].is(Var::WRITTEN) {
             return None;
         }
         let value = match source {
@@ -346,7 +346,7 @@ impl<A: Lower> Compiler<A> {
         &mut self,
         instruction: &Instruction<'_, A>,
         usage: Usage,
-        flags: [u8; MAX_OPERANDS],
+        flags: [Flags<Use>; MAX_OPERANDS],
     ) -> Result<(), Error> {
         let (modifiers, site) = (instruction.modifiers, instruction.site);
         let (mask, restricts_vectors) =
@@ -361,9 +361,9 @@ impl<A: Lower> Compiler<A> {
                 constraint => constraint,
             };
             match *operand {
-                Operand::Var(_) if flags[usize::from(at)] == 0 => {}
+                Operand::Var(_) if flags[usize::from(at)] == Flags::EMPTY => {}
                 Operand::Var(var) => {
-                    let (var, flags) = (var.handle.index, flags[usize::from(at)]);
+                    let (var, flags) = (var.id(), flags[usize::from(at)]);
                     self.add_or_hold(
                         &mut outputs,
                         Planned {
@@ -416,7 +416,7 @@ impl<A: Lower> Compiler<A> {
 
     #[inline]
     fn add_or_hold(&mut self, outputs: &mut Outputs, planned: Planned) {
-        if planned.flags & Use::WRITE == 0 {
+        if !planned.flags.has(Use::WRITE) {
             self.add_planned(planned);
         } else {
             outputs.uses[outputs.count] = Some(planned);
@@ -432,7 +432,7 @@ impl<A: Lower> Compiler<A> {
                 return Err(two_outputs(&self.body.name(output.var)));
             }
         }
-        let reads = |output: &&Planned| output.flags & Use::READ != 0;
+        let reads = |output: &&Planned| output.flags.has(Use::READ);
         let ordered = all.clone().filter(reads).chain(all.filter(|o| !reads(o)));
         ordered.for_each(|&output| self.add_planned(output));
         Ok(())

@@ -71,7 +71,7 @@ impl<A: Lower> Compiler<A> {
         let mut edges = HashMap::new();
         let mut entries = Vec::with_capacity(labels.len());
         for &label in labels {
-            let next = self.body.jumps.len() as u32;
+            let next = self.body.jumps.next_id();
             let edge = *edges.entry(label).or_insert(next);
             if edge == next {
                 self.add_edge(label, site)?;

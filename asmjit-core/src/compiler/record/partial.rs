@@ -7,23 +7,23 @@ use crate::compiler::arch::{Conversion, Lower};
 use crate::compiler::op::{Op, Opcode, part};
 use crate::compiler::state::Compiler;
 use crate::error::Site;
-use crate::regalloc::{NONE, Use};
+use crate::regalloc::{BlockId, IdVec, InstId, Use, VarId};
 use crate::view::View;
 use crate::{Error, ErrorKind};
 
 impl<A: Lower> Compiler<A> {
     /// Whether nothing has used the variable, and no label has come since its declaration.
-    pub(super) fn is_new(&self, var: u32) -> bool {
-        self.body.function.vars[var as usize].first_use == NONE
-            && self.body.declarations[var as usize].labels_before == self.recorder.labels_bound
+    pub(super) fn is_new(&self, var: VarId) -> bool {
+        self.body.function.vars[var].first_use.is_none()
+            && self.body.declarations[var].labels_before == self.recorder.labels_bound
     }
 
     /// Comes before an optional read. A new variable's life starts here, not at the entry.
     #[inline(never)]
-    pub(super) fn start_life_if_new(&mut self, var: u32, site: Site) {
+    pub(super) fn start_life_if_new(&mut self, var: VarId, site: Site) {
         if self.is_new(var) {
             let function = &mut self.body.function;
-            function.presumed_new.push(function.uses.len() as u32);
+            function.presumed_new.push(function.uses.next_id());
             self.add_undefined(var, part::NEW, site);
         }
     }
@@ -37,28 +37,28 @@ impl<A: Lower> Compiler<A> {
             used.is(Use::WRITE) && !used.is(Use::OPTIONAL) && used.operand != part::NEW
         };
         // For each suspect, the most bytes that a write reaches, and that write.
-        let mut widest = Vec::new();
+        let mut widest = IdVec::<VarId, _>::default();
         for &var in &body.partly_written {
             if !function.uses_of_var(var).any(|(_, used)| replaces(used)) {
                 widest.resize(function.vars.len(), None);
-                widest[var as usize] = Some((0, 0));
+                widest[var] = Some((0, InstId::FIRST));
             }
         }
         if widest.is_empty() {
             return Ok(());
         }
-        for (inst, (op, uses)) in body.instructions().enumerate() {
+        for (inst, op, uses) in body.instructions() {
             for used in uses.iter().filter(|used| used.is(Use::WRITE)) {
-                if let (Some(most), Some(role)) = (&mut widest[used.var as usize], op.role(used))
+                if let (Some(most), Some(role)) = (&mut widest[used.var], op.role(used))
                     && role.reach > most.0
                 {
                     *most = (role.reach, inst);
                 }
             }
         }
-        for (inst, (op, uses)) in body.instructions().enumerate() {
+        for (inst, op, uses) in body.instructions() {
             for used in uses.iter().filter(|used| !used.is(Use::OPTIONAL)) {
-                if let Some((written, write)) = widest[used.var as usize]
+                if let Some((written, write)) = widest[used.var]
                     && self.declared_bytes_read(op, uses, used) > written
                     && self.is_reachable(inst)
                 {
@@ -78,7 +78,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     fn declared_bytes_read(&self, op: &Op<A>, uses: &[Use], used: &Use) -> u8 {
-        let declared = |used: &Use| self.body.declarations[used.var as usize].bytes;
+        let declared = |used: &Use| self.body.declarations[used.var].bytes;
         let read = match (op.role(used), op.code, uses) {
             _ if !used.is(Use::READ) => 0,
             (Some(_), ..) if op.overload().is_some_and(A::tests_bits) => 0,
@@ -89,9 +89,9 @@ impl<A: Lower> Compiler<A> {
         read.min(declared(used))
     }
 
-    fn is_reachable(&self, inst: usize) -> bool {
+    fn is_reachable(&self, inst: InstId) -> bool {
         let blocks = &self.body.function.blocks;
-        let after = blocks.partition_point(|block| block.first_inst as usize <= inst);
-        self.allocator.is_reachable(after - 1)
+        let after = blocks.partition_point(|block| block.first_inst <= inst);
+        self.allocator.is_reachable(BlockId::new(after - 1))
     }
 }

@@ -5,6 +5,7 @@ use super::assign::fit;
 use super::instruction::fills_own_source;
 use crate::arch::Arch;
 use crate::compiler::arch::Lower;
+use crate::compiler::bank::GENERAL;
 use crate::compiler::op::{Anchor, Encoder, Extra, Memory, Op, Opcode, part};
 use crate::compiler::request::Instruction;
 use crate::compiler::state::{Compiler, Phase};
@@ -12,8 +13,8 @@ use crate::compiler::usage::{Access, Effect, Role, Shape, Usage, width_class};
 use crate::error::Site;
 use crate::imm::{Imm, ImmRange};
 use crate::operand::{Address, Base, Operand, Register, VarRef};
-use crate::regalloc::{Constraint, Kind, Use, Var};
-use crate::view::{GENERAL, View};
+use crate::regalloc::{Constraint, Kind, Use, Var, VarId};
+use crate::view::View;
 
 /// The facts of an overload.
 #[derive(Clone, Copy)]
@@ -123,10 +124,10 @@ impl<A: Lower> Compiler<A> {
                 return false;
             }
             (_, [V(to), ..]) if fills_own_source(facts.usage, operands) => {
-                self.start_life_if_new(to.handle.index, site);
+                self.start_life_if_new(to.id(), site);
             }
             (Shape::Copy, &[V(to), V(from)]) if self.effect(facts, 0, to).is_whole() => {
-                self.body.function.vars[from.handle.index as usize].copied_to = to.handle.index;
+                self.body.function.vars[from.id()].copied_to = to.id();
                 (op.code, kind) = (Opcode::Copy(facts.overload), Kind::Copy);
             }
             (Shape::Immediate, &[V(to), Operand::Imm(imm)])
@@ -154,13 +155,13 @@ impl<A: Lower> Compiler<A> {
         let replaces = role.access == Access::ReadWrite && !self.effect(facts, 0, var).merges();
         if replaces {
             self.body.summary.marks |= facts.usage.marks;
-            self.add_idiom(facts.overload, var.handle.index, role.constraint, site);
+            self.add_idiom(facts.overload, var.id(), role.constraint, site);
         }
         replaces
     }
 
     #[inline(never)]
-    fn add_idiom(&mut self, overload: A::Overload, var: u32, constraint: Constraint, site: Site) {
+    fn add_idiom(&mut self, overload: A::Overload, var: VarId, constraint: Constraint, site: Site) {
         self.body
             .function
             .add_free_use(var, Use::WRITE, constraint, 0);
@@ -178,8 +179,8 @@ impl<A: Lower> Compiler<A> {
         site: Site,
     ) -> bool {
         // Through a wider view, the immediate may not fit the variable itself.
-        let id = target.handle.index;
-        let value = fit(imm, self.body.declarations[id as usize].bytes);
+        let id = target.id();
+        let value = fit(imm, self.body.declarations[id].bytes);
         value.is_some_and(|value| {
             self.define_constant(id, value, Kind::Constant, site);
             if let Some(op) = self.body.ops.last_mut() {
@@ -201,7 +202,7 @@ impl<A: Lower> Compiler<A> {
 
     #[inline(always)]
     fn true_effect(&self, facts: Facts<'_, A>, at: usize, var: VarRef) -> Effect {
-        facts.roles[at].effect_on(&self.body.function.vars[var.handle.index as usize])
+        facts.roles[at].effect_on(&self.body.function.vars[var.id()])
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -226,13 +227,13 @@ impl<A: Lower> Compiler<A> {
         var: VarRef,
     ) -> bool {
         let effect = self.effect(facts, at, var);
-        let bytes = |var: VarRef| self.body.declarations[var.handle.index as usize].bytes;
+        let bytes = |var: VarRef| self.body.declarations[var.id()].bytes;
         let carries_too_much = || matches!(operands[0], Operand::Var(to) if bytes(to) > bytes(var));
-        let is_written = || self.body.function.vars[var.handle.index as usize].is(Var::WRITTEN);
+        let is_written = || self.body.function.vars[var.id()].is(Var::WRITTEN);
         effect == self.true_effect(facts, at, var)
             && !effect.overreads()
             && !(effect.may_overread() && carries_too_much())
-            && (effect.flags() & Use::OPTIONAL == 0 || is_written())
+            && (!effect.flags().has(Use::OPTIONAL) || is_written())
     }
 
     /// A variable of native width as the base, and perhaps another as the index.
@@ -243,7 +244,7 @@ impl<A: Lower> Compiler<A> {
             Register::Var(var @ VarRef { view, .. }) => {
                 self.owns(var)
                     && (view == View::Native || (view == View::R64 && self.is_64_bit))
-                    && self.body.function.vars[var.handle.index as usize].width == native
+                    && self.body.function.vars[var.id()].width == native
             }
             Register::Physical(_) => false,
         };
@@ -266,13 +267,13 @@ impl<A: Lower> Compiler<A> {
                 let mut flags = self.effect(facts, at.into(), var).flags();
                 if facts.usage.shape == Shape::Immediate {
                     // A store does not take every immediate.
-                    flags &= !Use::FOLDABLE;
+                    flags -= Use::FOLDABLE;
                 }
                 if at == 1 && fills_own_source(facts.usage, operands) {
                     flags |= Use::OPTIONAL;
                 }
                 let constraint = facts.roles[usize::from(at)].constraint;
-                (self.body.function).add_free_use(var.handle.index, flags, constraint, at);
+                (self.body.function).add_free_use(var.id(), flags, constraint, at);
             }
             Some(&Operand::Imm(imm)) => {
                 op.encoder = op.encoder.filter(|_| imm.range == ImmRange::Signed);
@@ -293,10 +294,10 @@ impl<A: Lower> Compiler<A> {
     fn add_simple_address(&mut self, at: u8, address: &Address<A>) -> bool {
         let (function, any) = (&mut self.body.function, Constraint::any(GENERAL));
         if let Base::Register(Register::Var(base)) = address.base {
-            function.add_free_use(base.handle.index, Use::READ, any, part::BASE);
+            function.add_free_use(base.id(), Use::READ, any, part::BASE);
         }
         if let Some(Register::Var(index)) = address.index {
-            function.add_free_use(index.handle.index, Use::READ, any, part::INDEX);
+            function.add_free_use(index.id(), Use::READ, any, part::INDEX);
         }
         let memory = Memory::of(address, at, Anchor::None, 0);
         self.body.extras.push(Extra::Memory(memory));

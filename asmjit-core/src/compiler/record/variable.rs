@@ -11,9 +11,20 @@ use crate::error::Site;
 use crate::handle::Handle;
 use crate::imm::{Imm, ImmRange};
 use crate::operand::VarRef;
-use crate::regalloc::{Constraint, Kind, NONE, Use, Var};
+use crate::regalloc::{Constraint, Kind, Use, Var, VarId};
 use crate::view::View;
 use crate::{Error, ErrorKind};
+
+/// The index of a handle that stands for nothing, because an error came first.
+const NOTHING: u32 = u32::MAX;
+
+impl VarRef {
+    /// The variable, once it is known to belong to the current function.
+    #[inline(always)]
+    pub(crate) fn id(self) -> VarId {
+        VarId::new(self.handle.index as usize)
+    }
+}
 
 impl<A: Lower> Compiler<A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -25,9 +36,9 @@ impl<A: Lower> Compiler<A> {
             if c.body.declarations.len() >= MAX_INSTRUCTIONS {
                 return Err(too_many("variables"));
             }
-            Ok(c.declare_var(view, name))
+            Ok(c.declare_var(view, name).number())
         });
-        self.handle(index.unwrap_or(NONE))
+        self.handle(index.unwrap_or(NOTHING))
     }
 
     #[inline]
@@ -37,7 +48,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn declare_var(&mut self, view: View, name: &'static str) -> u32 {
+    fn declare_var(&mut self, view: View, name: &'static str) -> VarId {
         let view = self.concrete(view);
         let bytes = view.bytes(self.is_64_bit);
         self.body.declarations.push(Declaration {
@@ -49,8 +60,7 @@ impl<A: Lower> Compiler<A> {
         });
         let (size, width) = self.make_room_for(view);
         let vars = &mut self.body.function.vars;
-        vars.push(Var::new(view.bank(), size, width));
-        vars.len() as u32 - 1
+        vars.push(Var::new(view.bank(), size, width))
     }
 
     /// Notes that a variable keeps `view`, and returns the `size` and `width` of its `Var`.
@@ -68,8 +78,8 @@ impl<A: Lower> Compiler<A> {
         self.var_ref(index, view)
     }
 
-    pub(super) fn var_ref(&self, index: u32, view: View) -> VarRef {
-        let (handle, view) = (self.handle(index), self.concrete(view));
+    pub(super) fn var_ref(&self, index: VarId, view: View) -> VarRef {
+        let (handle, view) = (self.handle(index.number()), self.concrete(view));
         VarRef { handle, view }
     }
 
@@ -92,16 +102,16 @@ impl<A: Lower> Compiler<A> {
 
     /// The index of a variable of the current function.
     #[inline(always)]
-    pub(super) fn index_of(&self, var: VarRef) -> Result<u32, Error> {
+    pub(super) fn index_of(&self, var: VarRef) -> Result<VarId, Error> {
         match self.owns(var) {
-            true => Ok(var.handle.index),
+            true => Ok(var.id()),
             false => Err(foreign("variable")),
         }
     }
 
     /// As `index_of`, and the view must exist on the target.
     #[inline]
-    pub(crate) fn checked(&self, var: VarRef) -> Result<u32, Error> {
+    pub(crate) fn checked(&self, var: VarRef) -> Result<VarId, Error> {
         let index = self.index_of(var)?;
         if var.view == View::R64 && !self.is_64_bit {
             return Err(too_wide(&self.body.name(index)));
@@ -111,7 +121,7 @@ impl<A: Lower> Compiler<A> {
 
     /// As `checked`, for a variable of which all of its view is read.
     #[inline]
-    pub(crate) fn read(&mut self, var: VarRef) -> Result<u32, Error> {
+    pub(crate) fn read(&mut self, var: VarRef) -> Result<VarId, Error> {
         let index = self.checked(var)?;
         self.note_read(index, var.view.bytes(self.is_64_bit));
         Ok(index)
@@ -133,7 +143,7 @@ impl<A: Lower> Compiler<A> {
             c.body.areas.push(offset..c.body.summary.areas_size);
             Ok(c.body.areas.len() as u32 - 1)
         });
-        self.handle(index.unwrap_or(NONE))
+        self.handle(index.unwrap_or(NOTHING))
     }
 
     /// The offset of a new area.
@@ -158,7 +168,7 @@ impl<A: Lower> Compiler<A> {
                 let message = format!("the priority of `{name}` must be from 0 to 65535");
                 return Err(Error::new(ErrorKind::Operand, message));
             };
-            c.body.function.vars[index as usize].priority = priority;
+            c.body.function.vars[index].priority = priority;
             c.body.function.has_priorities = true;
             Ok(())
         });
@@ -174,7 +184,7 @@ impl<A: Lower> Compiler<A> {
     ) {
         self.in_function(site, |c| {
             let index = c.index_of(var)?;
-            c.body.function.vars[index as usize].flags |= Var::HOOKED;
+            c.body.function.vars[index].flags |= Var::HOOKED;
             let (code, bytes) = ([spill, reload], var.view.bytes(c.is_64_bit));
             c.body.hooks.insert(index, Hooks { code, bytes, site });
             // A hook may push.
@@ -186,10 +196,7 @@ impl<A: Lower> Compiler<A> {
     /// A hook that keeps less than its variable has would lose the rest.
     pub(super) fn check_hooks(&self) -> Result<(), Error> {
         for (&var, hooks) in &self.body.hooks {
-            let (kept, covered) = (
-                self.body.declarations[var as usize].kept_bytes(),
-                hooks.bytes,
-            );
+            let (kept, covered) = (self.body.declarations[var].kept_bytes(), hooks.bytes);
             if kept > covered {
                 let message = format!(
                     "the hooks are for {covered} bytes of `{}`, and the function uses {kept}; \
@@ -212,15 +219,15 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Records a write of `var` that emits nothing.
-    pub(super) fn add_undefined(&mut self, var: u32, operand: u8, site: Site) {
-        let any = Constraint::any(self.body.function.vars[var as usize].bank);
+    pub(super) fn add_undefined(&mut self, var: VarId, operand: u8, site: Site) {
+        let any = Constraint::any(self.body.function.vars[var].bank);
         (self.body.function).add_use(var, Use::WRITE, any, operand);
         self.end_op(Opcode::Note, Kind::Plain, site);
     }
 
     /// `alloc`.
     #[inline(never)]
-    pub(crate) fn pin(&mut self, var: VarRef, site: Site) {
+    pub(crate) fn fetch(&mut self, var: VarRef, site: Site) {
         self.in_body(site, |c| c.steer(var, Kind::Load, site));
     }
 
@@ -232,8 +239,8 @@ impl<A: Lower> Compiler<A> {
 
     fn steer(&mut self, var: VarRef, kind: Kind, site: Site) -> Result<(), Error> {
         let index = self.index_of(var)?;
-        let pinned = self.body.function.vars[index as usize].is_pinned();
-        if !self.is_new(index) || (pinned && kind == Kind::Spill) {
+        let is_unspillable = self.body.function.vars[index].is_unspillable();
+        if !self.is_new(index) || (is_unspillable && kind == Kind::Spill) {
             let (flags, any) = (Use::READ | Use::OPTIONAL, Constraint::any(var.view.bank()));
             self.body.function.add_use(index, flags, any, part::UNSEEN);
             self.end_op(Opcode::Note, kind, site);

@@ -9,7 +9,7 @@ use crate::compiler::request::Instruction;
 use crate::compiler::state::Compiler;
 use crate::error::Site;
 use crate::operand::{Address, Base, Operand, VarRef};
-use crate::regalloc::NONE;
+use crate::regalloc::{UseId, VarId};
 
 /// Only so many instructions of a function are verified, so that long ones stay quick to test.
 const MOST_VERIFIED: usize = 1 << 12;
@@ -57,9 +57,9 @@ impl<A: Lower> Compiler<A> {
             .flat_map(variables)
             .flatten()
             .filter(|&var| self.owns(var));
-        let ids: Vec<_> = owned.map(|var| var.handle.index as usize).collect();
+        let ids: Vec<_> = owned.map(|var| var.id()).collect();
         let state = |body: &Body<A>| -> Vec<_> {
-            let of = |&id: &usize| (body.function.vars[id].clone(), body.declarations[id]);
+            let of = |&id: &VarId| (body.function.vars[id].clone(), body.declarations[id]);
             ids.iter().map(of).collect()
         };
         let before = state(&self.body);
@@ -67,7 +67,7 @@ impl<A: Lower> Compiler<A> {
         other.reset(self.body.summary);
         self.exchange_bodies(&mut other);
         for &id in &ids {
-            self.body.function.vars[id].last_use = NONE;
+            self.body.function.vars[id].last_use = UseId::NONE;
         }
         let claimed_extras = std::mem::take(&mut self.recorder.claimed_extras);
 
@@ -78,7 +78,7 @@ impl<A: Lower> Compiler<A> {
                 .iter()
                 .map(|op| (op.code, op.extras, op.tied))
                 .collect();
-            let code = (ops, &function.insts, &function.uses, &body.extras);
+            let code = (ops, &*function.insts, &*function.uses, &body.extras);
             let notes = (
                 body.summary.marks,
                 &body.partly_written,

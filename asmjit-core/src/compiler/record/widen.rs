@@ -5,26 +5,27 @@
 //! and a copy may no longer be left out.
 
 use crate::compiler::arch::{Conversion, Lower};
+use crate::compiler::bank::GENERAL;
 use crate::compiler::op::{Extra, Op, Opcode, part};
 use crate::compiler::state::Compiler;
 use crate::compiler::usage::Usage;
 use crate::error::Site;
-use crate::regalloc::{Constraint, Kind, RegSet, Use, Var};
-use crate::view::{GENERAL, View};
+use crate::regalloc::{Constraint, Flags, Kind, RegSet, Use, Var, VarId};
+use crate::view::View;
 
 /// The bytes of `source`, up to `most`, go into those of `target`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Carry {
-    target: u32,
-    source: u32,
+    target: VarId,
+    source: VarId,
     most: u8,
 }
 
 impl<A: Lower> Compiler<A> {
     /// Notes that the low `bytes` of `var` are read, and returns whether it grows by that.
     #[inline]
-    pub(super) fn note_read(&mut self, var: u32, bytes: u8) -> bool {
-        let declaration = &mut self.body.declarations[var as usize];
+    pub(super) fn note_read(&mut self, var: VarId, bytes: u8) -> bool {
+        let declaration = &mut self.body.declarations[var];
         let grows = bytes > declaration.bytes && bytes > declaration.kept_bytes();
         if grows {
             declaration.kept = declaration.view.widened(bytes);
@@ -37,7 +38,7 @@ impl<A: Lower> Compiler<A> {
     pub(super) fn widen(&mut self) {
         self.grow_sources();
         let mut constants = Vec::new();
-        for id in 0..self.body.declarations.len() {
+        for id in self.body.declarations.ids() {
             let declaration = self.body.declarations[id];
             let (size, width) = self.make_room_for(declaration.kept);
             let var = &mut self.body.function.vars[id];
@@ -56,11 +57,11 @@ impl<A: Lower> Compiler<A> {
     /// Grows the variables whose upper lanes are carried into those that have grown.
     fn grow_sources(&mut self) {
         let mut carries = Vec::new();
-        for (op, uses) in self.body.instructions() {
+        for (_, op, uses) in self.body.instructions() {
             let Some(target) = uses.iter().find(|used| used.operand == 0) else {
                 continue;
             };
-            let declared = self.body.declarations[target.var as usize];
+            let declared = self.body.declarations[target.var];
             for source in uses.iter().filter(|used| used.operand != 0) {
                 let most = match (op.role(source), op.role(target)) {
                     (Some(role), Some(written)) if role.carries => role.bytes_read(written, 64),
@@ -77,11 +78,11 @@ impl<A: Lower> Compiler<A> {
             }
         }
         carries.sort_unstable();
-        let has_grown = |var: &u32| self.body.declarations[*var as usize].has_grown();
-        let all = 0..self.body.declarations.len() as u32;
-        let mut grown: Vec<u32> = all.filter(has_grown).collect();
+        let has_grown = |var: &VarId| self.body.declarations[*var].has_grown();
+        let all = self.body.declarations.ids();
+        let mut grown: Vec<_> = all.filter(has_grown).collect();
         while let Some(target) = grown.pop() {
-            let bytes = self.body.declarations[target as usize].kept_bytes();
+            let bytes = self.body.declarations[target].kept_bytes();
             let first = carries.partition_point(|carry| carry.target < target);
             for carry in carries[first..].iter().take_while(|c| c.target == target) {
                 if self.note_read(carry.source, bytes.min(carry.most)) {
@@ -95,12 +96,12 @@ impl<A: Lower> Compiler<A> {
     fn record_again(&mut self) {
         let ops = std::mem::take(&mut self.body.ops);
         let (blocks, insts, mut uses) = self.body.function.take_code();
-        let (mut blocks, mut rest) = (&blocks[..], &mut uses[..]);
+        let (mut blocks, mut rest) = (blocks.as_slice(), uses.as_mut_slice());
         let (mut first_extra, mut arrivals) = (0, Vec::new());
         self.recorder.labels_bound = 0;
-        for (index, (&op, inst)) in ops.iter().zip(&insts).enumerate() {
+        for ((index, &op), inst) in ops.with_ids().zip(insts.iter()) {
             while let [block, later @ ..] = blocks
-                && block.first_inst as usize == index
+                && block.first_inst == index
             {
                 self.body.function.restart_block(*block);
                 blocks = later;
@@ -113,9 +114,9 @@ impl<A: Lower> Compiler<A> {
             self.record_widened(op, inst.kind, own, first_extra);
             first_extra += usize::from(op.extras);
             // Nothing may run while a callee has displaced the stack pointer.
-            if (ops.get(index + 1)).is_none_or(|next| next.code != Opcode::Unpop) {
+            if (ops.get(index.next())).is_none_or(|next| next.code != Opcode::Unpop) {
                 for (var, temporary) in arrivals.drain(..) {
-                    match self.body.function.vars[var as usize].bank {
+                    match self.body.function.vars[var].bank {
                         GENERAL => self.copy_and_clear(var, temporary, op.site),
                         _ => self.copy_parameter(var, temporary, op.site),
                     }
@@ -127,17 +128,17 @@ impl<A: Lower> Compiler<A> {
 
     /// Has a parameter or result arrive in a temporary, if its variable has grown: an integer
     /// comes with garbage above it, and a place on the stack is too small for a slot.
-    fn redirect_arrivals(&mut self, uses: &mut [Use], arrivals: &mut Vec<(u32, u32)>) {
+    fn redirect_arrivals(&mut self, uses: &mut [Use], arrivals: &mut Vec<(VarId, VarId)>) {
         for used in uses.iter_mut().filter(|used| used.is(Use::WRITE)) {
-            let declaration = self.body.declarations[used.var as usize];
-            let var = &self.body.function.vars[used.var as usize];
-            let (on_stack, slot) = (var.flags & Var::ON_STACK, var.slot);
-            if declaration.has_grown() && (var.bank == GENERAL || on_stack != 0) {
-                let temporary = self.temporary(declaration.view).handle.index;
+            let declaration = self.body.declarations[used.var];
+            let var = &self.body.function.vars[used.var];
+            let (on_stack, slot) = (var.is(Var::ON_STACK), var.slot);
+            if declaration.has_grown() && (var.bank == GENERAL || on_stack) {
+                let temporary = self.temporary(declaration.view).id();
                 let vars = &mut self.body.function.vars;
-                vars[used.var as usize].flags &= !Var::ON_STACK;
-                vars[temporary as usize].flags |= on_stack;
-                vars[temporary as usize].slot = slot;
+                vars[used.var].flags -= Var::ON_STACK;
+                vars[temporary].flags |= Var::ON_STACK.only_if(on_stack);
+                vars[temporary].slot = slot;
                 arrivals.push((std::mem::replace(&mut used.var, temporary), temporary));
             }
         }
@@ -150,7 +151,7 @@ impl<A: Lower> Compiler<A> {
         uses: &mut [Use],
         first_extra: usize,
     ) {
-        let declaration = |used: &Use| self.body.declarations[used.var as usize];
+        let declaration = |used: &Use| self.body.declarations[used.var];
         let grown_target = uses.last().map(declaration).filter(|to| to.has_grown());
         match (op.code, grown_target, &mut *uses) {
             (Opcode::Label, ..) => self.recorder.labels_bound += 1,
@@ -165,7 +166,7 @@ impl<A: Lower> Compiler<A> {
             }
             (Opcode::Constant | Opcode::Immediate(_), Some(to), [target]) => {
                 (op.encoder, kind) = (None, Kind::Plain);
-                target.flags &= !Use::FOLDABLE;
+                target.flags -= Use::FOLDABLE;
                 if let Opcode::Immediate(overload) = op.code {
                     op.code = Opcode::Instruction(overload);
                     target.constraint = op.roles()[0].constraint;
@@ -199,45 +200,45 @@ impl<A: Lower> Compiler<A> {
     }
 
     fn is_whole(&self, op: &Op<A>, used: &Use) -> bool {
-        let var = &self.body.function.vars[used.var as usize];
+        let var = &self.body.function.vars[used.var];
         op.role(used)
             .is_some_and(|role| role.effect_on(var).is_whole())
     }
 
     /// The flags to record `used` with, now that its variable has its final width.
-    fn widened_flags(&self, op: &Op<A>, used: &Use) -> u8 {
+    fn widened_flags(&self, op: &Op<A>, used: &Use) -> Flags<Use> {
         let mut flags = used.flags & (Use::READ | Use::WRITE | Use::OPTIONAL | Use::FOLDABLE);
-        let declaration = self.body.declarations[used.var as usize];
+        let declaration = self.body.declarations[used.var];
         let Some(role) = op.role(used).filter(|_| declaration.has_grown()) else {
             return flags;
         };
 
-        let effect = role.effect_on(&self.body.function.vars[used.var as usize]);
+        let effect = role.effect_on(&self.body.function.vars[used.var]);
         let is_own_source = op.tied != 0 && op.usage().is_some_and(|usage| usage.is(Usage::MERGES));
         let keeps =
             effect.merges() || (is_own_source && declaration.kept_bytes() > op.roles()[1].reach);
         if keeps && !used.is(Use::READ) {
             flags |= Use::READ | Use::OPTIONAL;
         }
-        flags & (effect.flags() | !Use::FOLDABLE)
+        flags - (Use::FOLDABLE - effect.flags())
     }
 
     /// Copies the declared width of `target` by an instruction that clears the rest.
-    fn copy_and_clear(&mut self, target: u32, source: u32, site: Site) {
-        let view = self.body.declarations[target as usize].view;
+    fn copy_and_clear(&mut self, target: VarId, source: VarId, site: Site) {
+        let view = self.body.declarations[target].view;
         let overload = A::conversion(Conversion::ZeroExtend(view));
         let role = A::roles(A::usage(overload));
         let function = &mut self.body.function;
-        let flags = role[1].effect_on(&function.vars[source as usize]).flags();
+        let flags = role[1].effect_on(&function.vars[source]).flags();
         function.add_use(source, flags, role[1].constraint, 1);
         function.add_use(target, Use::WRITE, role[0].constraint, 0);
         self.end_op(Opcode::Instruction(overload), Kind::Plain, site);
     }
 
     /// Copies a float from its place on the stack, which may be narrower than `target`.
-    fn copy_parameter(&mut self, target: u32, source: u32, site: Site) {
+    fn copy_parameter(&mut self, target: VarId, source: VarId, site: Site) {
         let function = &mut self.body.function;
-        let any = Constraint::any(function.vars[target as usize].bank);
+        let any = Constraint::any(function.vars[target].bank);
         function.add_use(source, Use::READ | Use::FOLDABLE, any, 1);
         function.add_use(target, Use::WRITE, any, 0);
         self.end_op(Opcode::Move, Kind::Copy, site);

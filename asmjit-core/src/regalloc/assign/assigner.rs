@@ -8,14 +8,15 @@ use crate::regalloc::live_set::LiveSet;
 use crate::regalloc::liveness::Liveness;
 use crate::regalloc::mover::ParallelMove;
 use crate::regalloc::{
-    Action, Cause, Edit, Edits, Fault, Function, Machine, NO_REG, NONE, RegSet, Use, Var,
+    Action, Cause, Edit, Edits, Fault, Function, InstId, Machine, PhysReg, RegSet, Use, UseId, Var,
+    VarId,
 };
 
 /// What the pass keeps from function to function.
 #[derive(Default)]
 pub(in crate::regalloc) struct Buffers {
     /// The variables that need a slot.
-    pub spilled: Vec<u32>,
+    pub spilled: Vec<VarId>,
     pub(super) registers: Registers,
     pub(super) entries: EntryStates,
     /// At the end of the current block.
@@ -36,11 +37,11 @@ pub(super) struct Assigner<'a> {
     pub work: &'a mut Buffers,
     pub edits: &'a mut Edits,
     /// The current instruction, and the position of its first use.
-    pub inst: u32,
-    pub position: u32,
+    pub inst: InstId,
+    pub position: UseId,
     /// How many calls lie behind, and the position of the next, or `NONE`.
     pub calls_passed: usize,
-    pub next_call: u32,
+    pub next_call: UseId,
     /// Every register that was given out or clobbered.
     pub changed: RegSet,
 }
@@ -64,26 +65,26 @@ impl<'a> Assigner<'a> {
         work.current_loop.leave();
         Self {
             calls_passed: 0,
-            next_call: function.calls.first().copied().unwrap_or(NONE),
+            next_call: function.calls.first().copied().unwrap_or(UseId::NONE),
             function,
             machine,
             flow,
             liveness,
             work,
             edits,
-            inst: 0,
-            position: 0,
+            inst: InstId::FIRST,
+            position: UseId::FIRST,
             changed: RegSet::EMPTY,
         }
     }
 
     #[inline]
-    pub fn var(&self, id: u32) -> &Var {
-        &self.function.vars[id as usize]
+    pub fn var(&self, id: VarId) -> &Var {
+        &self.function.vars[id]
     }
 
     #[inline]
-    pub fn holder(&self, reg: u8) -> &Var {
+    pub fn holder(&self, reg: PhysReg) -> &Var {
         self.var(self.work.registers.holder(reg))
     }
 
@@ -94,9 +95,9 @@ impl<'a> Assigner<'a> {
 
     /// Notes that `id`, which is in no register, is now in the free `reg`.
     #[inline]
-    pub fn occupy(&mut self, reg: u8, id: u32) {
-        let var = &mut self.function.vars[id as usize];
-        debug_assert!(var.reg == NO_REG && self.machine.bank(var.bank).has(reg));
+    pub fn occupy(&mut self, reg: PhysReg, id: VarId) {
+        let var = &mut self.function.vars[id];
+        debug_assert!(var.reg.is_none() && self.machine.bank(var.bank).has(reg));
         var.reg = reg;
         if !self.work.current_loop.houses(id, var.home) {
             var.home = reg;
@@ -107,23 +108,23 @@ impl<'a> Assigner<'a> {
 
     /// The same for a value that is not in its slot.
     #[inline]
-    pub fn occupy_dirty(&mut self, reg: u8, id: u32) {
+    pub fn occupy_dirty(&mut self, reg: PhysReg, id: VarId) {
         self.occupy(reg, id);
         self.work.registers.dirty |= RegSet::single(reg);
     }
 
     /// Frees the occupied `reg` without saving its value.
     #[inline]
-    pub fn release(&mut self, reg: u8) {
+    pub fn release(&mut self, reg: PhysReg) {
         self.work.registers.release(reg, &mut self.function.vars);
     }
 
     /// Frees the occupied `reg`, and saves its value.
     #[inline]
-    pub fn evict(&mut self, reg: u8) {
+    pub fn evict(&mut self, reg: PhysReg) {
         let id = self.work.registers.holder(reg);
-        debug_assert!(!self.var(id).is_pinned());
-        if self.work.registers.dirty.has(reg) && !self.var(id).is_constant() {
+        debug_assert!(!self.var(id).is_unspillable());
+        if self.work.registers.dirty.has(reg) && !self.var(id).is_rematerialised() {
             self.reserve_slot(id);
             self.insert(id, Action::Store(reg));
         }
@@ -132,12 +133,12 @@ impl<'a> Assigner<'a> {
 
     /// Copies `id` into the free `to`, from wherever it is. The copy is not tracked.
     #[inline]
-    pub fn copy_into(&mut self, to: u8, id: u32) {
+    pub fn copy_into(&mut self, to: PhysReg, id: VarId) {
         debug_assert!(!self.work.registers.occupied.has(to));
         self.changed |= RegSet::single(to);
         match self.var(id).reg {
-            NO_REG => {
-                debug_assert!(!self.var(id).is_pinned());
+            PhysReg::NONE => {
+                debug_assert!(!self.var(id).is_unspillable());
                 self.reserve_slot(id);
                 self.insert(id, Action::Load(to));
             }
@@ -147,10 +148,10 @@ impl<'a> Assigner<'a> {
 
     /// Makes the free `to` the register of `id`.
     #[inline]
-    pub fn move_into(&mut self, to: u8, id: u32) {
+    pub fn move_into(&mut self, to: PhysReg, id: VarId) {
         self.copy_into(to, id);
         let from = self.var(id).reg;
-        if from != NO_REG {
+        if from.is_some() {
             if self.work.registers.dirty.has(from) {
                 self.work.registers.dirty |= RegSet::single(to);
             }
@@ -161,8 +162,8 @@ impl<'a> Assigner<'a> {
 
     /// Notes that the slot of `id` is used, if it is a variable that has one.
     #[inline]
-    pub fn reserve_slot(&mut self, id: u32) {
-        let var = &mut self.function.vars[id as usize];
+    pub fn reserve_slot(&mut self, id: VarId) {
+        let var = &mut self.function.vars[id];
         if !var.is(Var::SPILLED | Var::ON_STACK) && var.has_slot() {
             var.flags |= Var::SPILLED;
             self.work.spilled.push(id);
@@ -171,7 +172,7 @@ impl<'a> Assigner<'a> {
 
     /// Puts an edit in front of the current instruction.
     #[inline]
-    pub fn insert(&mut self, var: u32, action: Action) {
+    pub fn insert(&mut self, var: VarId, action: Action) {
         self.edits.inline.push(Edit {
             before: self.inst,
             var,
@@ -182,9 +183,9 @@ impl<'a> Assigner<'a> {
 
     /// Moves a variable's next use beyond the use at `position`, which it returns.
     #[inline]
-    pub fn pass(&mut self, position: usize) -> Use {
+    pub fn pass(&mut self, position: UseId) -> Use {
         let used = self.function.uses[position];
-        self.function.vars[used.var as usize].next_use = used.next;
+        self.function.vars[used.var].next_use = used.next;
         used
     }
 
@@ -200,7 +201,7 @@ impl<'a> Assigner<'a> {
         self.machine.costly - self.changed
     }
 
-    pub fn fault(&self, cause: Cause, var: u32) -> Fault {
+    pub fn fault(&self, cause: Cause, var: VarId) -> Fault {
         Fault {
             cause,
             inst: self.inst,

@@ -3,18 +3,18 @@
 use super::assigner::Assigner;
 use super::registers::EntryState;
 use crate::regalloc::edit::Stub;
-use crate::regalloc::liveness::globals_in;
-use crate::regalloc::{Fault, NO_REG, RegSet};
+use crate::regalloc::{BlockId, Fault, RegSet};
 
 impl Assigner<'_> {
-    pub(super) fn enter_block(&mut self, block: usize) -> Result<(), Fault> {
+    pub(super) fn enter_block(&mut self, block: BlockId) -> Result<(), Fault> {
         self.inst = self.function.blocks[block].first_inst;
         let state = self.work.entries.get(block);
-        let fallen_into = block > 0 && self.function.blocks[block - 1].falls_through;
+        let fallen_into =
+            block > BlockId::FIRST && self.function.blocks[block.previous()].falls_through;
         match state {
             Some(state) => self.adopt(state, RegSet::EMPTY),
             None if fallen_into => {}
-            None if block == 0 && self.function.globals.is_empty() => {}
+            None if block == BlockId::FIRST && self.function.globals.is_empty() => {}
             None => self.assume_state(block)?,
         }
         self.enter_loop_of(block);
@@ -23,60 +23,58 @@ impl Assigner<'_> {
 
     /// Makes the innermost loop of `block` the current one.
     #[inline]
-    fn enter_loop_of(&mut self, block: usize) {
+    fn enter_loop_of(&mut self, block: BlockId) {
         let id = self.flow.nodes[block].innermost;
         let work = &mut *self.work;
         if id == work.current_loop.id {
             return;
         }
         work.current_loop.leave();
-        let Some(found) = self.flow.loops.get(id as usize) else {
+        let Some(found) = self.flow.loops.get(id) else {
             return;
         };
         work.current_loop.id = id;
-        if let Some(state) = work.entries.get(found.header as usize) {
+        if let Some(state) = work.entries.get(found.header) {
             work.current_loop.reserved = state.occupied;
             work.current_loop.crowded = work.planner.crowded(id);
             for (reg, var) in work.entries.contents(state) {
                 work.current_loop.residents[reg] = var;
-                self.function.vars[var as usize].home = reg;
+                self.function.vars[var].home = reg;
             }
         }
     }
 
     /// Chooses the state of a block that no earlier block leads to. Any state is right, since the
     /// edges that come later conform to it; the one at hand is the best guess.
-    fn assume_state(&mut self, block: usize) -> Result<(), Fault> {
+    fn assume_state(&mut self, block: BlockId) -> Result<(), Fault> {
         self.look_at(block);
         self.keep_only(self.live_among(self.work.registers.occupied));
         let inserted = self.edits.inline.len();
-        for entry in self.liveness.at(block) {
-            let unspillable = self.liveness.batches()[entry.batch as usize].unspillable;
-            for global in globals_in(entry.batch, entry.live_in & unspillable) {
-                let id = self.function.globals[global];
-                if self.var(id).reg == NO_REG {
-                    let reg = self.take(id, self.machine.bank(self.var(id).bank), RegSet::EMPTY)?;
-                    self.occupy_dirty(reg, id);
-                }
+        for global in self.liveness.unspillable_at(block) {
+            let id = self.function.globals[global];
+            if self.var(id).reg.is_none() {
+                let reg = self.take(id, self.machine.bank(self.var(id).bank), RegSet::EMPTY)?;
+                self.occupy_dirty(reg, id);
             }
         }
         // No value is there yet to be saved.
         self.edits.inline.truncate(inserted);
-        let state = self.fix_state(block, block.saturating_sub(1), self.work.registers.occupied);
+        let above = BlockId::new(block.index().saturating_sub(1));
+        let state = self.fix_state(block, above, self.work.registers.occupied);
         self.adopt(state, RegSet::EMPTY);
         Ok(())
     }
 
-    pub(super) fn leave_block(&mut self, block: usize) {
+    pub(super) fn leave_block(&mut self, block: BlockId) {
         let edges = self.function.edges_of(block);
         let falls_through = self.function.blocks[block].falls_through;
-        let end = self.function.blocks[block + 1].first_inst;
-        for edge in edges.clone() {
-            let target = self.function.edges[edge] as usize;
+        let end = self.function.blocks[block.next()].first_inst;
+        for edge in edges {
+            let target = self.function.edges[edge];
             // Edits may go in front of a jump only if it has no operand that they could disturb.
-            let direct = self.function.insts[end as usize - 1].use_count == 0;
+            let direct = self.function.insts[end.previous()].use_count == 0;
             let first = self.edits.in_stubs.len();
-            let (state, moved) = self.conform(block, target, end - 1);
+            let (state, moved) = self.conform(block, target, end.previous());
             if direct && !falls_through {
                 self.make_inline(first);
                 self.adopt(state, RegSet::EMPTY);
@@ -88,7 +86,7 @@ impl Assigner<'_> {
                     self.adopt(state, registers.occupied - state.occupied - moved);
                 } else {
                     self.edits.stubs.push(Stub {
-                        edge: edge as u32,
+                        edge,
                         edits: first as u32..self.edits.in_stubs.len() as u32,
                     });
                 }
@@ -97,12 +95,12 @@ impl Assigner<'_> {
         if !falls_through {
             return;
         }
-        if self.flow.predecessors(block + 1).len() > 1 {
+        if self.flow.predecessors(block.next()).len() > 1 {
             let first = self.edits.in_stubs.len();
-            self.conform(block, block + 1, end);
+            self.conform(block, block.next(), end);
             self.make_inline(first);
         } else if !edges.is_empty() {
-            self.look_at(block + 1);
+            self.look_at(block.next());
             self.keep_only(self.survivors(block));
         }
     }
@@ -135,7 +133,7 @@ impl Assigner<'_> {
         if !matches {
             for (reg, id) in work.entries.contents(state) {
                 work.registers.set(reg, id);
-                self.function.vars[id as usize].reg = reg;
+                self.function.vars[id].reg = reg;
             }
             work.registers.set_origin(state);
             self.changed |= state.occupied;

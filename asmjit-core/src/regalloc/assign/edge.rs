@@ -4,12 +4,12 @@
 use super::assigner::Assigner;
 use super::loops::Arrival;
 use super::registers::EntryState;
-use crate::regalloc::{Action, Edit, RegSet};
+use crate::regalloc::{Action, BlockId, Edit, InstId, RegSet};
 
 /// The registers that may be dirty on an edge to `target`, whose entry has `state`. A block that
 /// lies ahead can still learn that a slot is out of date.
 #[inline]
-fn may_stay_dirty(state: EntryState, source: usize, target: usize) -> RegSet {
+fn may_stay_dirty(state: EntryState, source: BlockId, target: BlockId) -> RegSet {
     match target > source {
         true => state.occupied,
         false => state.dirty,
@@ -19,7 +19,7 @@ fn may_stay_dirty(state: EntryState, source: usize, target: usize) -> RegSet {
 impl Assigner<'_> {
     /// Loads what is live at the start of `block`.
     #[inline]
-    pub(super) fn look_at(&mut self, block: usize) {
+    pub(super) fn look_at(&mut self, block: BlockId) {
         let live_in = &mut self.work.live_in;
         live_in.load(self.liveness, block, |entry| entry.live_in);
     }
@@ -31,8 +31,8 @@ impl Assigner<'_> {
     }
 
     /// The registers that are live on the edge from `source` to the block last looked at.
-    #[inline]
-    pub(super) fn survivors(&self, source: usize) -> RegSet {
+    #[inline(always)]
+    pub(super) fn survivors(&self, source: BlockId) -> RegSet {
         let occupied = self.work.registers.occupied;
         match self.work.live_in.covers_end_of(self.liveness, source) {
             true => occupied,
@@ -44,8 +44,8 @@ impl Assigner<'_> {
     #[inline]
     pub(super) fn fix_state(
         &mut self,
-        target: usize,
-        source: usize,
+        target: BlockId,
+        source: BlockId,
         mut live: RegSet,
     ) -> EntryState {
         if self.flow.enters_loop(source, target) {
@@ -64,7 +64,7 @@ impl Assigner<'_> {
     }
 
     /// The part of `fix_state` for an edge that enters the loop of `target`.
-    fn plan_loop(&mut self, target: usize, live: RegSet) -> EntryState {
+    fn plan_loop(&mut self, target: BlockId, live: RegSet) -> EntryState {
         let (costly, work) = (self.costly(), &mut *self.work);
         let arrival = Arrival {
             function: self.function,
@@ -92,9 +92,9 @@ impl Assigner<'_> {
     #[inline]
     pub(super) fn conform(
         &mut self,
-        source: usize,
-        target: usize,
-        before: u32,
+        source: BlockId,
+        target: BlockId,
+        before: InstId,
     ) -> (EntryState, RegSet) {
         let Some(state) = self.work.entries.get(target) else {
             self.look_at(target);
@@ -117,9 +117,9 @@ impl Assigner<'_> {
     fn move_to(
         &mut self,
         state: EntryState,
-        source: usize,
-        target: usize,
-        before: u32,
+        source: BlockId,
+        target: BlockId,
+        before: InstId,
     ) -> (EntryState, RegSet) {
         self.look_at(target);
         let work = &mut *self.work;
@@ -127,7 +127,7 @@ impl Assigner<'_> {
         let may_stay_dirty = may_stay_dirty(state, source, target);
         let (mut moved, mut newly_dirty, mut unsaved) = (RegSet::EMPTY, RegSet::EMPTY, dirty);
         for (to, id) in work.entries.contents(state) {
-            let from = self.function.vars[id as usize].reg;
+            let from = self.function.vars[id].reg;
             work.mover.add(id, to, from);
             moved |= RegSet::of(from);
             if may_stay_dirty.has(to) && dirty.has(from) {
@@ -145,8 +145,8 @@ impl Assigner<'_> {
             on_edge: true,
         };
         for reg in self.live_among(unsaved) {
-            debug_assert!(!self.holder(reg).is_pinned());
-            if !self.holder(reg).is_constant() {
+            debug_assert!(!self.holder(reg).is_unspillable());
+            if !self.holder(reg).is_rematerialised() {
                 let id = self.work.registers.holder(reg);
                 self.edits.in_stubs.push(edit(id, Action::Store(reg)));
             }

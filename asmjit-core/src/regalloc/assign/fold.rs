@@ -1,10 +1,8 @@
 //! The cost model for *folding*: when an instruction takes a variable's slot as its operand, in
 //! place of a register. An instruction folds at most one use.
 
-use std::ops::Range;
-
 use super::assigner::Assigner;
-use crate::regalloc::{NO_REG, NONE, RegSet, Use, Var};
+use crate::regalloc::{Location, PhysReg, RegSet, Span, Use, UseId, Var};
 
 /// A variable is *busy*, and worth another's register, if it has three more uses within this many
 /// positions. The figure assumes that a trade takes about as much code as four slot operands add.
@@ -15,7 +13,7 @@ const BUSY_GAP: u32 = BUSY_SPAN / 3;
 /// How hard registers are to come by, at one instruction.
 #[derive(Clone, Copy)]
 pub(super) struct Pressure {
-    pub position: u32,
+    pub position: UseId,
     pub occupied: RegSet,
     /// The banks that have too few registers for the current loop.
     pub crowded: RegSet,
@@ -31,7 +29,8 @@ impl Pressure {
             && used.is(Use::FOLDABLE)
             && var.is(Var::SPILLED)
             && (!(allowed & self.crowded).is_empty()
-                || ((allowed - self.occupied).is_empty() && used.next - self.position > BUSY_GAP))
+                || ((allowed - self.occupied).is_empty()
+                    && used.next.since(self.position) > BUSY_GAP))
     }
 }
 
@@ -51,11 +50,11 @@ impl Assigner<'_> {
     #[inline]
     pub(super) fn prefers_slot(&self, used: Use, locked: RegSet, is_sole_need: bool) -> bool {
         let var = self.var(used.var);
-        debug_assert_eq!(var.reg, NO_REG);
+        debug_assert_eq!(var.reg, PhysReg::NONE);
         if !used.is(Use::FOLDABLE) || !var.has_slot() {
             return false;
         }
-        let allowed = self.machine.set(used.constraint);
+        let allowed = self.machine.allowed(used.constraint);
         if is_sole_need && self.pressure().keeps_in_slot(used, var, allowed) {
             return true;
         }
@@ -80,8 +79,8 @@ impl Assigner<'_> {
             true => third,
             false => third.min(var.last_use),
         };
-        let outranked = |reg: u8| self.holder(reg).priority > var.priority;
-        let is_busy = horizon - self.position <= BUSY_SPAN && horizon < self.next_call;
+        let outranked = |reg: PhysReg| self.holder(reg).priority > var.priority;
+        let is_busy = horizon.since(self.position) <= BUSY_SPAN && horizon < self.next_call;
         let taken = allowed & self.work.registers.occupied;
         !(is_busy || (self.function.has_priorities && taken.into_iter().any(outranked)))
     }
@@ -91,33 +90,34 @@ impl Assigner<'_> {
     #[inline]
     pub(super) fn choose_folded(
         &self,
-        reads: Range<usize>,
+        reads: Span<UseId>,
         locked: RegSet,
         is_sole_need: bool,
-    ) -> Option<usize> {
+    ) -> Option<UseId> {
         // What is loaded before a call is spilled at it, which is free only if it is clean.
-        let passes_through = !self.work.current_loop.crowded.is_empty() || self.next_call != NONE;
-        let all = &self.function.uses[reads.clone()];
-        let mut best: Option<(usize, Use)> = None;
-        for (position, &used) in reads.zip(all) {
+        let passes_through = !self.work.current_loop.crowded.is_empty() || self.next_call.is_some();
+        let (uses, mut best) = (&self.function.uses, None);
+        for position in reads {
+            let used = uses[position];
+            let is_repeat = |other: UseId| other != position && uses[other].var == used.var;
             let is_idler =
-                |(_, other): (usize, Use)| self.idleness(other.next) > self.idleness(used.next);
-            if self.var(used.var).reg == NO_REG
+                |other: UseId| self.idleness(uses[other].next) > self.idleness(used.next);
+            if self.var(used.var).reg.is_none()
                 && self.prefers_slot(used, locked, is_sole_need)
-                && all.iter().filter(|other| other.var == used.var).count() == 1
+                && !reads.into_iter().any(is_repeat)
                 && (passes_through || !best.is_some_and(is_idler))
             {
-                best = Some((position, used));
+                best = Some(position);
             }
         }
-        best.map(|(position, _)| position)
+        best
     }
 
     /// Serves the use at `position` from its variable's slot.
     #[inline]
-    pub(super) fn fold(&mut self, position: usize) {
+    pub(super) fn fold(&mut self, position: UseId) {
         let used = &mut self.function.uses[position];
-        used.reg = Use::IN_SLOT;
+        used.location = Location::SLOT;
         let id = used.var;
         self.reserve_slot(id);
     }

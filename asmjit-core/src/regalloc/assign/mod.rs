@@ -28,6 +28,7 @@ mod verify;
 use super::flow::Flow;
 use super::liveness::Liveness;
 use super::{Edits, Fault, Function, Machine, RegSet};
+use crate::regalloc::{BlockId, InstId};
 use assigner::Assigner;
 pub(super) use assigner::Buffers;
 
@@ -41,7 +42,7 @@ pub(super) fn run(
     edits: &mut Edits,
 ) -> Result<RegSet, Fault> {
     let mut assigner = Assigner::new(function, machine, flow, liveness, work, edits);
-    for block in 0..assigner.function.block_count() {
+    for block in assigner.function.block_ids() {
         assigner.enter_block(block)?;
         #[cfg(all(feature = "check", debug_assertions))]
         assigner.verify_entry(block);
@@ -53,10 +54,10 @@ pub(super) fn run(
 
 impl Assigner<'_> {
     #[inline(never)]
-    fn assign_block(&mut self, block: usize) -> Result<(), Fault> {
+    fn assign_block(&mut self, block: BlockId) -> Result<(), Fault> {
         let live_out = &mut self.work.live_out;
         live_out.load(self.liveness, block, |entry| entry.live_out);
-        let end = self.function.blocks[block + 1].first_inst;
+        let end = self.function.blocks[block.next()].first_inst;
         loop {
             if self.inst < end && self.may_be_short() {
                 #[cfg(all(feature = "check", debug_assertions))]
@@ -70,7 +71,7 @@ impl Assigner<'_> {
             self.take_general_way()?;
             #[cfg(all(feature = "check", debug_assertions))]
             self.verify_registers();
-            if self.inst == 1 && self.inst < end {
+            if self.inst == InstId::FIRST.next() && self.inst < end {
                 self.park_idle_parameters();
             }
         }

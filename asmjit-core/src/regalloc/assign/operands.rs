@@ -4,15 +4,12 @@
 //! A register is *locked* once the instruction is to read it, so nothing may be put in it before
 //! the instruction runs. It is *barred* if the instruction may not put a result in it.
 
-use std::ops::Range;
-
 use super::assigner::Assigner;
-use crate::regalloc::{Cause, Fault, Kind, NO_REG, RegSet, Use};
+use crate::regalloc::{Cause, Fault, Kind, Location, PhysReg, RegSet, Span, Use, UseId};
 
 /// Where an instruction's reads are, before anything is fetched.
 struct Located {
-    /// The position after the last read.
-    end: usize,
+    count: usize,
     /// The registers of those that are in one that will do.
     in_place: RegSet,
     /// How many are not.
@@ -20,23 +17,23 @@ struct Located {
 }
 
 impl Assigner<'_> {
-    #[inline(never)]
-    pub(super) fn assign_operands(&mut self, kind: Kind, uses: Range<usize>) -> Result<(), Fault> {
+    #[inline]
+    pub(super) fn assign_operands(&mut self, kind: Kind, uses: Span<UseId>) -> Result<(), Fault> {
         let fixed = match kind {
-            Kind::Fixed => self.fetch_fixed_reads(uses.clone())?,
+            Kind::Fixed => self.fetch_fixed_reads(uses)?,
             _ => RegSet::EMPTY,
         };
-        let located = self.locate_reads(uses.clone());
-        let (reads, writes) = (uses.start..located.end, located.end..uses.end);
+        let located = self.locate_reads(uses);
+        let (reads, writes) = uses.split(located.count);
         let (mut locked, mut folded) = (fixed | located.in_place, None);
         if located.missing > 0 {
             let is_sole_need = kind == Kind::Plain && located.missing == 1 && writes.is_empty();
-            folded = self.choose_folded(reads.clone(), locked, is_sole_need);
-            locked = self.fetch_reads(reads.clone(), folded, fixed, locked)?;
+            folded = self.choose_folded(reads, locked, is_sole_need);
+            locked = self.fetch_reads(reads, folded, fixed, locked)?;
         }
         let barred = match kind {
-            Kind::Fixed => self.function.fixed_regs(writes.clone()),
-            Kind::Distinct => locked,
+            Kind::Fixed => self.function.fixed_regs(writes),
+            Kind::EarlyClobber => locked,
             _ => RegSet::EMPTY,
         };
         self.complete(reads, writes, locked, barred, folded.is_none())
@@ -44,8 +41,8 @@ impl Assigner<'_> {
 
     /// Brings the fixed reads to their registers. Returns those of all fixed uses, writes too.
     #[inline(never)]
-    fn fetch_fixed_reads(&mut self, uses: Range<usize>) -> Result<RegSet, Fault> {
-        let fixed = self.function.fixed_regs(uses.clone());
+    fn fetch_fixed_reads(&mut self, uses: Span<UseId>) -> Result<RegSet, Fault> {
+        let fixed = self.function.fixed_regs(uses);
         let mut locked = RegSet::EMPTY;
         // Backwards, so that a variable in two roles belongs to the register that is written.
         for position in uses.rev() {
@@ -53,7 +50,7 @@ impl Assigner<'_> {
             let Some(reg) = used.constraint.fixed_reg().filter(|_| used.is(Use::READ)) else {
                 continue;
             };
-            self.function.uses[position].reg = reg;
+            self.function.uses[position].location = Location::of(reg);
             locked |= RegSet::single(reg);
             if self.var(used.var).reg == reg
                 || (self.swap_with_unspillable(used.var, RegSet::single(reg), locked)).is_some()
@@ -61,9 +58,9 @@ impl Assigner<'_> {
                 continue;
             }
             if self.work.registers.occupied.has(reg) {
-                self.vacate(reg, fixed, Cause::PinnedCrowdedOut)?;
+                self.vacate(reg, fixed, Cause::UnspillableCrowdedOut)?;
             }
-            match used.is(Use::WRITE) || self.var(used.var).reg == NO_REG {
+            match used.is(Use::WRITE) || self.var(used.var).reg.is_none() {
                 true => self.move_into(reg, used.var),
                 false => self.copy_into(reg, used.var),
             }
@@ -73,9 +70,9 @@ impl Assigner<'_> {
 
     /// Gives each read that is not fixed the register that its variable is in.
     #[inline(always)]
-    fn locate_reads(&mut self, uses: Range<usize>) -> Located {
+    fn locate_reads(&mut self, uses: Span<UseId>) -> Located {
         let mut located = Located {
-            end: uses.start,
+            count: 0,
             in_place: RegSet::EMPTY,
             missing: 0,
         };
@@ -83,12 +80,12 @@ impl Assigner<'_> {
             if !used.is(Use::READ) {
                 break;
             }
-            located.end += 1;
+            located.count += 1;
             if used.constraint.fixed_reg().is_none() {
-                let var = &mut self.function.vars[used.var as usize];
+                let var = &mut self.function.vars[used.var];
                 // All are passed now, so that it makes no difference how far the short way got.
-                (used.reg, var.next_use) = (var.reg, used.next);
-                match self.machine.set(used.constraint).has(var.reg) {
+                (used.location, var.next_use) = (Location::of(var.reg), used.next);
+                match self.machine.allowed(used.constraint).has(var.reg) {
                     true => located.in_place |= RegSet::single(var.reg),
                     false => located.missing += 1,
                 }
@@ -102,8 +99,8 @@ impl Assigner<'_> {
     #[inline]
     fn fetch_reads(
         &mut self,
-        reads: Range<usize>,
-        folded: Option<usize>,
+        reads: Span<UseId>,
+        folded: Option<UseId>,
         fixed: RegSet,
         mut locked: RegSet,
     ) -> Result<RegSet, Fault> {
@@ -114,7 +111,7 @@ impl Assigner<'_> {
             } else if used.constraint.fixed_reg().is_none() {
                 let reg = self.fetch(used, fixed, locked)?;
                 locked |= RegSet::single(reg);
-                self.function.uses[position].reg = reg;
+                self.function.uses[position].location = Location::of(reg);
             }
         }
         Ok(locked)
@@ -122,8 +119,11 @@ impl Assigner<'_> {
 
     /// Returns a register that will do for the read `used`, with its value in it.
     #[inline]
-    fn fetch(&mut self, used: Use, fixed: RegSet, locked: RegSet) -> Result<u8, Fault> {
-        let (from, allowed) = (self.var(used.var).reg, self.machine.set(used.constraint));
+    fn fetch(&mut self, used: Use, fixed: RegSet, locked: RegSet) -> Result<PhysReg, Fault> {
+        let (from, allowed) = (
+            self.var(used.var).reg,
+            self.machine.allowed(used.constraint),
+        );
         if allowed.has(from) {
             return Ok(from);
         }
@@ -143,15 +143,15 @@ impl Assigner<'_> {
     #[inline(always)]
     pub(super) fn complete(
         &mut self,
-        reads: Range<usize>,
-        writes: Range<usize>,
+        reads: Span<UseId>,
+        writes: Span<UseId>,
         locked: RegSet,
         barred: RegSet,
         may_fold: bool,
     ) -> Result<(), Fault> {
         let (mut updated, mut dying) = (RegSet::EMPTY, RegSet::EMPTY);
         for &used in &self.function.uses[reads] {
-            let var = &mut self.function.vars[used.var as usize];
+            let var = &mut self.function.vars[used.var];
             var.next_use = used.next;
             if used.is(Use::WRITE) {
                 updated |= RegSet::of(var.reg);
@@ -175,7 +175,7 @@ impl Assigner<'_> {
     /// avoid `barred`, and may take a `locked` register, which has been read by then.
     fn assign_writes(
         &mut self,
-        uses: Range<usize>,
+        uses: Span<UseId>,
         locked: RegSet,
         mut barred: RegSet,
         mut may_fold: bool,
@@ -191,7 +191,7 @@ impl Assigner<'_> {
             }
             let reg = self.take_for_write(used, locked, barred)?;
             self.occupy_dirty(reg, used.var);
-            self.function.uses[position].reg = reg;
+            self.function.uses[position].location = Location::of(reg);
             barred |= RegSet::single(reg);
             unused |= RegSet::single(reg).only_if(!self.outlives(used));
         }
@@ -200,11 +200,16 @@ impl Assigner<'_> {
 
     /// A variable that gives way moves before the instruction runs, so not to a `locked` register.
     #[inline]
-    fn take_for_write(&mut self, used: Use, locked: RegSet, barred: RegSet) -> Result<u8, Fault> {
+    fn take_for_write(
+        &mut self,
+        used: Use,
+        locked: RegSet,
+        barred: RegSet,
+    ) -> Result<PhysReg, Fault> {
         let (reg, allowed) = match used.constraint.fixed_reg() {
             Some(reg) => (reg, RegSet::of(reg)),
             None => {
-                let allowed = self.machine.set(used.constraint) - barred;
+                let allowed = self.machine.allowed(used.constraint) - barred;
                 let free = self.free_of(allowed);
                 if !free.is_empty() {
                     return Ok(self.choose(used.var, free));
@@ -213,7 +218,7 @@ impl Assigner<'_> {
             }
         };
         if self.work.registers.occupied.has(reg) {
-            self.vacate(reg, allowed | locked | barred, Cause::PinnedCrowdedOut)?;
+            self.vacate(reg, allowed | locked | barred, Cause::UnspillableCrowdedOut)?;
         }
         Ok(reg)
     }

@@ -1,12 +1,12 @@
 //! Which variable is in which register.
 
 use crate::regalloc::reg_set::PerReg;
-use crate::regalloc::{NO_REG, NONE, RegSet, Var};
+use crate::regalloc::{IdVec, PhysReg, RegSet, Var, VarId};
 
 /// The contents of the registers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Registers {
-    holders: PerReg<u32>,
+    holders: PerReg<VarId>,
     pub occupied: RegSet,
     /// Those whose variable's slot may be out of date.
     pub dirty: RegSet,
@@ -19,7 +19,7 @@ pub(super) struct Registers {
 impl Default for Registers {
     fn default() -> Self {
         Self {
-            holders: PerReg::filled(NONE),
+            holders: PerReg::filled(VarId::NONE),
             occupied: RegSet::EMPTY,
             dirty: RegSet::EMPTY,
             origin: EntryState::default(),
@@ -52,16 +52,16 @@ impl Registers {
 
     /// The variable in `reg`, which must be occupied.
     #[inline]
-    pub fn holder(&self, reg: u8) -> u32 {
+    pub fn holder(&self, reg: PhysReg) -> VarId {
         debug_assert!(self.occupied.has(reg));
         self.holders[reg]
     }
 
     #[inline]
-    pub fn release(&mut self, reg: u8, vars: &mut [Var]) {
-        let var = &mut vars[self.holder(reg) as usize];
+    pub fn release(&mut self, reg: PhysReg, vars: &mut IdVec<VarId, Var>) {
+        let var = &mut vars[self.holder(reg)];
         debug_assert_eq!(var.reg, reg);
-        var.reg = NO_REG;
+        var.reg = PhysReg::NONE;
         let freed = RegSet::single(reg);
         self.occupied -= freed;
         self.dirty -= freed;
@@ -69,7 +69,7 @@ impl Registers {
     }
 
     #[inline]
-    pub fn set(&mut self, reg: u8, var: u32) {
+    pub fn set(&mut self, reg: PhysReg, var: VarId) {
         debug_assert!(!self.occupied.has(reg));
         self.holders[reg] = var;
         self.occupied |= RegSet::single(reg);

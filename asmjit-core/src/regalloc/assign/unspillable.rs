@@ -1,7 +1,7 @@
 //! Moves unspillable variables out of the way, which must work with no register to spare.
 
 use super::assigner::Assigner;
-use crate::regalloc::{Action, Cause, Fault, NO_REG, RegSet};
+use crate::regalloc::{Action, Cause, Fault, PhysReg, RegSet, VarId};
 
 impl Assigner<'_> {
     /// If unspillable variables hold all of `wanted`, trades one's register for that of `id`.
@@ -9,14 +9,14 @@ impl Assigner<'_> {
     #[inline]
     pub(super) fn swap_with_unspillable(
         &mut self,
-        id: u32,
+        id: VarId,
         wanted: RegSet,
         locked: RegSet,
-    ) -> Option<u8> {
+    ) -> Option<PhysReg> {
         let (from, to) = (self.var(id).reg, wanted.first()?);
         let is_unspillable =
-            |reg| self.work.registers.occupied.has(reg) && self.holder(reg).is_pinned();
-        if from == NO_REG || locked.has(from) || !wanted.into_iter().all(is_unspillable) {
+            |reg| self.work.registers.occupied.has(reg) && self.holder(reg).is_unspillable();
+        if from.is_none() || locked.has(from) || !wanted.into_iter().all(is_unspillable) {
             return None;
         }
         let other = self.work.registers.holder(to);
@@ -33,13 +33,13 @@ impl Assigner<'_> {
 
     /// Takes the unspillable variable in `reg` out of the `lost` registers. It moves together
     /// with a call's arguments, so it may take the place of one.
-    pub(super) fn shelter_unspillable(&mut self, reg: u8, lost: RegSet) -> Result<(), Fault> {
+    pub(super) fn shelter_unspillable(&mut self, reg: PhysReg, lost: RegSet) -> Result<(), Fault> {
         let id = self.work.registers.holder(reg);
         let safe = self.machine.bank(self.var(id).bank) - lost;
         let to = match self.free_of(safe) {
             RegSet::EMPTY => {
                 let to = self.victim(safe);
-                let to = to.ok_or(self.fault(Cause::PinnedClobbered, id))?;
+                let to = to.ok_or(self.fault(Cause::UnspillableClobbered, id))?;
                 self.evict(to);
                 to
             }

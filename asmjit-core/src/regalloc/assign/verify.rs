@@ -2,14 +2,13 @@
 
 use super::assigner::Assigner;
 use super::registers::Registers;
-use crate::regalloc::liveness::globals_in;
-use crate::regalloc::{NO_REG, RegSet, Use, Var};
+use crate::regalloc::{BlockId, InstId, RegSet, Span, Use, UseId, Var};
 
 /// All that the assignment of one instruction can change.
 #[derive(Debug, PartialEq)]
 struct Snapshot {
-    inst: u32,
-    position: u32,
+    inst: InstId,
+    position: UseId,
     /// Each use of the instruction, with its variable.
     operands: Vec<(Use, Var)>,
     registers: Registers,
@@ -21,16 +20,16 @@ struct Snapshot {
 impl Assigner<'_> {
     /// Takes the short way to the same end as `take_short_way`. Each instruction that it accepts is
     /// taken back and assigned the general way, which must decide the same.
-    pub(super) fn verify_short_way(&mut self, end: u32) {
+    pub(super) fn verify_short_way(&mut self, end: InstId) {
         while self.inst < end {
-            let (inst, first) = (self.inst, self.position as usize);
-            let uses = first..first + usize::from(self.function.insts[inst as usize].use_count);
-            let before = self.snapshot(uses.clone());
-            self.take_short_way(inst + 1);
+            let inst = self.inst;
+            let uses = self.function.insts[inst].uses_from(self.position);
+            let before = self.snapshot(uses);
+            self.take_short_way(inst.next());
             if self.inst == inst {
                 return;
             }
-            let short = self.snapshot(uses.clone());
+            let short = self.snapshot(uses);
             self.restore(before);
             let result = self.take_general_way();
             assert!(result.is_ok(), "only the short way accepts: {result:?}");
@@ -38,7 +37,7 @@ impl Assigner<'_> {
         }
     }
 
-    fn snapshot(&self, uses: std::ops::Range<usize>) -> Snapshot {
+    fn snapshot(&self, uses: Span<UseId>) -> Snapshot {
         let with_var = |&used: &Use| (used, self.var(used.var).clone());
         Snapshot {
             inst: self.inst,
@@ -55,9 +54,11 @@ impl Assigner<'_> {
     fn restore(&mut self, snapshot: Snapshot) {
         (self.inst, self.position) = (snapshot.inst, snapshot.position);
         self.work.registers = snapshot.registers;
-        for (position, (used, var)) in (self.position as usize..).zip(snapshot.operands) {
+        for (position, (used, var)) in
+            Span::counted(self.position, snapshot.operands.len()).zip(snapshot.operands)
+        {
             self.function.uses[position] = used;
-            self.function.vars[used.var as usize] = var;
+            self.function.vars[used.var] = var;
         }
     }
 
@@ -68,19 +69,16 @@ impl Assigner<'_> {
         for reg in registers.occupied {
             let var = self.holder(reg);
             assert!(var.reg == reg && self.machine.bank(var.bank).has(reg));
-            assert!(registers.dirty.has(reg) || !var.is_pinned());
+            assert!(registers.dirty.has(reg) || !var.is_unspillable());
         }
     }
 
     /// The same at the start of `block`, where each live unspillable variable has a register.
-    pub(super) fn verify_entry(&self, block: usize) {
+    pub(super) fn verify_entry(&self, block: BlockId) {
         self.verify_registers();
         assert_eq!(self.position, self.function.blocks[block].first_use);
-        for entry in self.liveness.at(block) {
-            let unspillable = self.liveness.batches()[entry.batch as usize].unspillable;
-            for global in globals_in(entry.batch, entry.live_in & unspillable) {
-                assert_ne!(self.var(self.function.globals[global]).reg, NO_REG);
-            }
+        for global in self.liveness.unspillable_at(block) {
+            assert!(self.var(self.function.globals[global]).reg.is_some());
         }
     }
 }

@@ -1,5 +1,6 @@
 use super::program::{Analyzed, Program};
 use super::random::Random;
+use crate::regalloc::BlockId;
 use crate::regalloc::dominators::Dominators;
 
 /// The blocks that paths from the entry reach, if they go on only from those that are `open`.
@@ -21,12 +22,16 @@ fn a_block_dominates_what_cannot_be_reached_without_it() {
         let tree = Dominators::new(&function, &flow);
         let reachable = reached(&program, |_| true);
         for block in 0..program.blocks.len() {
-            assert_eq!(flow.nodes[block].reachable, reachable[block], "seed {seed}");
+            assert_eq!(
+                flow.nodes[BlockId::new(block)].reachable,
+                reachable[block],
+                "seed {seed}"
+            );
             let bypassed = reached(&program, |other| other != block);
             for other in (0..program.blocks.len()).filter(|&other| reachable[other]) {
                 let expected = other == block || !bypassed[other];
                 assert_eq!(
-                    tree.dominates(block, other),
+                    tree.dominates(BlockId::new(block), BlockId::new(other)),
                     expected,
                     "seed {seed}: {block}, {other}"
                 );
@@ -41,7 +46,7 @@ fn higher_blocks_lead_to_each_reachable_block() {
         let program = Program::random(&mut Random::new(seed), 1, 40);
         let Analyzed { function, flow, .. } = program.analyze().unwrap();
         let tree = Dominators::new(&function, &flow);
-        let height = |block: usize| tree.height(block);
+        let height = |block: usize| tree.height(BlockId::new(block));
         for (block, is_reachable) in reached(&program, |_| true).into_iter().enumerate() {
             let from_above = reached(&program, |other| height(other) > height(block));
             assert_eq!(from_above[block], is_reachable, "seed {seed}: {block}");

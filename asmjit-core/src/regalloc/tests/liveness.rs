@@ -5,7 +5,7 @@ use crate::regalloc::ids::BATCH_SIZE;
 use crate::regalloc::live_set::LiveSet;
 use crate::regalloc::liveness::Liveness;
 use crate::regalloc::reg_set::MAX_REGS;
-use crate::regalloc::{Cause, Use};
+use crate::regalloc::{BlockId, Cause, GlobalId, Use, VarId};
 
 /// Which variables are assumed live. All others must be live just where the model has them.
 fn compare(program: &Program, analyzed: &Analyzed) -> Vec<bool> {
@@ -13,7 +13,7 @@ fn compare(program: &Program, analyzed: &Analyzed) -> Vec<bool> {
         function, liveness, ..
     } = analyzed;
     let expected = model::liveness(program);
-    let batch_of = |global: u32| liveness.batches().get(global as usize / BATCH_SIZE);
+    let batch_of = |global: GlobalId| liveness.batches().get(global.batch().index());
     let is_assumed: Vec<bool> = (function.vars.iter())
         .map(|var| batch_of(var.global).is_some_and(|batch| batch.assumed_live))
         .collect();
@@ -24,12 +24,12 @@ fn compare(program: &Program, analyzed: &Analyzed) -> Vec<bool> {
         vars.all(|(k, var)| set.has(var) == (model[k] || is_assumed[k]))
     };
     for block in 0..program.blocks.len() {
-        set.load(liveness, block, |entry| entry.live_in);
+        set.load(liveness, BlockId::new(block), |entry| entry.live_in);
         assert!(agrees(&set, &expected.at_start[block]), "start of {block}");
-        set.load(liveness, block, |entry| entry.live_out);
+        set.load(liveness, BlockId::new(block), |entry| entry.live_out);
         assert!(agrees(&set, &expected.at_end[block]), "end of {block}");
     }
-    let mut at_entry: Vec<_> = liveness.at_entry(function).map(|id| id as usize).collect();
+    let mut at_entry: Vec<_> = liveness.at_entry(function).map(VarId::index).collect();
     at_entry.sort_unstable();
     let suspects = (0..program.vars.len()).filter(|&k| expected.at_start[0][k] || is_assumed[k]);
     assert_eq!(at_entry, Vec::from_iter(suspects));
@@ -66,10 +66,10 @@ fn a_use_knows_whether_its_value_is_needed_again() {
         let mut live_out = LiveSet::default();
         live_out.reset(&liveness);
         for (block, mut live) in model::liveness(&program).at_end.into_iter().enumerate() {
-            live_out.load(&liveness, block, |entry| entry.live_out);
-            let uses: &[Use] = &function.uses[function.uses_of(block)];
+            live_out.load(&liveness, BlockId::new(block), |entry| entry.live_out);
+            let uses: &[Use] = &function.uses[function.uses_of(BlockId::new(block))];
             for (&used, &(var, access)) in uses.iter().zip(&program.blocks[block].steps).rev() {
-                let found = live_out.outlives(used, &function.vars[used.var as usize]);
+                let found = live_out.outlives(used, &function.vars[used.var]);
                 assert_eq!(found, live[var], "seed {seed}");
                 live[var] = access != Access::Write;
             }
@@ -93,7 +93,7 @@ fn beyond_the_budget_batches_are_live_everywhere_but_unspillable_ones_stay_exact
 
 /// So many unspillable variables that they fill more batches than a block may have entries.
 fn many_unspillable(block_count: usize) -> Program {
-    let mut program = Program::chain((2 * usize::from(MAX_REGS) + 1) * BATCH_SIZE, block_count);
+    let mut program = Program::chain((2 * MAX_REGS + 1) * BATCH_SIZE, block_count);
     program.vars.iter_mut().for_each(|var| var.priority = 0);
     program
 }
@@ -106,12 +106,12 @@ fn more_unspillable_variables_at_once_than_any_machine_has_are_refused() {
         program.blocks[1].steps.push((var, Access::Read));
     }
     let cause = program.analyze().err().map(|fault| fault.cause);
-    assert_eq!(cause, Some(Cause::PinnedCrowdedOut));
+    assert_eq!(cause, Some(Cause::UnspillableCrowdedOut));
 }
 
 #[test]
 fn as_many_unspillable_variables_in_turn_are_exact() {
-    let mut program = many_unspillable(2 * usize::from(MAX_REGS) + 2);
+    let mut program = many_unspillable(2 * MAX_REGS + 2);
     for var in 0..program.vars.len() {
         // The entry mentions every batch, though only the first is live there.
         program.blocks[0].steps.push((var, Access::Write));

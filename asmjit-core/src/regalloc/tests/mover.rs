@@ -2,9 +2,7 @@ use super::program::var;
 use super::random::Random;
 use crate::regalloc::mover::ParallelMove;
 use crate::regalloc::reg_set::MAX_REGS;
-use crate::regalloc::{Action, NO_REG, Var};
-
-const REGS: usize = MAX_REGS as usize;
+use crate::regalloc::{Action, IdVec, PhysReg, Var, VarId};
 
 /// Which variable's byte each byte of a register is.
 type Contents = [Option<usize>; Var::MAX_SIZE as usize];
@@ -21,12 +19,12 @@ fn run(steps: &[(usize, Action)], sizes: &[u8], regs: &mut [Contents]) {
             contents
         };
         match action {
-            Action::Move { to, from } => regs[to as usize] = cut(regs[from as usize]),
+            Action::Move { to, from } => regs[to.index()] = cut(regs[from.index()]),
             Action::Swap(a, b) => {
-                let [a, b] = [a as usize, b as usize];
+                let [a, b] = [a.index(), b.index()];
                 (regs[a], regs[b]) = (cut(regs[b]), cut(regs[a]));
             }
-            Action::Load(to) => regs[to as usize] = filled(var, sizes[var]),
+            Action::Load(to) => regs[to.index()] = filled(var, sizes[var]),
             other => panic!("{other:?} is no move"),
         }
     }
@@ -38,13 +36,13 @@ fn the_steps_have_the_effect_of_all_moves_at_once() {
     for seed in 0..1000 {
         let mut random = Random::new(seed);
         // Variable `k` starts in register `k`, or in memory if there is no such register.
-        let sizes: Vec<u8> = (0..2 * REGS).map(|_| 1 << random.below(7)).collect();
-        let vars: Vec<Var> = sizes.iter().map(|&size| var(0, size)).collect();
-        let count = random.pick(&[2, 4, 9, REGS]);
-        let first = random.below(REGS - count + 1);
+        let sizes: Vec<u8> = (0..2 * MAX_REGS).map(|_| 1 << random.below(7)).collect();
+        let vars: IdVec<VarId, Var> = sizes.iter().map(|&size| var(0, size)).collect();
+        let count = random.pick(&[2, 4, 9, MAX_REGS]);
+        let first = random.below(MAX_REGS - count + 1);
 
         // A permutation has only cycles. Changes to it make chains, forks and loads.
-        let mut wanted: Vec<Option<usize>> = vec![None; REGS];
+        let mut wanted: Vec<Option<usize>> = vec![None; MAX_REGS];
         for k in first..first + count {
             wanted[k] = Some(k);
             wanted.swap(k, first + random.below(k - first + 1));
@@ -53,21 +51,25 @@ fn the_steps_have_the_effect_of_all_moves_at_once() {
             let choices = [
                 None,
                 Some(first + random.below(count)),
-                Some(REGS + random.below(REGS)),
+                Some(MAX_REGS + random.below(MAX_REGS)),
             ];
             wanted[first + random.below(count)] = random.pick(&choices);
         }
         let mut needed = 0;
         for (to, &var) in wanted.iter().enumerate() {
             let Some(var) = var else { continue };
-            let from = if var < REGS { var as u8 } else { NO_REG };
-            mover.add(var as u32, to as u8, from);
+            let from = if var < MAX_REGS {
+                PhysReg::new(var)
+            } else {
+                PhysReg::NONE
+            };
+            mover.add(VarId::new(var), PhysReg::new(to), from);
             needed += usize::from(var != to);
         }
         let mut steps = Vec::new();
-        mover.resolve(&vars, |var, action| steps.push((var as usize, action)));
+        mover.resolve(&vars, |var, action| steps.push((var.index(), action)));
 
-        let mut regs: Vec<Contents> = (0..REGS).map(|k| filled(k, sizes[k])).collect();
+        let mut regs: Vec<Contents> = (0..MAX_REGS).map(|k| filled(k, sizes[k])).collect();
         run(&steps, &sizes, &mut regs);
         for (reg, var) in wanted.iter().enumerate() {
             let var = var.unwrap_or(reg);

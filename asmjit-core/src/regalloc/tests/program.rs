@@ -3,7 +3,7 @@
 use super::random::Random;
 use crate::regalloc::flow::Flow;
 use crate::regalloc::liveness::Liveness;
-use crate::regalloc::{Constraint, Fault, Function, Kind, Use, Var};
+use crate::regalloc::{Bank, BlockId, Constraint, Fault, Function, Kind, Use, Var, VarId};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -32,8 +32,8 @@ pub struct Analyzed {
     pub liveness: Liveness,
 }
 
-pub fn var(bank: u8, size: u8) -> Var {
-    Var::new(bank, size, 0)
+pub fn var(bank: usize, size: u8) -> Var {
+    Var::new(Bank::new(bank), size, 0)
 }
 
 impl Program {
@@ -88,12 +88,17 @@ impl Program {
                     Access::Update => Use::READ | Use::WRITE,
                     Access::Write => Use::WRITE,
                 };
-                function.add_use(var as u32, flags, Constraint::any(self.vars[var].bank), 0);
+                function.add_use(
+                    VarId::new(var),
+                    flags,
+                    Constraint::any(self.vars[var].bank),
+                    0,
+                );
                 function.end_inst(Kind::Plain);
             }
             function
                 .edges
-                .extend(block.jumps.iter().map(|&target| target as u32));
+                .extend(block.jumps.iter().map(|&target| BlockId::new(target)));
             if block.stops {
                 function.stop_flow();
             }

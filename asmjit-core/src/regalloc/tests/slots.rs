@@ -3,8 +3,8 @@ use std::ops::Range;
 use super::model;
 use super::program::{Access, Analyzed, Program};
 use super::random::Random;
-use crate::regalloc::SlotArea;
 use crate::regalloc::slots::Slots;
+use crate::regalloc::{SlotArea, VarId};
 
 /// Spills every variable that is used. Returns the bytes of each one's slot, once it has checked
 /// that they are aligned and in the area.
@@ -16,7 +16,7 @@ fn lay_out(program: &Program, slots: &mut Slots) -> (SlotArea, Vec<Range<u64>>) 
     } = program.analyze().unwrap();
     let steps = program.blocks.iter().flat_map(|block| &block.steps);
     let used = std::collections::BTreeSet::from_iter(steps.map(|step| step.0));
-    let spilled = Vec::from_iter(used.iter().map(|&var| var as u32));
+    let spilled = Vec::from_iter(used.iter().map(|&var| VarId::new(var)));
     let area = slots.lay_out(&mut function, &liveness, &spilled);
     let mut bytes = vec![0..0; program.vars.len()];
     for (k, var) in function

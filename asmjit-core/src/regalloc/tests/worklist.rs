@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::random::Random;
+use crate::regalloc::BlockId;
 use crate::regalloc::worklist::Worklist;
 
 #[test]
@@ -15,7 +16,7 @@ fn it_yields_each_pending_block_once_in_sweeps_towards_the_entry() {
         for _ in 0..400 {
             if random.one_in(2) {
                 let block = random.below(count);
-                list.push(block as u32);
+                list.push(BlockId::new(block));
                 pending.insert(block);
                 continue;
             }
@@ -24,11 +25,7 @@ fn it_yields_each_pending_block_once_in_sweeps_towards_the_entry() {
                 .next_back()
                 .or(pending.last())
                 .copied();
-            assert_eq!(
-                list.pop().map(|block| block as usize),
-                expected,
-                "seed {seed}"
-            );
+            assert_eq!(list.pop().map(BlockId::index), expected, "seed {seed}");
             front = expected.unwrap_or(0);
             pending.remove(&front);
         }

@@ -1,17 +1,18 @@
 //! x86's calling conventions, and what calls and a few instructions destroy.
 
 use super::registers::{
-    ALL_GENERAL, ALL_MASKS, ALL_MMX, AX, BP, BX, CX, DI, DX, SI, number, set_of, vectors,
+    ALL_GENERAL, ALL_MASKS, ALL_MMX, AX, BP, BX, CX, DI, DX, R8, R9, R12, R13, R14, R15, SI,
+    number, set_of, vectors,
 };
 use crate::abi::{Convention, Signature};
+use crate::compiler::bank::VECTOR;
 use crate::compiler::convention::Rules;
-use crate::regalloc::{Clobber, RegSet};
-use crate::view::VECTOR;
+use crate::regalloc::{Clobber, ClobberId, PhysReg, RegSet};
 use crate::x86::Target;
 use crate::{Error, ErrorKind};
 
-const FLOATS: [u8; 8] = {
-    let (mut all, mut id) = ([0; 8], 0);
+const FLOATS: [PhysReg; 8] = {
+    let (mut all, mut id) = ([PhysReg::NONE; 8], 0);
     while id < all.len() {
         all[id] = number(VECTOR, id as u8);
         id += 1;
@@ -21,7 +22,7 @@ const FLOATS: [u8; 8] = {
 
 pub(super) const SYSV64: Rules = Rules {
     convention: Convention::Sysv64,
-    integer_arguments: &[DI, SI, DX, CX, 8, 9],
+    integer_arguments: &[DI, SI, DX, CX, R8, R9],
     vector_arguments: &FLOATS,
     positional: false,
     vector_count: Some(AX),
@@ -30,22 +31,22 @@ pub(super) const SYSV64: Rules = Rules {
     shadow_space: 0,
     stack_alignment: 16,
     callee_pops: false,
-    callee_saved: set_of(&[BX, BP, 12, 13, 14, 15]),
-    clobber: 1,
+    callee_saved: set_of(&[BX, BP, R12, R13, R14, R15]),
+    clobber: ClobberId::new(1),
     word: 8,
 };
 
 const WIN64: Rules = Rules {
     convention: Convention::Win64,
-    integer_arguments: &[CX, DX, 8, 9],
+    integer_arguments: &[CX, DX, R8, R9],
     vector_arguments: FLOATS.split_at(4).0,
     positional: true,
     vector_count: None,
     shadow_space: 32,
     callee_saved: RegSet(
-        set_of(&[BX, BP, SI, DI, 12, 13, 14, 15]).0 | vectors(16).0 ^ vectors(6).0,
+        set_of(&[BX, BP, SI, DI, R12, R13, R14, R15]).0 | vectors(16).0 ^ vectors(6).0,
     ),
-    clobber: 2,
+    clobber: ClobberId::new(2),
     ..SYSV64
 };
 
@@ -59,7 +60,7 @@ const CDECL: Rules = Rules {
     // Windows promises no more.
     stack_alignment: 4,
     callee_saved: set_of(&[BX, BP, SI, DI]),
-    clobber: 3,
+    clobber: ClobberId::new(3),
     word: 4,
     ..SYSV64
 };
@@ -76,14 +77,19 @@ const FASTCALL: Rules = Rules {
     ..STDCALL
 };
 
-pub(super) const CLOBBERS_UPPER_HALVES: u8 = 4;
-pub(super) const CLOBBERS_VECTORS: u8 = 5;
-pub(super) const CLOBBERS_MMX: u8 = 6;
+pub(super) const CLOBBERS_UPPER_HALVES: ClobberId = ClobberId::new(4);
+pub(super) const CLOBBERS_VECTORS: ClobberId = ClobberId::new(5);
+pub(super) const CLOBBERS_MMX: ClobberId = ClobberId::new(6);
 
 /// What calls, `vzeroupper`, `vzeroall` and `emms` destroy.
 pub(super) static CLOBBERS: [Clobber; 7] = {
     const fn clobber(whole: RegSet, upper: RegSet) -> Clobber {
-        Clobber { whole, upper }
+        // What is preserved of a vector register is its `xmm` part.
+        Clobber {
+            whole,
+            upper,
+            kept_bytes: 16,
+        }
     }
     const fn call(rules: &Rules) -> Clobber {
         let all = ALL_GENERAL.0 | ALL_MASKS.0 | ALL_MMX.0 | vectors(32).0;

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use super::usage::own;
 use crate::compiler::op::{Extra, Op, Opcode, Rest};
 use crate::compiler::usage::Shape;
-use crate::regalloc::{NO_REG, Use};
+use crate::regalloc::{Location, Use};
 use crate::x86::Assembler;
 use crate::x86::arch::X86;
 use crate::x86::assembler::Packed;
@@ -32,12 +32,13 @@ pub(super) fn simple<K: Known>(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op
         return false;
     };
     let is_copy = const { matches!(K::OVERLOAD.usage().shape, Shape::Copy) };
-    let emitted =
-        (is_copy && !matches!(op.code, Opcode::Instruction(_)) && found.reg(0) == found.reg(1))
-            || asm.try_known::<K>(found.packed)
-            || found.try_folded::<K, 0>(asm, rest)
-            || found.try_folded::<K, 1>(asm, rest)
-            || found.try_folded::<K, 2>(asm, rest);
+    let emitted = (is_copy
+        && !matches!(op.code, Opcode::Instruction(_))
+        && found.location(0) == found.location(1))
+        || asm.try_known::<K>(found.packed)
+        || found.try_folded::<K, 0>(asm, rest)
+        || found.try_folded::<K, 1>(asm, rest)
+        || found.try_folded::<K, 2>(asm, rest);
     if emitted {
         (rest.uses, rest.extras) = (found.later_uses, found.later_extras);
     }
@@ -79,7 +80,7 @@ impl<'a> Found<'a> {
             None => {}
             Some(kind) if kind.is_register() => {
                 let used = self.later_uses.split_off_first()?;
-                self.packed.set_register(at, used.reg % 32);
+                self.packed.set_register(at, used.location.number() % 32);
                 *self.variables.get_mut(usize::from(at))? = Some(used);
             }
             Some(kind) => match *self.later_extras.split_off_first()? {
@@ -88,11 +89,11 @@ impl<'a> Found<'a> {
                 }
                 Extra::Memory(memory) if kind != Kind::Imm => {
                     let base = self.later_uses.split_off_first()?;
-                    self.packed.set_register(at, base.reg);
+                    self.packed.set_register(at, base.location.number());
                     self.packed.set_memory(memory.displacement as i32);
                     if op.is_indexed {
                         let index = self.later_uses.split_off_first()?;
-                        self.packed.set_index(index.reg, memory.scale);
+                        self.packed.set_index(index.location.number(), memory.scale);
                     }
                 }
                 _ => return None,
@@ -102,8 +103,8 @@ impl<'a> Found<'a> {
     }
 
     #[inline(always)]
-    fn reg(&self, at: usize) -> Option<u8> {
-        self.variables[at].map(|used| used.reg)
+    fn location(&self, at: usize) -> Option<Location> {
+        self.variables[at].map(|used| used.location)
     }
 
     /// Emits the instruction if the variable at `AT` is in its slot.
@@ -119,10 +120,10 @@ impl<'a> Found<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn with_slot(&self, at: usize, rest: &Rest<'_>) -> Option<Packed> {
-        let used = self.variables[at].filter(|used| used.reg == Use::IN_SLOT)?;
-        let slot = rest.slots.get(used.var as usize)?;
+        let used = self.variables[at].filter(|used| used.location == Location::SLOT)?;
+        let slot = rest.slots.get(used.var)?;
         let mut packed = self.packed;
-        packed.replace_register(at as u8, slot.base);
+        packed.replace_register(at as u8, slot.base.number());
         packed.set_memory(slot.displacement);
         Some(packed)
     }
@@ -132,11 +133,20 @@ impl<'a> Found<'a> {
 /// the upper half.
 pub(super) fn small_constant(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<X86>) -> bool {
     match (rest.uses, rest.extras) {
-        ([Use { reg: NO_REG, .. }, uses @ ..], [_, extras @ ..]) => {
+        (
+            [
+                Use {
+                    location: Location::LEFT_OUT,
+                    ..
+                },
+                uses @ ..,
+            ],
+            [_, extras @ ..],
+        ) => {
             (rest.uses, rest.extras) = (uses, extras);
             true
         }
-        ([Use { reg: ..16, .. }, ..], _) => {
+        ([used, ..], _) if used.location.number() < 16 => {
             simple::<Numbered<{ own::MOV_R32_IMM.0 }>>(asm, rest, op)
         }
         _ => false,
@@ -150,6 +160,8 @@ pub(super) fn branch(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<X86>) -> 
     };
     let target = asm.section.labels().label(rest.jumps[rest.edge].0);
     let emitted = rest.edge != rest.next_stubbed_edge && asm.try_jump(overload, target, None);
-    rest.edge += usize::from(emitted);
+    if emitted {
+        rest.edge = rest.edge.next();
+    }
     emitted
 }

@@ -1,39 +1,54 @@
 //! x86's registers in the allocator's numbering.
 
-use crate::regalloc::RegSet;
-use crate::view::{AUXILIARY, MASK, VECTOR, View};
+use crate::compiler::bank::{AUXILIARY, GENERAL, MASK, VECTOR};
+use crate::regalloc::{Bank, PhysReg, RegSet};
+use crate::view::View;
 use crate::x86::instruction::{Operand, Reg, RegClass};
 
-pub(super) const MMX: u8 = AUXILIARY;
+pub(super) const MMX: Bank = AUXILIARY;
 
-pub(super) const AX: u8 = 0;
-pub(super) const CX: u8 = 1;
-pub(super) const DX: u8 = 2;
-pub(super) const BX: u8 = 3;
-pub(super) const SP: u8 = 4;
-pub(super) const BP: u8 = 5;
-pub(super) const SI: u8 = 6;
-pub(super) const DI: u8 = 7;
+pub(super) const AX: PhysReg = general(0);
+pub(super) const CX: PhysReg = general(1);
+pub(super) const DX: PhysReg = general(2);
+pub(super) const BX: PhysReg = general(3);
+pub(super) const SP: PhysReg = general(4);
+pub(super) const BP: PhysReg = general(5);
+pub(super) const SI: PhysReg = general(6);
+pub(super) const DI: PhysReg = general(7);
+
+pub(super) const R8: PhysReg = general(8);
+pub(super) const R9: PhysReg = general(9);
+#[cfg(feature = "check")]
+pub(super) const R10: PhysReg = general(10);
+pub(super) const R11: PhysReg = general(11);
+pub(super) const R12: PhysReg = general(12);
+pub(super) const R13: PhysReg = general(13);
+pub(super) const R14: PhysReg = general(14);
+pub(super) const R15: PhysReg = general(15);
 
 pub(super) const ALL_GENERAL: RegSet = RegSet(0xFFFF);
-pub(super) const ALL_MMX: RegSet = RegSet(0xFF << number(MMX, 0));
+pub(super) const ALL_MMX: RegSet = RegSet(0xFF << number(MMX, 0).index());
 /// `k0` is left out, because it cannot be a write mask.
-pub(super) const ALL_MASKS: RegSet = RegSet(0xFE << number(MASK, 0));
+pub(super) const ALL_MASKS: RegSet = RegSet(0xFE << number(MASK, 0).index());
 
 /// The allocator's number for register `id` of `bank`.
-pub(super) const fn number(bank: u8, id: u8) -> u8 {
-    [0, 16, 24, 32][bank as usize] + id
+pub(super) const fn number(bank: Bank, id: u8) -> PhysReg {
+    PhysReg::new([0, 16, 24, 32][bank.index()] + id as usize)
+}
+
+const fn general(id: u8) -> PhysReg {
+    number(GENERAL, id)
 }
 
 /// The first `count` vector registers.
 pub(super) const fn vectors(count: u8) -> RegSet {
-    RegSet(((1 << count) - 1) << number(VECTOR, 0))
+    RegSet(((1 << count) - 1) << number(VECTOR, 0).index())
 }
 
-pub(super) const fn set_of(regs: &[u8]) -> RegSet {
+pub(super) const fn set_of(regs: &[PhysReg]) -> RegSet {
     let (mut set, mut k) = (0, 0);
     while k < regs.len() {
-        set |= 1 << regs[k];
+        set |= 1 << regs[k].index();
         k += 1;
     }
     RegSet(set)
@@ -41,8 +56,9 @@ pub(super) const fn set_of(regs: &[u8]) -> RegSet {
 
 /// The hardware's number for a register.
 #[inline]
-pub(super) fn id(reg: u8) -> u8 {
+pub(super) fn id(reg: PhysReg) -> u8 {
     // The banks of eight lie between two that are numbered modulo 32.
+    let reg = reg.number();
     reg & if reg & 0x30 == 0x10 { 7 } else { 31 }
 }
 
@@ -63,11 +79,11 @@ pub(super) fn class_of(view: View) -> RegClass {
 }
 
 #[inline]
-pub(super) fn physical(class: RegClass, reg: u8) -> Reg {
+pub(super) fn physical(class: RegClass, reg: PhysReg) -> Reg {
     Reg { class, id: id(reg) }
 }
 
 #[inline]
-pub(super) fn operand(class: RegClass, reg: u8) -> Operand<'static> {
+pub(super) fn operand(class: RegClass, reg: PhysReg) -> Operand<'static> {
     Operand::Reg(physical(class, reg))
 }

@@ -10,7 +10,7 @@ use crate::code::{Layout, Section};
 use crate::compiler::arch::{Assemble, Spec, Stack};
 use crate::compiler::convention::Rules;
 use crate::compiler::usage::{Refusal, Role, Shape, Usage};
-use crate::regalloc::Clobber;
+use crate::regalloc::{Clobber, Flags, PhysReg};
 use crate::view::View;
 use crate::x86::arch::X86;
 use crate::x86::instruction::{Overload, Reg};
@@ -115,16 +115,16 @@ impl Spec for X86 {
     }
 
     #[inline]
-    fn register(view: View, reg: u8) -> Reg {
+    fn register(view: View, reg: PhysReg) -> Reg {
         physical(class_of(view), reg)
     }
 
     #[inline]
-    fn marks(view: View) -> u8 {
+    fn marks(view: View) -> Flags<Usage> {
         match view {
             View::V256 | View::V512 => mark::VEX | mark::WIDE,
             View::Aux64 => mark::MMX,
-            _ => 0,
+            _ => Flags::EMPTY,
         }
     }
 

@@ -2,18 +2,21 @@
 
 use super::convention::{CLOBBERS_MMX, CLOBBERS_UPPER_HALVES, CLOBBERS_VECTORS};
 use super::registers::{MMX, number};
-use crate::compiler::usage::{Access as A, Refusal, Role, Shape, Usage, WIDTH_CLASSES};
-use crate::regalloc::Constraint;
-use crate::view::{GENERAL, MASK, VECTOR, View as V};
+use crate::compiler::bank::{GENERAL, MASK, VECTOR};
+use crate::compiler::usage::{Access as A, Effect, Refusal, Role, Shape, Usage, WIDTH_CLASSES};
+use crate::regalloc::{Bank, Constraint, Flags};
+use crate::view::View as V;
 use crate::x86::table::Overload;
 
 /// x86's own bits of `Usage::marks`.
 pub(super) mod mark {
+    use super::{Flags, Usage};
+
     /// It is a VEX, XOP or EVEX vector instruction.
-    pub const VEX: u8 = 1 << 0;
+    pub const VEX: Flags<Usage> = Flags::bit(0);
     /// It names a `ymm` or `zmm` register.
-    pub const WIDE: u8 = 1 << 1;
-    pub const MMX: u8 = 1 << 2;
+    pub const WIDE: Flags<Usage> = Flags::bit(1);
+    pub const MMX: Flags<Usage> = Flags::bit(2);
 }
 
 impl Overload {
@@ -56,7 +59,7 @@ const fn u(first_role: u16, role_count: u8, shape: Shape, marks: u8, is_simple: 
         first_role,
         role_count,
         shape,
-        marks,
+        marks: Flags::from_bits(marks),
         is_simple,
     }
 }
@@ -81,20 +84,20 @@ const fn r(
         fold_distance,
         fold_bytes,
         fold_aligned,
-        effects: [0; WIDTH_CLASSES],
+        effects: [Effect::NONE; WIDTH_CLASSES],
     };
     role.with_effects()
 }
 
-const fn any(bank: u8) -> Constraint {
+const fn any(bank: Bank) -> Constraint {
     Constraint::any(bank)
 }
 
-const fn part(bank: u8) -> Constraint {
+const fn part(bank: Bank) -> Constraint {
     Constraint::restricted(bank)
 }
 
-const fn fixed(bank: u8, id: u8) -> Constraint {
+const fn fixed(bank: Bank, id: u8) -> Constraint {
     Constraint::fixed(number(bank, id))
 }
 

@@ -1,5 +1,7 @@
 //! The order in which variables get a loop's registers.
 
+use crate::regalloc::VarId;
+
 const ID_BITS: u32 = 28;
 const WEIGHT_BITS: u32 = 19;
 const MOST_WEIGHT: u32 = (1 << WEIGHT_BITS) - 1;
@@ -13,9 +15,9 @@ pub(super) struct Candidate(u64);
 
 impl Candidate {
     #[inline]
-    pub fn unranked(id: u32) -> Self {
-        debug_assert!(id < 1 << ID_BITS);
-        Self(id.into())
+    pub fn unranked(id: VarId) -> Self {
+        debug_assert!(id.index() < 1 << ID_BITS);
+        Self(id.number().into())
     }
 
     /// An idle one is in a register, and the loop does not use it.
@@ -27,8 +29,8 @@ impl Candidate {
     }
 
     #[inline]
-    pub fn id(self) -> u32 {
-        self.0 as u32 & ((1 << ID_BITS) - 1)
+    pub fn id(self) -> VarId {
+        VarId::new(self.0 as usize & ((1 << ID_BITS) - 1))
     }
 
     #[inline]

@@ -1,15 +1,16 @@
 //! The plan of the loop that the pass is in, unpacked.
 
+use crate::regalloc::ids::LoopId;
 use crate::regalloc::reg_set::PerReg;
-use crate::regalloc::{NONE, RegSet};
+use crate::regalloc::{PhysReg, RegSet, VarId};
 
 /// The innermost loop around the current block. Outside loops its sets are empty.
 pub(in super::super) struct CurrentLoop {
-    pub id: u32,
+    pub id: LoopId,
     /// The registers that its header expects variables in.
     pub reserved: RegSet,
     /// Those variables.
-    pub residents: PerReg<u32>,
+    pub residents: PerReg<VarId>,
     /// The banks that have too few registers for it.
     pub crowded: RegSet,
 }
@@ -17,9 +18,9 @@ pub(in super::super) struct CurrentLoop {
 impl Default for CurrentLoop {
     fn default() -> Self {
         Self {
-            id: NONE,
+            id: LoopId::NONE,
             reserved: RegSet::EMPTY,
-            residents: PerReg::filled(NONE),
+            residents: PerReg::filled(VarId::NONE),
             crowded: RegSet::EMPTY,
         }
     }
@@ -27,13 +28,13 @@ impl Default for CurrentLoop {
 
 impl CurrentLoop {
     pub fn leave(&mut self) {
-        self.id = NONE;
+        self.id = LoopId::NONE;
         (self.reserved, self.crowded) = (RegSet::EMPTY, RegSet::EMPTY);
     }
 
     /// Whether the header expects `var` in `reg`.
     #[inline]
-    pub fn houses(&self, var: u32, reg: u8) -> bool {
+    pub fn houses(&self, var: VarId, reg: PhysReg) -> bool {
         self.reserved.has(reg) & (self.residents[reg] == var)
     }
 }

@@ -3,8 +3,9 @@
 use super::survey::{Arrival, Needs, Survey};
 use crate::regalloc::assign::registers::Registers;
 use crate::regalloc::flow::Flow;
-use crate::regalloc::machine::BANKS;
-use crate::regalloc::{Function, NO_REG, RegSet, Use, Var};
+use crate::regalloc::ids::LoopId;
+use crate::regalloc::machine::{BANKS, PerBank};
+use crate::regalloc::{Bank, BlockId, Function, IdVec, PhysReg, RegSet, Span, Use, Var, VarId};
 
 /// Loops with deeper nests inside are not planned, so that no block is surveyed more often.
 const MAX_HEIGHT: u32 = 5;
@@ -20,7 +21,7 @@ struct Plan {
 /// How a loop shares out the registers.
 struct Shares {
     /// For each bank, how many residents leave enough for the temporaries.
-    room: [usize; BANKS],
+    room: PerBank<usize>,
     crowded: RegSet,
     /// The registers that residents should keep out of.
     shunned: RegSet,
@@ -29,8 +30,7 @@ struct Shares {
 #[derive(Default)]
 pub(in super::super) struct Planner {
     survey: Survey,
-    /// By loop.
-    plans: Vec<Plan>,
+    plans: IdVec<LoopId, Plan>,
     chosen: Registers,
 }
 
@@ -39,33 +39,29 @@ impl Planner {
         let has_loops = !flow.loops.is_empty();
         self.survey
             .reset(if has_loops { function.globals.len() } else { 0 });
-        self.plans.clear();
-        self.plans.resize(flow.loops.len(), Plan::default());
+        self.plans.refill(flow.loops.len(), Plan::default());
     }
 
     /// The banks that have too few registers for a loop.
     #[inline]
-    pub fn crowded(&self, loop_id: u32) -> RegSet {
-        self.plans[loop_id as usize].crowded
+    pub fn crowded(&self, loop_id: LoopId) -> RegSet {
+        self.plans[loop_id].crowded
     }
 
     /// Whether the plan of a crowded loop leaves `var` in memory.
     #[inline]
-    pub fn left_out(&self, var: &Var, loop_id: u32) -> bool {
-        debug_assert!((loop_id as usize) < self.plans.len());
-        let tally = self.survey.tallies.get(var.global as usize);
+    pub fn left_out(&self, var: &Var, loop_id: LoopId) -> bool {
+        debug_assert!(loop_id.is_some());
+        let tally = self.survey.tallies.get(var.global);
         tally.is_some_and(|tally| tally.left_out_of == loop_id)
     }
 
     /// The registers with which to enter `target` from outside its loop, unless to plan them would
     /// take too long.
     #[inline]
-    pub fn plan(&mut self, target: usize, arrival: &Arrival) -> Option<&mut Registers> {
+    pub fn plan(&mut self, target: BlockId, arrival: &Arrival) -> Option<&mut Registers> {
         let id = arrival.flow.nodes[target].innermost;
-        let (found, plan) = (
-            arrival.flow.loops[id as usize],
-            &mut self.plans[id as usize],
-        );
+        let (found, plan) = (arrival.flow.loops[id], &mut self.plans[id]);
         let is_repeated =
             !arrival.flow.is_header(target) && std::mem::replace(&mut plan.entered_sideways, true);
         if is_repeated || found.height > MAX_HEIGHT {
@@ -73,31 +69,32 @@ impl Planner {
         }
         let needs = self.survey.run(found, arrival);
         let shares = self.share_out(&needs, arrival);
-        self.plans[id as usize].crowded = shares.crowded;
+        self.plans[id].crowded = shares.crowded;
         let incumbents = self.choose_residents(id, shares.room, &arrival.function.vars);
         self.seat_residents(incumbents, shares.shunned, needs.disturbed, arrival);
         Some(&mut self.chosen)
     }
 
     fn share_out(&self, needs: &Needs, arrival: &Arrival) -> Shares {
-        let mut wanted = [0; BANKS];
+        let mut wanted = PerBank::filled(0);
         let candidates = self.survey.candidates.iter();
         for candidate in candidates.take_while(|candidate| !candidate.is_idle()) {
-            wanted[usize::from(arrival.function.vars[candidate.id() as usize].bank) % BANKS] += 1;
+            wanted[arrival.function.vars[candidate.id()].bank] += 1;
         }
         let (mut crowded, mut shunned) = (RegSet::EMPTY, needs.disturbed);
-        let room = std::array::from_fn(|bank| {
-            let regs = arrival.machine.bank(bank as u8);
+        let mut room = PerBank::filled(0);
+        for bank in Span::counted(Bank::FIRST, BANKS) {
+            let regs = arrival.machine.bank(bank);
             let (count, mut spare) = (regs.len(), needs.temporaries[bank]);
             if wanted[bank] + spare > count {
                 // Operands that stay in slots need a register to pass through. It is the busiest
                 // of all, so it gets the lowest number, which no encoding makes longer.
                 spare = spare.max(1);
                 crowded |= regs;
-                shunned |= RegSet::of(regs.first().unwrap_or(NO_REG));
+                shunned |= RegSet::of(regs.first().unwrap_or(PhysReg::NONE));
             }
-            count.saturating_sub(spare)
-        });
+            room[bank] = count.saturating_sub(spare);
+        }
         Shares {
             room,
             crowded,
@@ -106,7 +103,12 @@ impl Planner {
     }
 
     /// Keeps the best candidates that there is `room` for. Returns the registers that they are in.
-    fn choose_residents(&mut self, loop_id: u32, mut room: [usize; BANKS], vars: &[Var]) -> RegSet {
+    fn choose_residents(
+        &mut self,
+        loop_id: LoopId,
+        mut room: PerBank<usize>,
+        vars: &IdVec<VarId, Var>,
+    ) -> RegSet {
         let Survey {
             candidates,
             tallies,
@@ -114,13 +116,13 @@ impl Planner {
         } = &mut self.survey;
         let mut incumbents = RegSet::EMPTY;
         candidates.retain(|candidate| {
-            let var = &vars[candidate.id() as usize];
-            let room = &mut room[usize::from(var.bank) % BANKS];
-            let fits = *room > 0 || var.is_pinned();
+            let var = &vars[candidate.id()];
+            let room = &mut room[var.bank];
+            let fits = *room > 0 || var.is_unspillable();
             *room = room.saturating_sub(1);
             match fits {
                 true => incumbents |= RegSet::of(var.reg),
-                false => tallies[var.global as usize].left_out_of = loop_id,
+                false => tallies[var.global].left_out_of = loop_id,
             }
             fits
         });
@@ -137,7 +139,7 @@ impl Planner {
         let function = arrival.function;
         self.chosen.clear();
         for &resident in &self.survey.candidates {
-            let var = &function.vars[resident.id() as usize];
+            let var = &function.vars[resident.id()];
             let free = arrival.machine.bank(var.bank) - self.chosen.occupied;
             let stays = (free - shunned).has(var.reg)
                 && !var.is(Var::RESTRICTED)
@@ -149,7 +151,7 @@ impl Planner {
             if resident.is_idle() && disturbed.has(reg) {
                 continue;
             }
-            let is_written = self.survey.tallies[var.global as usize].flags & Use::WRITE != 0;
+            let is_written = self.survey.tallies[var.global].flags.has(Use::WRITE);
             let is_dirty = is_written || arrival.registers.dirty.has(var.reg);
             self.chosen.set(reg, resident.id());
             self.chosen.dirty |= RegSet::single(reg).only_if(is_dirty);
@@ -158,10 +160,16 @@ impl Planner {
 }
 
 /// The one of the `free` registers in which `var` spends the loop.
-fn seat(var: &Var, free: RegSet, incumbents: RegSet, shunned: RegSet, arrival: &Arrival) -> u8 {
+fn seat(
+    var: &Var,
+    free: RegSet,
+    incumbents: RegSet,
+    shunned: RegSet,
+    arrival: &Arrival,
+) -> PhysReg {
     let function = arrival.function;
     // A variable that an instruction wants in a fixed register is best kept right there.
-    let next = function.uses.get(var.next_use as usize);
+    let next = function.uses.get(var.next_use);
     let wanted = next.and_then(|used| used.constraint.fixed_reg());
     let wanted = wanted.map_or(RegSet::EMPTY, RegSet::single) & function.fixed;
     var.within_reach(arrival.machine, free)

@@ -3,9 +3,10 @@
 use super::candidate::Candidate;
 use crate::regalloc::assign::registers::Registers;
 use crate::regalloc::flow::{Flow, Loop};
+use crate::regalloc::ids::LoopId;
 use crate::regalloc::live_set::LiveSet;
-use crate::regalloc::machine::BANKS;
-use crate::regalloc::{Function, Kind, Machine, NO_REG, NONE, RegSet, Use};
+use crate::regalloc::machine::PerBank;
+use crate::regalloc::{Flags, Function, GlobalId, IdVec, Kind, Machine, RegSet, Span, Use};
 
 /// What one use is worth, and what it is worth to be in a register already: a trade costs a store
 /// and a load on each entry, so it must save several slot operands.
@@ -35,9 +36,9 @@ pub(super) struct Tally {
     survey: u32,
     weight: u32,
     /// The loop whose plan had no register for it, or `NONE`.
-    pub left_out_of: u32,
+    pub left_out_of: LoopId,
     /// The flags of all its uses.
-    pub flags: u8,
+    pub flags: Flags<Use>,
     /// It is live where the loop is entered, and so competes for a register.
     on_entry: bool,
     /// It is live at the use that the survey has come to.
@@ -48,8 +49,8 @@ impl Tally {
     const BLANK: Self = Self {
         survey: 0,
         weight: 0,
-        left_out_of: NONE,
-        flags: 0,
+        left_out_of: LoopId::NONE,
+        flags: Flags::EMPTY,
         on_entry: false,
         live: false,
     };
@@ -58,15 +59,15 @@ impl Tally {
 /// What a loop needs beside the variables that are live on entry.
 pub(super) struct Needs {
     /// For each bank, the most that the number of live variables grows by.
-    pub temporaries: [usize; BANKS],
+    pub temporaries: PerBank<usize>,
     /// The registers that its instructions insist on or destroy.
     pub disturbed: RegSet,
 }
 
 #[derive(Default)]
 pub(super) struct Survey {
-    /// By global. They bear the number of their survey, so that none has to clear them.
-    pub tallies: Vec<Tally>,
+    /// They bear the number of their survey, so that none has to clear them.
+    pub tallies: IdVec<GlobalId, Tally>,
     /// The variables that are live on entry, and that the loop uses or that are in a register.
     pub candidates: Vec<Candidate>,
     number: u32,
@@ -74,8 +75,7 @@ pub(super) struct Survey {
 
 impl Survey {
     pub fn reset(&mut self, global_count: usize) {
-        self.tallies.clear();
-        self.tallies.resize(global_count, Tally::BLANK);
+        self.tallies.refill(global_count, Tally::BLANK);
         self.number = 0;
     }
 
@@ -95,23 +95,25 @@ impl Survey {
     /// Makes candidates of the used variables that are live on entry. Returns `Needs::temporaries`,
     /// which is an estimate: it takes the blocks as if each fell into the next.
     #[inline(never)]
-    fn tally_uses(&mut self, found: Loop, arrival: &Arrival) -> [usize; BANKS] {
+    fn tally_uses(&mut self, found: Loop, arrival: &Arrival) -> PerBank<usize> {
         let Arrival {
             function,
             flow,
             live_in,
             ..
         } = *arrival;
-        let (survey, vars, tallies) = (self.number, &function.vars[..], &mut self.tallies[..]);
-        let (mut growth, mut peak) = ([0isize; BANKS], [0; BANKS]);
-        for block in found.header as usize..found.last as usize + 1 {
-            let inner = flow.loops[flow.nodes[block].innermost as usize];
+        // As slices, their bounds stay in registers.
+        let (vars, tallies) = (function.vars.as_slice(), self.tallies.as_mut_slice());
+        let survey = self.number;
+        let (mut growth, mut peak) = (PerBank::filled(0isize), PerBank::filled(0usize));
+        for block in Span::new(found.header, found.last.next()) {
+            let inner = flow.loops[flow.nodes[block].innermost];
             let weight = USE_WEIGHT << (DOUBLINGS_PER_LEVEL * (inner.depth - found.depth));
             for used in &function.uses[function.uses_of(block)] {
-                let var = &vars[used.var as usize];
+                let var = &vars[used.var.index()];
                 let mut was_live = used.is(Use::READ);
                 let mut stays_live = used.is(Use::READ_AGAIN);
-                if let Some(tally) = tallies.get_mut(var.global as usize) {
+                if let Some(tally) = tallies.get_mut(var.global.index()) {
                     if tally.survey != survey {
                         let on_entry = live_in.has(var);
                         *tally = Tally {
@@ -131,18 +133,18 @@ impl Survey {
                         continue;
                     }
                     stays_live |=
-                        used.is(Use::LAST_IN_BLOCK) && (tally.on_entry || used.next != NONE);
+                        used.is(Use::LAST_IN_BLOCK) && (tally.on_entry || used.next.is_some());
                     was_live = std::mem::replace(&mut tally.live, stays_live);
                 }
                 if !(was_live & stays_live) {
-                    let bank = usize::from(var.bank) % BANKS;
+                    let bank = var.bank;
                     let now = growth[bank] + isize::from(!was_live);
-                    peak[bank] = peak[bank].max(now);
+                    peak[bank] = peak[bank].max(now.max(0).cast_unsigned());
                     growth[bank] = now - isize::from(!stays_live);
                 }
             }
         }
-        peak.map(|most| most as usize)
+        peak
     }
 
     /// Adds the live variables that are in registers to the candidates, and sorts them all.
@@ -150,17 +152,17 @@ impl Survey {
         let vars = &arrival.function.vars;
         for reg in arrival.live {
             let id = arrival.registers.holder(reg);
-            let tally = &mut self.tallies[vars[id as usize].global as usize];
+            let tally = &mut self.tallies[vars[id].global];
             if tally.survey != self.number {
                 *tally = Tally::BLANK;
                 self.candidates.push(Candidate::unranked(id));
             }
         }
         for candidate in &mut self.candidates {
-            let var = &vars[candidate.id() as usize];
-            let weight = self.tallies[var.global as usize].weight;
-            let idle = weight == 0 && !var.is_pinned();
-            let weight = weight.saturating_add(u32::from(var.reg != NO_REG) * INCUMBENT_WEIGHT);
+            let var = &vars[candidate.id()];
+            let weight = self.tallies[var.global].weight;
+            let idle = weight == 0 && !var.is_unspillable();
+            let weight = weight.saturating_add(u32::from(var.reg.is_some()) * INCUMBENT_WEIGHT);
             *candidate = candidate.ranked(idle, var.priority, weight);
         }
         self.candidates.sort_unstable();
@@ -173,14 +175,14 @@ fn disturbed_by(found: Loop, arrival: &Arrival) -> RegSet {
     if (function.fixed | function.clobbered).is_empty() {
         return disturbed;
     }
-    let [first, end] = [found.header, found.last + 1].map(|k| function.blocks[k as usize]);
-    let mut position = first.first_use as usize;
-    for inst in &function.insts[first.first_inst as usize..end.first_inst as usize] {
-        let uses = position..position + usize::from(inst.use_count);
+    let [first, end] = [found.header, found.last.next()].map(|k| function.blocks[k]);
+    let mut position = first.first_use;
+    for inst in &function.insts[Span::new(first.first_inst, end.first_inst)] {
+        let uses = inst.uses_from(position);
         position = uses.end;
         match inst.kind {
             Kind::Fixed => disturbed |= function.fixed_regs(uses),
-            Kind::Boundary(k) => disturbed |= arrival.machine.clobbers[usize::from(k)].whole,
+            Kind::Boundary(k) => disturbed |= arrival.machine.clobber(k).whole,
             _ => {}
         }
     }

@@ -6,7 +6,7 @@ use crate::regalloc::live_set::LiveSet;
 use crate::regalloc::machine::BANKS;
 use crate::regalloc::tests::program::{Access, Analyzed, Program, var};
 use crate::regalloc::tests::random::Random;
-use crate::regalloc::{Machine, RegSet, Var};
+use crate::regalloc::{Bank, BlockId, Machine, PhysReg, RegSet, Var, VarId};
 
 /// Two banks, of 6 and of 4 registers.
 const BANK_REGS: [RegSet; 2] = [RegSet(0x03F), RegSet(0xF00)];
@@ -19,14 +19,14 @@ struct Nest {
     program: Program,
     carried: usize,
     /// For each carried variable: the register that it arrives in, and whether that is dirty.
-    arrives: Vec<Option<(u8, bool)>>,
+    arrives: Vec<Option<(PhysReg, bool)>>,
     /// For each bank, the temporaries that are live at once.
     temporaries: [usize; 2],
 }
 
 /// Where the plan has each carried variable.
 struct Outcome {
-    residents: Vec<Option<(u8, bool)>>,
+    residents: Vec<Option<(PhysReg, bool)>>,
     left_out: Vec<bool>,
     crowded: RegSet,
 }
@@ -41,7 +41,7 @@ impl Nest {
             let priority = random.pick(&[if k < 2 { 0 } else { 5 }, 10, 10, 10, 10, 20]);
             program.vars.push(Var {
                 priority,
-                ..var(bank as u8, 8)
+                ..var(bank, 8)
             });
             let reg = (priority == 0 || random.one_in(2)).then(|| free[bank].next_back());
             arrives.push(
@@ -65,7 +65,7 @@ impl Nest {
         let temporaries = [random.below(4), random.below(3)];
         for (bank, &count) in temporaries.iter().enumerate() {
             let first = program.vars.len();
-            program.vars.extend(vec![var(bank as u8, 8); count]);
+            program.vars.extend(vec![var(bank, 8); count]);
             for access in [Access::Write, Access::Read] {
                 let steps = (first..first + count).map(|var| (var, access));
                 program.blocks[depth].steps.extend(steps);
@@ -102,8 +102,8 @@ impl Nest {
             let Some((reg, is_dirty)) = place else {
                 continue;
             };
-            function.vars[k].reg = reg;
-            registers.set(reg, k as u32);
+            function.vars[VarId::new(k)].reg = reg;
+            registers.set(reg, VarId::new(k));
             registers.dirty |= RegSet::of(reg).only_if(is_dirty);
         }
         let machine = Machine {
@@ -116,6 +116,7 @@ impl Nest {
         live_in.reset(&liveness);
         planner.reset(&function, &flow);
         let plan_entry = |&target: &usize| {
+            let target = BlockId::new(target);
             live_in.load(&liveness, target, |entry| entry.live_in);
             let arrival = Arrival {
                 function: &function,
@@ -129,7 +130,7 @@ impl Nest {
             let chosen = planner.plan(target, &arrival)?;
             let mut residents = vec![None; self.carried];
             for reg in chosen.occupied {
-                let place = &mut residents[chosen.holder(reg) as usize];
+                let place = &mut residents[chosen.holder(reg).index()];
                 assert_eq!(place.replace((reg, chosen.dirty.has(reg))), None);
             }
             let id = flow.nodes[target].innermost;
@@ -152,7 +153,7 @@ fn the_busiest_variables_get_the_registers_that_temporaries_leave() {
         let (vars, uses) = (&nest.program.vars, |var| nest.count(var, |_| true));
         let is_idle = |var: usize| uses(var) == 0 && vars[var].priority != 0;
         for (bank, regs) in BANK_REGS.into_iter().enumerate() {
-            let of_bank = (0..nest.carried).filter(|&var| vars[var].bank == bank as u8);
+            let of_bank = (0..nest.carried).filter(|&var| vars[var].bank == Bank::new(bank));
             let mut ranked = Vec::from_iter(of_bank.clone());
             ranked.retain(|&var| uses(var) > 0 || nest.arrives[var].is_some());
             // To be in a register already is worth two uses and a half.

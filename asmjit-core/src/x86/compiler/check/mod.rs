@@ -3,19 +3,19 @@
 #[cfg(test)]
 mod tests;
 
-use super::registers::{AX, CX, DI, DX, MMX, SI, number};
+use super::registers::{AX, CX, DI, DX, MMX, R8, R9, R10, R11, SI, number, set_of};
 use crate::abi::Convention;
 use crate::compiler::arch::Spec;
+use crate::compiler::bank::{GENERAL, MASK, VECTOR};
 use crate::compiler::check::{Check, Damage};
-use crate::regalloc::RegSet;
-use crate::view::{GENERAL, MASK, VECTOR};
+use crate::regalloc::{Bank, PhysReg, RegSet};
 use crate::x86::arch::X86;
 use crate::x86::instruction::Overload;
 use crate::x86::table::Kind;
 use crate::x86::{Feature, Target};
 
 /// The registers of `bank` with these hardware numbers.
-fn set(bank: u8, ids: impl IntoIterator<Item = u8>) -> RegSet {
+fn set(bank: Bank, ids: impl IntoIterator<Item = u8>) -> RegSet {
     let each = ids.into_iter().map(|id| RegSet::of(number(bank, id)));
     each.fold(RegSet::EMPTY, |all, one| all | one)
 }
@@ -30,7 +30,7 @@ fn damage(lost: RegSet, cut: RegSet) -> Damage {
 }
 
 impl Check for X86 {
-    fn registers(target: Target, bank: u8) -> RegSet {
+    fn registers(target: Target, bank: Bank) -> RegSet {
         let ids = match bank {
             MASK => 1..8,
             _ if bank == MMX || !target.is_64_bit() => 0..8,
@@ -46,13 +46,13 @@ impl Check for X86 {
     }
 
     fn damage_of_call(convention: Convention) -> Damage {
-        let (general, kept_vectors): (&[u8], _) = match convention {
-            Convention::Sysv64 => (&[AX, CX, DX, SI, DI, 8, 9, 10, 11], RegSet::EMPTY),
-            Convention::Win64 => (&[AX, CX, DX, 8, 9, 10, 11], set(VECTOR, 6..16)),
+        let (general, kept_vectors): (&[PhysReg], _) = match convention {
+            Convention::Sysv64 => (&[AX, CX, DX, SI, DI, R8, R9, R10, R11], RegSet::EMPTY),
+            Convention::Win64 => (&[AX, CX, DX, R8, R9, R10, R11], set(VECTOR, 6..16)),
             _ => (&[AX, CX, DX], RegSet::EMPTY),
         };
         let others = set(MASK, 0..8) | set(MMX, 0..8) | (set(VECTOR, 0..32) - kept_vectors);
-        damage(set(GENERAL, general.iter().copied()) | others, kept_vectors)
+        damage(set_of(general) | others, kept_vectors)
     }
 
     fn damage_of(overload: Overload) -> Option<Damage> {

@@ -1,12 +1,10 @@
 //! Corrupts correct allocations, one way each, to show that the checker can fail.
 
-use std::panic::Location;
-
 use crate::compiler::check::{Watch, set_checking};
 use crate::compiler::frame::Frame;
 use crate::compiler::op::Opcode;
 use crate::compiler::record::Facts;
-use crate::regalloc::{Action, Edit, Kind, RegSet};
+use crate::regalloc::{Action, Edit, InstId, Kind, Location, RegSet, UseId};
 use crate::x86::arch::X86;
 use crate::x86::compiler::encoders;
 use crate::x86::compiler::registers::{BX, SP};
@@ -101,7 +99,7 @@ fn assert_caught(
 
     let mut c = program();
     before(&mut c);
-    let mut frame = c.allocate(Location::caller()).unwrap();
+    let mut frame = c.allocate(std::panic::Location::caller()).unwrap();
     after(&mut c, &mut frame);
     assert_fault(c.emit_function(frame), words);
 }
@@ -130,10 +128,10 @@ fn is_spill(action: Action) -> bool {
 #[test]
 fn a_read_of_the_wrong_register() {
     let exchange = |c: &mut Compiler, _: &mut Frame| {
-        let [.., value, address] = &mut c.body.function.uses[..] else {
+        let [.., value, address] = c.body.function.uses.as_mut_slice() else {
             unreachable!()
         };
-        value.reg = address.reg;
+        value.location = address.location;
     };
     corrupt(add_and_store, exchange, "is read from");
 }
@@ -143,7 +141,7 @@ fn a_shift_count_outside_its_register() {
     let misplace = |c: &mut Compiler, _: &mut Frame| {
         let mut uses = c.body.function.uses.iter_mut();
         let count = uses.rfind(|used| used.constraint.fixed_reg().is_some());
-        count.unwrap().reg = BX;
+        count.unwrap().location = Location::of(BX);
     };
     corrupt(add_and_store, misplace, "that the operand cannot be");
 }
@@ -151,7 +149,7 @@ fn a_shift_count_outside_its_register() {
 #[test]
 fn a_variable_in_the_stack_pointer() {
     let misplace = |c: &mut Compiler, _: &mut Frame| {
-        c.body.function.uses.last_mut().unwrap().reg = SP;
+        c.body.function.uses.last_mut().unwrap().location = Location::of(SP);
     };
     corrupt(add_and_store, misplace, "a register that is not for it");
 }
@@ -187,7 +185,7 @@ fn a_value_that_is_wrong_only_from_the_second_iteration() {
         };
         let mut destroy = spill;
         destroy.action = Action::Move { to, from: BX };
-        destroy.before = c.body.ops.len() as u32 - 2;
+        destroy.before = InstId::new(c.body.ops.len() - 2);
         edits.inline.push(destroy);
     };
     corrupt(looping, lose, "is read from");
@@ -196,7 +194,7 @@ fn a_value_that_is_wrong_only_from_the_second_iteration() {
 #[test]
 fn a_swap_that_is_too_narrow() {
     let narrow = |c: &mut Compiler, _: &mut Frame| {
-        let n = c.body.function.uses[2].var;
+        let n = c.body.function.uses[UseId::new(2)].var;
         let edits = &mut c.allocator.edits.inline;
         let swap = position(edits, |action| matches!(action, Action::Swap(..)));
         edits[swap].var = n;
@@ -233,8 +231,8 @@ fn a_stack_that_is_misaligned_at_a_call() {
 fn an_allocator_that_thinks_a_call_destroys_nothing() {
     let mislead = |c: &mut Compiler| {
         let function = &mut c.body.function;
-        let entry = function.insts[0].kind;
-        for inst in &mut function.insts {
+        let entry = function.insts[InstId::FIRST].kind;
+        for inst in function.insts.iter_mut() {
             if matches!(inst.kind, Kind::Boundary(_)) {
                 inst.kind = entry;
             }
@@ -292,6 +290,6 @@ fn a_short_way_that_records_a_read_as_a_write() {
         encoder: None,
     };
     let operands = [a.erased(), p.erased()].map(Operand::Var);
-    assert!(c.try_known(facts, &operands, Location::caller()));
+    assert!(c.try_known(facts, &operands, std::panic::Location::caller()));
     assert_fault(c.finish().map(drop), "the short way records `add`");
 }

@@ -6,6 +6,7 @@ use crate::code::FrameChange;
 use crate::compiler::emit::Writer;
 use crate::compiler::frame::PAGE;
 use crate::imm::Imm;
+use crate::regalloc::PhysReg;
 use crate::view::View;
 use crate::x86::arch::X86;
 use crate::x86::assembler::Packed;
@@ -83,7 +84,7 @@ impl Writer<'_, X86> {
     fn descend(&mut self, bytes: u32) -> Result<(), Error> {
         self.load_address(AX, &self.based(SP, -i64::from(bytes)))?;
         self.step(FrameChange::Aim {
-            register: AX,
+            register: AX.number(),
             bytes,
         });
         let again = self.new_label();
@@ -130,7 +131,7 @@ impl Writer<'_, X86> {
         let pops = frame.pushed.rev().chain(frame.frame_pointer.then_some(BP));
         for reg in pops {
             self.on_register::<{ own::POP_R64.0 }>(own::POP_R32, reg)?;
-            self.step(FrameChange::Pop(reg));
+            self.step(FrameChange::Pop(reg.number()));
         }
         self.ret()
     }
@@ -153,16 +154,20 @@ impl Writer<'_, X86> {
         }
     }
 
-    fn push(&mut self, reg: u8) -> Result<(), Error> {
+    fn push(&mut self, reg: PhysReg) -> Result<(), Error> {
         self.on_register::<{ own::PUSH_R64.0 }>(own::PUSH_R32, reg)?;
-        self.step(FrameChange::Push(reg));
+        self.step(FrameChange::Push(reg.number()));
         Ok(())
     }
 
     #[inline]
-    fn on_register<const IN_64: u16>(&mut self, in_32: Overload, reg: u8) -> Result<(), Error> {
+    fn on_register<const IN_64: u16>(
+        &mut self,
+        in_32: Overload,
+        reg: PhysReg,
+    ) -> Result<(), Error> {
         let mut packed = Packed::default();
-        packed.set_register(0, reg);
+        packed.set_register(0, reg.number());
         match self.asm.try_known::<Numbered<IN_64>>(packed) {
             true => Ok(()),
             false => self.put(self.by_mode(in_32, Overload(IN_64)), &[self.register(reg)]),

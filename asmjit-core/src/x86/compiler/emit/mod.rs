@@ -11,7 +11,7 @@ use crate::compiler::arch::Emit;
 use crate::compiler::body::{Hook, Summary};
 use crate::compiler::emit::Writer;
 use crate::compiler::op::Extra;
-use crate::regalloc::{Edit, Machine};
+use crate::regalloc::{Edit, Machine, PhysReg};
 use crate::view::View;
 use crate::x86::arch::X86;
 use crate::x86::instruction::{Address, Modifiers, Operand, Overload, Reg};
@@ -25,7 +25,7 @@ impl Emit for X86 {
     fn machine(summary: &mut Summary<Self>, target: Target, instructions: usize) -> Machine {
         if !target.has(Feature::Avx) {
             // The error belongs to the instruction that needs AVX, not to a move before it.
-            summary.marks &= !(mark::VEX | mark::WIDE);
+            summary.marks -= mark::VEX | mark::WIDE;
         }
         summary.machine(target, instructions)
     }
@@ -92,26 +92,36 @@ impl Emit for X86 {
         Tracked { upper_dirty }
     }
 
-    fn copy(w: &mut Writer<'_, Self>, view: View, to: u8, from: u8) -> Result<(), Error> {
+    fn copy(w: &mut Writer<'_, Self>, view: View, to: PhysReg, from: PhysReg) -> Result<(), Error> {
         w.move_register(view, to, from)
     }
 
-    fn swap(w: &mut Writer<'_, Self>, view: View, a: u8, b: u8) -> Result<(), Error> {
+    fn swap(w: &mut Writer<'_, Self>, view: View, a: PhysReg, b: PhysReg) -> Result<(), Error> {
         w.swap(view, a, b)
     }
 
-    fn load(w: &mut Writer<'_, Self>, view: View, to: u8, from: &Address) -> Result<(), Error> {
+    fn load(
+        w: &mut Writer<'_, Self>,
+        view: View,
+        to: PhysReg,
+        from: &Address,
+    ) -> Result<(), Error> {
         w.load(view, to, from)
     }
 
-    fn store(w: &mut Writer<'_, Self>, view: View, to: &Address, from: u8) -> Result<(), Error> {
+    fn store(
+        w: &mut Writer<'_, Self>,
+        view: View,
+        to: &Address,
+        from: PhysReg,
+    ) -> Result<(), Error> {
         w.store(view, to, from)
     }
 
     fn load_exactly(
         w: &mut Writer<'_, Self>,
         view: View,
-        to: u8,
+        to: PhysReg,
         from: &Address,
     ) -> Result<(), Error> {
         w.load_exactly(view, to, from)
@@ -121,7 +131,7 @@ impl Emit for X86 {
         w: &mut Writer<'_, Self>,
         view: View,
         to: &Address,
-        from: u8,
+        from: PhysReg,
     ) -> Result<(), Error> {
         w.store_exactly(view, to, from)
     }
@@ -129,7 +139,7 @@ impl Emit for X86 {
     fn materialize(
         w: &mut Writer<'_, Self>,
         view: View,
-        to: u8,
+        to: PhysReg,
         value: &Extra,
     ) -> Result<(), Error> {
         w.materialize(view, to, value)
@@ -148,7 +158,7 @@ impl Emit for X86 {
         w: &mut Writer<'_, Self>,
         hook: &Hook<Self>,
         view: View,
-        reg: u8,
+        reg: PhysReg,
     ) -> Result<(), Error> {
         w.call_hook(hook, view, reg)
     }

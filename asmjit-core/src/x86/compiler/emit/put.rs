@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::compiler::emit::Writer;
 use crate::compiler::usage::Shape;
+use crate::regalloc::PhysReg;
 use crate::view::View;
 use crate::x86::arch::X86;
 use crate::x86::compiler::convention::{CLOBBERS_UPPER_HALVES, CLOBBERS_VECTORS};
@@ -58,7 +59,7 @@ impl Writer<'_, X86> {
 
     /// A register at the width of a pointer.
     #[inline]
-    pub(super) fn register(&self, reg: u8) -> Operand<'static> {
+    pub(super) fn register(&self, reg: PhysReg) -> Operand<'static> {
         operand(class_of(self.native), reg)
     }
 }

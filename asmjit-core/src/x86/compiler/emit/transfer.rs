@@ -1,12 +1,13 @@
 //! Moves, loads, stores and constants of whole variables. None of them changes the flags.
 
 use crate::Error;
+use crate::compiler::bank::GENERAL;
 use crate::compiler::body::Hook;
 use crate::compiler::emit::Writer;
 use crate::compiler::op::Extra;
 use crate::imm::Imm;
-use crate::regalloc::{Action, Edit};
-use crate::view::{GENERAL, View};
+use crate::regalloc::{Action, Edit, PhysReg};
+use crate::view::View;
 use crate::x86::Feature;
 use crate::x86::arch::X86;
 use crate::x86::assembler::Packed;
@@ -133,22 +134,27 @@ impl Writer<'_, X86> {
         }
     }
 
-    pub(super) fn move_register(&mut self, view: View, to: u8, from: u8) -> Result<(), Error> {
+    pub(super) fn move_register(
+        &mut self,
+        view: View,
+        to: PhysReg,
+        from: PhysReg,
+    ) -> Result<(), Error> {
         let Transfers { class, copy, .. } = self.transfers(view);
         self.put(copy, &[operand(class, to), operand(class, from)])
     }
 
-    pub(super) fn load(&mut self, view: View, to: u8, from: &Address) -> Result<(), Error> {
+    pub(super) fn load(&mut self, view: View, to: PhysReg, from: &Address) -> Result<(), Error> {
         let Transfers { class, load, .. } = self.transfers(view);
         self.put(load, &[operand(class, to), Operand::Mem(from)])
     }
 
-    pub(super) fn store(&mut self, view: View, to: &Address, from: u8) -> Result<(), Error> {
+    pub(super) fn store(&mut self, view: View, to: &Address, from: PhysReg) -> Result<(), Error> {
         let Transfers { class, store, .. } = self.transfers(view);
         self.put(store, &[Operand::Mem(to), operand(class, from)])
     }
 
-    fn mix(&mut self, view: View, to: u8, from: u8) -> Result<(), Error> {
+    fn mix(&mut self, view: View, to: PhysReg, from: PhysReg) -> Result<(), Error> {
         let Transfers {
             class, mix, legacy, ..
         } = self.transfers(view);
@@ -159,7 +165,7 @@ impl Writer<'_, X86> {
         )
     }
 
-    pub(super) fn swap(&mut self, view: View, a: u8, b: u8) -> Result<(), Error> {
+    pub(super) fn swap(&mut self, view: View, a: PhysReg, b: PhysReg) -> Result<(), Error> {
         self.mix(view, a, b)?;
         if view.bank() != GENERAL {
             self.mix(view, b, a)?;
@@ -168,7 +174,12 @@ impl Writer<'_, X86> {
         Ok(())
     }
 
-    pub(super) fn materialize(&mut self, view: View, to: u8, value: &Extra) -> Result<(), Error> {
+    pub(super) fn materialize(
+        &mut self,
+        view: View,
+        to: PhysReg,
+        value: &Extra,
+    ) -> Result<(), Error> {
         match (*value, view.bank()) {
             // A 32-bit move is shorter, and clears the upper half.
             (Extra::Imm { bits, .. }, GENERAL)
@@ -189,12 +200,17 @@ impl Writer<'_, X86> {
         }
     }
 
-    pub(super) fn load_address(&mut self, to: u8, address: &Address) -> Result<(), Error> {
+    pub(super) fn load_address(&mut self, to: PhysReg, address: &Address) -> Result<(), Error> {
         let lea = self.by_mode(LEA_R32_MEM, LEA_R64_MEM);
         self.put(lea, &[self.register(to), Operand::Mem(address)])
     }
 
-    pub(super) fn load_exactly(&mut self, view: View, to: u8, from: &Address) -> Result<(), Error> {
+    pub(super) fn load_exactly(
+        &mut self,
+        view: View,
+        to: PhysReg,
+        from: &Address,
+    ) -> Result<(), Error> {
         let load = match view {
             View::R8 => MOVZX_R32_M8,
             View::R16 => MOVZX_R32_M16,
@@ -207,7 +223,7 @@ impl Writer<'_, X86> {
         &mut self,
         view: View,
         to: &Address,
-        from: u8,
+        from: PhysReg,
     ) -> Result<(), Error> {
         let store = match view {
             View::R8 => MOV_M8_R8,
@@ -231,7 +247,12 @@ impl Writer<'_, X86> {
         self.put(store, &[Operand::Mem(to), Operand::Imm(Imm::new(bits))])
     }
 
-    pub(super) fn call_hook(&mut self, hook: &Hook<X86>, view: View, reg: u8) -> Result<(), Error> {
+    pub(super) fn call_hook(
+        &mut self,
+        hook: &Hook<X86>,
+        view: View,
+        reg: PhysReg,
+    ) -> Result<(), Error> {
         if view == View::R8 && self.native == View::R32 && reg > BX {
             // The register has no low byte, so the hook borrows one that has.
             self.swap(View::R32, AX, reg)?;
@@ -256,10 +277,10 @@ impl Writer<'_, X86> {
     }
 
     #[inline(always)]
-    fn transfer<const OVERLOAD: u16>(&mut self, edit: &Edit, slot_at: u8, reg: u8) -> bool {
-        let (mut packed, slot) = (Packed::default(), self.rest.slots[edit.var as usize]);
-        packed.set_register(1 - slot_at, reg);
-        packed.set_register(slot_at, slot.base);
+    fn transfer<const OVERLOAD: u16>(&mut self, edit: &Edit, slot_at: u8, reg: PhysReg) -> bool {
+        let (mut packed, slot) = (Packed::default(), self.rest.slots[edit.var]);
+        packed.set_register(1 - slot_at, reg.number());
+        packed.set_register(slot_at, slot.base.number());
         packed.set_memory(slot.displacement);
         self.asm.try_known::<Numbered<OVERLOAD>>(packed)
     }

@@ -34,7 +34,7 @@ impl Compiler {
             _ => {
                 let far = self.temporary(View::Native);
                 let value = Extra::integer(std::mem::take(&mut rebased.displacement));
-                self.define_constant(far.handle.index, value, Kind::Promise, site);
+                self.define_constant(far.id(), value, Kind::Rematerialised, site);
                 match (address.base, address.index) {
                     (Base::None, _) => far,
                     (Base::Register(base), None) => {

@@ -10,7 +10,7 @@ use crate::operand::VarRef;
 use crate::regalloc::{Constraint, Kind, Use};
 use crate::view::View;
 use crate::x86::compiler::alias::Compiler;
-use crate::x86::compiler::registers::AX;
+use crate::x86::compiler::registers::{AX, R11};
 use crate::x86::compiler::usage::own;
 use crate::x86::instruction::{Operand, Overload};
 
@@ -37,11 +37,11 @@ impl Compiler {
             Callee::Var(var) => {
                 // No convention passes an argument in these.
                 let (register, call) = match self.is_64_bit {
-                    true => (11, own::CALL_R64),
+                    true => (R11, own::CALL_R64),
                     false => (AX, own::CALL_R32),
                 };
                 let fixed = Constraint::fixed(register);
-                (self.body.function).add_use(var.handle.index, Use::READ, fixed, 0);
+                (self.body.function).add_use(var.id(), Use::READ, fixed, 0);
                 call
             }
             Callee::Function(label) => {
@@ -107,7 +107,7 @@ impl Compiler {
         self.end_op(Opcode::Instruction(pop), Kind::Plain, site);
         if let Some(target) = target {
             self.body.extras.push(at(1));
-            self.end_load(target.handle.index, site);
+            self.end_load(target.id(), site);
         }
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! The jump through an entry of a table.
 
 use crate::Error;
+use crate::compiler::bank::GENERAL;
 use crate::compiler::op::{Anchor, Extra, Memory, part};
 use crate::error::Site;
 use crate::operand::VarRef;
 use crate::regalloc::{Constraint, Use};
-use crate::view::{GENERAL, View};
+use crate::view::View;
 use crate::x86::compiler::alias::Compiler;
 use crate::x86::compiler::usage::own;
 use crate::x86::instruction::{Address, Base, Operand, Overload, Register};
@@ -19,7 +20,7 @@ impl Compiler {
     ) -> Result<Overload, Error> {
         let any = Constraint::any(GENERAL);
         Ok(if self.is_64_bit {
-            let target = self.look_up(table, index, site)?.handle.index;
+            let target = self.look_up(table, index, site)?.id();
             self.body.function.add_use(target, Use::READ, any, 0);
             own::JMP_R64
         } else {

@@ -1,0 +1,201 @@
+//! Builds a `Function`. Each use is linked to its variable's next one as it arrives, so no backward
+//! pass is needed.
+
+use super::function::Block;
+use super::ids::BATCH_SIZE;
+use super::{
+    BlockId, ConstantId, Constraint, Flags, Function, GlobalId, IdVec, Inst, InstId, Kind,
+    Location, PhysReg, RegSet, Span, Use, UseId, Var, VarId,
+};
+
+impl Function {
+    /// Empties it, and opens the entry block.
+    pub fn reset(&mut self) {
+        self.vars.clear();
+        self.insts.clear();
+        self.uses.clear();
+        self.blocks.clear();
+        self.edges.clear();
+        self.globals.clear();
+        self.next_global = GlobalId::FIRST;
+        (self.fixed, self.clobbered) = (RegSet::EMPTY, RegSet::EMPTY);
+        self.calls.clear();
+        self.presumed_new.clear();
+        (self.inst_start, self.has_priorities) = (UseId::FIRST, false);
+        self.start_block();
+    }
+
+    /// Ends the current block, which falls through unless that was switched off.
+    #[inline]
+    pub fn start_block(&mut self) {
+        self.block_start = self.uses.next_id();
+        self.blocks.push(Block {
+            first_inst: self.insts.next_id(),
+            first_use: self.block_start,
+            first_edge: self.edges.next_id(),
+            falls_through: true,
+        });
+    }
+
+    /// Says that execution does not run off the end of the current block.
+    #[inline]
+    pub fn stop_flow(&mut self) {
+        if let Some(block) = self.blocks.last_mut() {
+            block.falls_through = false;
+        }
+    }
+
+    /// Ends the last block.
+    pub fn seal(&mut self) {
+        self.stop_flow();
+        self.start_block();
+    }
+
+    /// Makes the write at `position`, its variable's first use, an optional read.
+    pub(super) fn turn_into_read(&mut self, position: UseId) {
+        let used = &mut self.uses[position];
+        debug_assert_eq!(self.vars[used.var].first_use, position);
+        used.flags = (used.flags - Use::WRITE) | Use::READ | Use::OPTIONAL | Use::EXPOSED;
+        let var = &mut self.vars[used.var];
+        if var.global.is_none() {
+            (var.global, self.next_global) = (self.next_global, self.next_global.next());
+        }
+    }
+
+    /// Fills in `globals`. If they make several batches, the unspillable ones come first.
+    #[inline]
+    pub(super) fn list_globals(&mut self) {
+        if self.next_global == GlobalId::FIRST {
+            return;
+        }
+        self.globals.resize(self.next_global.index(), VarId::NONE);
+        for (id, var) in self.vars.with_ids() {
+            if let Some(global) = self.globals.get_mut(var.global) {
+                *global = id;
+            }
+        }
+        if self.has_priorities && self.globals.len() > BATCH_SIZE {
+            let is_unspillable = |id: &VarId| self.vars[*id].is_unspillable();
+            let others: Vec<_> = self
+                .globals
+                .extract_if(.., |id| !is_unspillable(id))
+                .collect();
+            self.globals.extend(others);
+            for (global, &id) in self.globals.with_ids() {
+                self.vars[id].global = global;
+            }
+        }
+    }
+
+    /// Takes the instructions out of an unsealed function, so that they can be recorded again with
+    /// changes. The variables and the edges stay.
+    pub fn take_code(
+        &mut self,
+    ) -> (
+        IdVec<BlockId, Block>,
+        IdVec<InstId, Inst>,
+        IdVec<UseId, Use>,
+    ) {
+        for var in self.vars.iter_mut() {
+            (var.first_use, var.last_use, var.next_use) = (UseId::NONE, UseId::NONE, UseId::NONE);
+            var.global = GlobalId::NONE;
+            var.flags -= Var::WRITTEN;
+        }
+        (self.next_global, self.inst_start) = (GlobalId::FIRST, UseId::FIRST);
+        self.calls.clear();
+        self.presumed_new.clear();
+        use std::mem::take;
+        (
+            take(&mut self.blocks),
+            take(&mut self.insts),
+            take(&mut self.uses),
+        )
+    }
+
+    /// Starts a block with the edges of one that `take_code` gave.
+    pub fn restart_block(&mut self, old: Block) {
+        self.block_start = self.uses.next_id();
+        self.blocks.push(Block {
+            first_inst: self.insts.next_id(),
+            first_use: self.block_start,
+            ..old
+        });
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.vars.shrink_to_fit();
+        self.insts.shrink_to_fit();
+        self.uses.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+    }
+
+    /// Adds a use to the instruction that the next `end_inst` ends.
+    #[inline]
+    pub fn add_use(&mut self, id: VarId, flags: Flags<Use>, constraint: Constraint, operand: u8) {
+        let var = &mut self.vars[id];
+        if let (Some(reg), PhysReg::NONE) = (constraint.fixed_reg(), var.home) {
+            var.home = reg;
+        }
+        self.add_free_use(id, flags, constraint, operand);
+    }
+
+    /// The same, for a constraint that is not fixed.
+    #[inline(always)]
+    pub fn add_free_use(
+        &mut self,
+        id: VarId,
+        flags: Flags<Use>,
+        constraint: Constraint,
+        operand: u8,
+    ) {
+        let position = self.uses.next_id();
+        let var = &mut self.vars[id];
+        let (reads, writes) = (flags.has(Use::READ), flags.has(Use::WRITE));
+        let mut exposed = reads;
+        let last_use = std::mem::replace(&mut var.last_use, position);
+        match self.uses.get_mut(last_use) {
+            Some(previous) => {
+                previous.next = position;
+                if last_use >= self.block_start {
+                    debug_assert!(previous.is(Use::LAST_IN_BLOCK) && !previous.is(Use::READ_AGAIN));
+                    previous.flags ^= Use::LAST_IN_BLOCK | Use::READ_AGAIN.only_if(reads);
+                    exposed = false;
+                }
+            }
+            None => (var.first_use, var.next_use) = (position, position),
+        }
+        if writes {
+            var.constant = ConstantId::NONE;
+        }
+        var.flags |=
+            Var::WRITTEN.only_if(writes) | Var::RESTRICTED.only_if(constraint.is_restricted());
+        if exposed && var.global.is_none() {
+            (var.global, self.next_global) = (self.next_global, self.next_global.next());
+        }
+        self.uses.push(Use {
+            var: id,
+            next: UseId::NONE,
+            flags: flags | Use::LAST_IN_BLOCK | Use::EXPOSED.only_if(exposed),
+            constraint,
+            operand,
+            location: Location::LEFT_OUT,
+        });
+    }
+
+    /// Says that the uses so far come before a call that destroys `clobbered`.
+    pub fn mark_call(&mut self, clobbered: RegSet) {
+        self.calls.push(self.uses.next_id());
+        self.clobbered |= clobbered;
+    }
+
+    #[inline(always)]
+    pub fn end_inst(&mut self, kind: Kind) {
+        let end = self.uses.next_id();
+        debug_assert!(kind.admits(&self.uses[Span::new(self.inst_start, end)]));
+        self.insts.push(Inst {
+            kind,
+            use_count: end.since(self.inst_start) as u8,
+        });
+        self.inst_start = end;
+    }
+}
