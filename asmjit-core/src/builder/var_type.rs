@@ -15,6 +15,11 @@ pub trait Variable: Copy {
 }
 
 /// The type of a variable that the architecture `A` has.
+#[diagnostic::on_unimplemented(
+    message = "a variable cannot have the type `{Self}`",
+    label = "not a variable type",
+    note = "variables are integers of up to 64 bits, floats, raw pointers, `extern` function pointers, or the vectors and masks of `{A}`"
+)]
 pub trait VariableOf<A>: Variable {}
 
 /// Implements `Variable` for each type, with its view and its shape.

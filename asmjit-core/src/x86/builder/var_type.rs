@@ -25,6 +25,7 @@ pub trait VarType: Variable {
     type Sign: Sign;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: VarType> VariableOf<X86> for T {}
 
 variables! {
