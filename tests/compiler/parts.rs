@@ -45,7 +45,8 @@ fn a_vector_is_filled_lane_by_lane() {
     if !host_has(Feature::Sse41) {
         return;
     }
-    let fills: [fn(&mut Compiler, Var<usize>, Var<asmjit::x86::Xmm>); 4] = [
+    type Fill = fn(&mut Compiler, Var<usize>, Var<asmjit::x86::Xmm>);
+    let fills: [Fill; 4] = [
         |c, p, v| {
             jit!(c, {
                 for k in 0..4 {

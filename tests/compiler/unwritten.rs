@@ -129,7 +129,8 @@ fn random_flow_graphs_agree_with_a_model() {
 
 #[test]
 fn mistakes_are_found_among_thousands_of_partly_written_variables() {
-    let mistakes: [fn(&mut Compiler, Var<usize>, Var<u32>); 3] = [
+    type Mistake = fn(&mut Compiler, Var<usize>, Var<u32>);
+    let mistakes: [Mistake; 3] = [
         |_, _, _| {},
         |c, p, x| jit!(c, { jit if p == 0 { mov(x, 1); } else { mov([p], x); } }),
         |c, p, x| jit!(c, { 'top: imul(x, x, 3); mov([p], x); jnz('top); }),
