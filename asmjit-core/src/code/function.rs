@@ -31,8 +31,8 @@ pub(crate) struct SourceLine {
 
 /// What the instruction that ends at `offset` did to the frame.
 ///
-/// A function has one prolog, at its start, and at most one epilog, which ends it. Where the
-/// epilog is a bare return it may also stand elsewhere.
+/// A function has one prolog, at its start, and any number of epilogs, each of which ends in a
+/// return or a jump. One that more code follows is followed by `Resume`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FrameStep {
     pub offset: u32,
@@ -59,4 +59,13 @@ pub(crate) enum FrameChange {
     Release,
     /// Popped a general-purpose register.
     Pop(u8),
+    /// Left the function. From here on, the frame is again as the prolog left it.
+    #[allow(dead_code, reason = "nothing follows an epilog yet")]
+    Resume,
+}
+
+impl FrameChange {
+    pub fn is_in_prolog(self) -> bool {
+        !matches!(self, Self::Release | Self::Pop(_) | Self::Resume)
+    }
 }

@@ -68,8 +68,8 @@ fn write_unwind_info(
     function: &FunctionInfo,
     steps: &[FrameStep],
 ) -> Option<()> {
-    let in_prolog =
-        |step: &&FrameStep| !matches!(step.change, FrameChange::Release | FrameChange::Pop(_));
+    // Windows knows an epilog by its instructions, wherever it is.
+    let in_prolog = |step: &&FrameStep| step.change.is_in_prolog();
     let prolog = &steps[..steps.iter().take_while(in_prolog).count()];
     let frame = Frame::of(prolog);
 
@@ -133,7 +133,7 @@ impl Frame {
                 FrameChange::SetFramePointer => pointer = Some(stack),
                 FrameChange::Allocate(size) => stack += size,
                 FrameChange::SaveVector { depth, .. } => saves = saves.max(depth),
-                FrameChange::Aim { .. } | FrameChange::Release | FrameChange::Pop(_) => {}
+                _ => {}
             }
         }
         let base = pointer.map_or(stack, |depth: u32| {

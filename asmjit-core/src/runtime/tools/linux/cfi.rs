@@ -49,46 +49,76 @@ fn describe(code: &Code, address: usize, function: &FunctionInfo) -> FrameDescri
     let range = &function.range;
     let start = Address::Constant(address as u64 + u64::from(range.start));
     let mut entry = FrameDescriptionEntry::new(start, range.end - range.start);
-    // Bytes from the caller's stack pointer (the CFA) down to the last push, and on from there.
-    let (mut pushed, mut allocated) = (PUSHED_BY_CALL, 0);
-    let mut framed = false;
-    let mut vectors = Vec::new();
+    let mut frame = Frame {
+        pushed: PUSHED_BY_CALL,
+        ..Frame::default()
+    };
+    // The frame as the prolog left it, while an epilog takes it down.
+    let mut body = None;
     for step in code.frame_steps_of(function) {
         let mut add = |rule| entry.add_instruction(step.offset - range.start, rule);
-        match step.change {
+        if step.change == FrameChange::Resume {
+            if let Some(body) = body.take() {
+                frame = body;
+                add(Rule::RestoreState);
+            }
+            continue;
+        }
+        if !step.change.is_in_prolog() && body.is_none() {
+            body = Some(frame.clone());
+            add(Rule::RememberState);
+        }
+        frame.apply(step.change, add);
+    }
+    entry
+}
+
+#[derive(Clone, Default)]
+struct Frame {
+    /// Bytes from the caller's stack pointer (the CFA) down to the last push.
+    pushed: i32,
+    /// Bytes on from there.
+    allocated: i32,
+    has_pointer: bool,
+    vectors: Vec<gimli::Register>,
+}
+
+impl Frame {
+    fn apply(&mut self, change: FrameChange, mut add: impl FnMut(Rule)) {
+        match change {
             FrameChange::Push(register) => {
-                pushed += SLOT;
-                add(Rule::Offset(general(register), -pushed));
+                self.pushed += SLOT;
+                add(Rule::Offset(general(register), -self.pushed));
             }
             FrameChange::SetFramePointer => {
-                framed = true;
-                add(Rule::Cfa(FRAME_POINTER, pushed));
+                self.has_pointer = true;
+                add(Rule::Cfa(FRAME_POINTER, self.pushed));
             }
             FrameChange::Aim { register, bytes } => {
-                if !framed {
-                    add(Rule::Cfa(general(register), pushed + bytes as i32));
+                if !self.has_pointer {
+                    add(Rule::Cfa(general(register), self.pushed + bytes as i32));
                 }
-                continue;
+                return;
             }
-            FrameChange::Allocate(size) => allocated += size as i32,
+            FrameChange::Allocate(size) => self.allocated += size as i32,
             FrameChange::SaveVector { register, depth } => {
                 let register = vector(register);
-                vectors.push(register);
+                self.vectors.push(register);
                 add(Rule::Offset(register, -(depth as i32)));
             }
             FrameChange::Release | FrameChange::Pop(_) => {
-                allocated = 0;
-                vectors.drain(..).map(Rule::Restore).for_each(&mut add);
-                if let FrameChange::Pop(register) = step.change {
-                    pushed -= SLOT;
-                    framed &= general(register) != FRAME_POINTER;
+                self.allocated = 0;
+                self.vectors.drain(..).map(Rule::Restore).for_each(&mut add);
+                if let FrameChange::Pop(register) = change {
+                    self.pushed -= SLOT;
+                    self.has_pointer &= general(register) != FRAME_POINTER;
                     add(Rule::Restore(general(register)));
                 }
             }
+            FrameChange::Resume => return,
         }
-        if !framed {
-            add(Rule::Cfa(STACK_POINTER, pushed + allocated));
+        if !self.has_pointer {
+            add(Rule::Cfa(STACK_POINTER, self.pushed + self.allocated));
         }
     }
-    entry
 }
