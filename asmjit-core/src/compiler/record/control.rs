@@ -1,19 +1,15 @@
-//! Labels, jumps and conditions.
+//! Labels and jumps.
 
-use super::assign::fit;
-use super::errors::{foreign, out_of_range};
-use crate::arch::Arch;
+use super::errors::foreign;
 use crate::compiler::arch::{Assemble, Lower, Spec};
-use crate::compiler::bank::GENERAL;
 use crate::compiler::op::{Encoder, Extra, Op, Opcode, Rest};
-use crate::compiler::request::{Comparison, Condition, Instruction, Value};
+use crate::compiler::request::Instruction;
 use crate::compiler::state::{Compiler, LabelRole, Phase};
 use crate::compiler::usage::{Shape, Usage};
 use crate::error::Site;
-use crate::imm::{Imm, ImmRange};
+use crate::imm::Imm;
 use crate::operand::Operand;
 use crate::regalloc::{BlockId, Kind};
-use crate::view::View;
 use crate::{Error, ErrorKind, Label};
 
 impl<A: Lower> Compiler<A> {
@@ -152,6 +148,12 @@ impl<A: Lower> Compiler<A> {
         Ok(())
     }
 
+    /// Follows a call that never returns.
+    #[allow(dead_code)]
+    pub(crate) fn never_returns(&mut self, site: Site) -> Result<(), Error> {
+        self.lower(A::HALT, &[], site)
+    }
+
     /// Gives every edge the block of its label.
     pub(super) fn resolve_edges(&mut self) -> Result<(), Error> {
         let edges = self.body.function.edges.iter_mut();
@@ -198,30 +200,6 @@ impl<A: Lower> Compiler<A> {
         }
         Ok(())
     }
-
-    /// Jumps to `label` if the condition's truth is `when`.
-    #[inline(never)]
-    pub(crate) fn branch_if(
-        &mut self,
-        condition: Condition<'_, A>,
-        when: bool,
-        label: Label,
-        site: Site,
-    ) {
-        let Condition {
-            left, ty, right, ..
-        } = condition;
-        self.in_body(site, |c| {
-            c.expect_view(left, View::of(ty))?;
-            c.refuse_fixed_as_native(right, left.view)?;
-            if let (GENERAL, Value::Operand(Operand::Imm(imm))) = (left.view.bank(), right)
-                && !in_range(imm, left.view.bytes(c.is_64_bit), &condition)
-            {
-                return Err(out_of_range(imm, &format!("`{ty:?}`").to_ascii_lowercase()));
-            }
-            A::branch(c, condition, when, label, site)
-        });
-    }
 }
 
 fn encode_label<A: Spec>(asm: &mut A::Assembler, rest: &mut Rest<'_>, op: &Op<A>) -> bool {
@@ -232,17 +210,4 @@ fn encode_label<A: Spec>(asm: &mut A::Assembler, rest: &mut Rest<'_>, op: &Op<A>
     section.bind_label(section.labels().label(*index), op.site);
     rest.extras = extras;
     true
-}
-
-/// An ordering must see the value that the user wrote; equality only needs its bits.
-fn in_range<A: Arch>(imm: Imm, bytes: u8, condition: &Condition<'_, A>) -> bool {
-    let negative = imm.range == ImmRange::Signed && imm.bits < 0;
-    let top_bit = imm.bits >> (8 * bytes - 1) & 1 != 0;
-    let same_value = if condition.is_signed() {
-        negative == top_bit
-    } else {
-        !negative
-    };
-    fit(imm, bytes).is_some()
-        && (same_value || matches!(condition.comparison, Comparison::Eq | Comparison::Ne))
 }

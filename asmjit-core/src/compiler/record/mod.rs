@@ -7,6 +7,7 @@
 mod address;
 mod assign;
 mod call;
+mod condition;
 mod control;
 mod errors;
 mod function;
@@ -14,6 +15,7 @@ mod instruction;
 mod jump_table;
 mod partial;
 mod push;
+mod seal;
 mod simple;
 mod variable;
 #[cfg(feature = "check")]
