@@ -22,17 +22,22 @@ pub enum View {
 }
 
 impl View {
-    /// That of a variable of type `ty`.
+    /// That of a variable of type `ty`, or of each half of a 128-bit integer.
     #[inline]
     pub(crate) const fn of(ty: Type) -> Self {
         match ty {
-            Type::I8 | Type::U8 => Self::R8,
+            Type::I8 | Type::U8 | Type::Bool => Self::R8,
             Type::I16 | Type::U16 => Self::R16,
             Type::I32 | Type::U32 => Self::R32,
-            Type::I64 | Type::U64 => Self::R64,
+            Type::I64 | Type::U64 | Type::I128 | Type::U128 => Self::R64,
             Type::Isize | Type::Usize | Type::Ptr => Self::Native,
             Type::F32 => Self::F32,
             Type::F64 => Self::F64,
+            Type::V128 => Self::V128,
+            Type::V256 => Self::V256,
+            Type::V512 => Self::V512,
+            Type::AUX64 => Self::Aux64,
+            Type::Mask => Self::Mask,
         }
     }
 

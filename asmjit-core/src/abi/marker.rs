@@ -36,3 +36,14 @@ markers! {
     /// Plain `fn`: the target's C convention.
     C,
 }
+
+/// `extern "jit"`, for calls among generated functions. Rust cannot call it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Jit {}
+
+impl sealed::Abi for Jit {}
+
+impl Abi for Jit {
+    const CONVENTION: Convention = Convention::Jit;
+    type Pointer<F: FnType> = *const u8;
+}

@@ -6,7 +6,7 @@ use super::{Type, sealed};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to or from generated code",
     label = "not an integer, a float, a raw pointer or an `extern` function pointer",
-    note = "pass anything else behind a raw pointer, and a `bool` as a `u8`"
+    note = "pass anything else behind a raw pointer"
 )]
 pub trait Scalar: Copy + sealed::Scalar {
     /// The same type as a value.
@@ -17,7 +17,7 @@ pub trait Scalar: Copy + sealed::Scalar {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a result in generated code",
     label = "not `()`, an integer, a float, a raw pointer or an `extern` function pointer",
-    note = "return anything else through a raw pointer, and a `bool` as a `u8`"
+    note = "return anything else through a raw pointer"
 )]
 pub trait Return: Copy + sealed::Return {
     /// The same type as a value; `None` for `()`.
@@ -36,6 +36,7 @@ macro_rules! scalars {
 }
 
 scalars! {
+    [bool] => Bool,
     [i8] => I8,
     [u8] => U8,
     [i16] => I16,

@@ -1,41 +1,9 @@
 //! Signatures as values, for functions and calls whose types are known only at run time.
 
-use super::Convention;
+use super::{Convention, Type};
 
 /// The most parameters that a function has, and the most arguments that a call passes.
 pub(crate) const MAX_PARAMS: usize = 16;
-
-/// The type of a parameter or a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Type {
-    /// `i8`.
-    I8,
-    /// `u8`.
-    U8,
-    /// `i16`.
-    I16,
-    /// `u16`.
-    U16,
-    /// `i32`.
-    I32,
-    /// `u32`.
-    U32,
-    /// `i64`. On 32 bits it travels as a pair of variables.
-    I64,
-    /// `u64`. On 32 bits it travels as a pair of variables.
-    U64,
-    /// `isize`, of the target's width.
-    Isize,
-    /// `usize`, of the target's width.
-    Usize,
-    /// A data or function pointer, of the target's width.
-    Ptr,
-    /// `f32`.
-    F32,
-    /// `f64`.
-    F64,
-}
 
 /// The parameters, result and convention of a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

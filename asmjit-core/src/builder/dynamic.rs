@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::panic::Location;
 
 use super::dialect::{AsAddress, Dialect};
-use super::value::{AsNumber, AsValue, Half, Number, Single};
+use super::dyn_var::DynVar;
+use super::value::{AsNumber, Number};
 use super::var::Var;
 use super::var_type::Variable;
 use crate::Label;
@@ -13,93 +14,8 @@ use crate::arch::Arch;
 use crate::compiler::Compiler;
 use crate::compiler::request::{Callee, Value};
 use crate::error::Site;
-use crate::handle::Handle;
-use crate::operand::{Address, Operand, VarRef};
+use crate::operand::Operand;
 use crate::view::View;
-
-/// A variable whose [`Type`] is a value: an integer, a pointer or a float.
-///
-/// On a 32-bit target, one of 64 bits is a pair of variables underneath, so that code which only
-/// loads, passes and stores it serves any target. For instructions, take the
-/// [`typed`](Self::typed) variable.
-#[derive(Clone, Copy, Debug)]
-pub struct DynVar {
-    ty: Type,
-    low: Handle,
-    high: Option<Handle>,
-}
-
-impl DynVar {
-    /// Its type.
-    pub fn ty(self) -> Type {
-        self.ty
-    }
-
-    /// The same variable, if `T` is its type and it is not a pair. `Ptr` is any pointer type.
-    pub fn typed<T: Scalar + Variable>(self) -> Option<Var<T>> {
-        (self.ty == T::TYPE && self.high.is_none()).then(|| Var::new(self.low))
-    }
-
-    /// Its low and its high half, if it is a pair.
-    pub fn halves(self) -> Option<(Var<u32>, Var<u32>)> {
-        self.high.map(|high| (Var::new(self.low), Var::new(high)))
-    }
-
-    fn erased<A: Arch>(self) -> Value<'static, A> {
-        match self.halves() {
-            Some((low, high)) => Value::Pair(low.erased(), high.erased()),
-            None => Value::Operand(Operand::Var(self.whole())),
-        }
-    }
-
-    fn whole(self) -> VarRef {
-        VarRef {
-            handle: self.low,
-            view: View::of(self.ty),
-        }
-    }
-
-    /// Each of its variables, and where that lies if all of it is at `address`.
-    fn parts_at<A: Arch>(self, address: Address<A>) -> impl Iterator<Item = (VarRef, Address<A>)> {
-        let parts = match self.halves() {
-            Some((low, high)) => [
-                Some((low.erased(), address)),
-                Some((high.erased(), address.high_half())),
-            ],
-            None => [Some((self.whole(), address)), None],
-        };
-        parts.into_iter().flatten()
-    }
-}
-
-impl Single for DynVar {}
-
-impl<A: Arch> AsValue<A> for DynVar {
-    fn value(&self) -> Value<'_, A> {
-        self.erased()
-    }
-}
-
-impl<T: Scalar + Variable> From<Var<T>> for DynVar {
-    fn from(var: Var<T>) -> Self {
-        Self {
-            ty: T::TYPE,
-            low: var.erased().handle,
-            high: None,
-        }
-    }
-}
-
-/// `(low, high)`, as a `U64`.
-impl<L: Half, H: Half> From<(Var<L>, Var<H>)> for DynVar {
-    fn from((low, high): (Var<L>, Var<H>)) -> Self {
-        Self {
-            ty: Type::U64,
-            low: low.erased().handle,
-            high: Some(high.erased().handle),
-        }
-    }
-}
 
 /// An argument of [`Compiler::invoke_dynamic`]: a variable, or a Rust number or pointer.
 #[derive(Clone, Copy, Debug)]
@@ -113,11 +29,11 @@ enum Content {
 
 impl From<DynVar> for DynValue {
     fn from(var: DynVar) -> Self {
-        Self(var.ty, Content::Var(var))
+        Self(var.ty(), Content::Var(var))
     }
 }
 
-impl<T: Scalar + Variable> From<Var<T>> for DynValue {
+impl<T: Variable> From<Var<T>> for DynValue {
     fn from(var: Var<T>) -> Self {
         DynVar::from(var).into()
     }
@@ -217,14 +133,13 @@ impl<A: Dialect> Compiler<A> {
 
     #[inline(never)]
     fn new_dynamic_var(&mut self, ty: Type, site: Site) -> DynVar {
-        let is_pair = View::of(ty) == View::R64 && !self.is_64_bit;
-        let view = if is_pair { View::R32 } else { View::of(ty) };
+        let (view, is_pair) = match (ty, View::of(ty)) {
+            (Type::I128 | Type::U128, view) => (view, true),
+            (_, View::R64) if !self.is_64_bit => (View::R32, true),
+            (_, view) => (view, false),
+        };
         let low = self.new_var(view, "", site);
-        DynVar {
-            ty,
-            low,
-            high: is_pair.then(|| self.new_var(view, "", site)),
-        }
+        DynVar::new(ty, low, is_pair.then(|| self.new_var(view, "", site)))
     }
 
     /// [`param`](Self::param), with the type that the signature gives it.

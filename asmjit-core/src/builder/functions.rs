@@ -164,7 +164,7 @@ impl<A: Dialect> Compiler<A> {
         pair
     }
 
-    /// Returns a variable, a [`DynVar`](super::dynamic::DynVar), memory, a Rust number or pointer, or a pair `(low, high)`
+    /// Returns a variable, a [`DynVar`](super::dyn_var::DynVar), memory, a Rust number or pointer, or a pair `(low, high)`
     /// of 32-bit variables. One that does not fit the signature is an error from `finish`.
     #[inline]
     #[track_caller]

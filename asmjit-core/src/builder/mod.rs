@@ -11,6 +11,7 @@ pub(crate) mod branches;
 mod calls;
 pub(crate) mod constant;
 pub(crate) mod dialect;
+pub(crate) mod dyn_var;
 pub(crate) mod dynamic;
 mod functions;
 pub(crate) mod int;

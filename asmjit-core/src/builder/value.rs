@@ -90,6 +90,7 @@ numbers! {
     |int| Number::Integer(int.imm())
 }
 numbers!([T] *const T, [T] *mut T: |pointer| pointer.expose_provenance().number());
+numbers!([] bool: |truth| u8::from(truth).number());
 numbers!([] f32: |float| Number::F32(float));
 numbers!([] f64: |float| Number::F64(float));
 values!([T: Variable] Var<T>: |var| Value::Operand(Operand::Var(var.erased())));
@@ -133,6 +134,8 @@ macro_rules! sources {
 sources! {
     [T: Variable, U: Variable] Var<U> => T where [U::Shape: Is<T::Shape>],
     [T: Variable, U: Variable] &Var<U> => T where [U::Shape: Is<T::Shape>],
+    [] bool => bool,
+    [] &bool => bool,
     [] f32 => f32,
     [] &f32 => f32,
     [] f64 => f64,

@@ -1,6 +1,6 @@
 //! The types that a variable may have.
 
-use crate::abi::ExternFn;
+use crate::abi::{ExternFn, Type};
 use crate::view::View;
 
 /// The type of a variable, on any architecture that has it.
@@ -11,7 +11,8 @@ use crate::view::View;
 pub trait Variable: Copy {
     /// One type that stands for all of this class and width.
     type Shape;
-    const VIEW: View;
+    const VIEW: View = View::of(Self::VAR_TYPE);
+    const VAR_TYPE: Type;
 }
 
 /// The type of a variable that the architecture `A` has.
@@ -22,32 +23,33 @@ pub trait Variable: Copy {
 )]
 pub trait VariableOf<A>: Variable {}
 
-/// Implements `Variable` for each type, with its view and its shape.
+/// Implements `Variable` for each type, with its `Type` and its shape.
 macro_rules! variables {
-    ($([$($generics:tt)*] $type:ty: $view:ident $shape:ident,)*) => {$(
+    ($([$($generics:tt)*] $type:ty: $value:ident $shape:ident,)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Variable for $type {
             type Shape = $shape;
-            const VIEW: View = View::$view;
+            const VAR_TYPE: $crate::abi::Type = $crate::abi::Type::$value;
         }
     )*};
 }
 pub(crate) use variables;
 
 variables! {
-    [] i8: R8 u8,
-    [] u8: R8 u8,
-    [] i16: R16 u16,
-    [] u16: R16 u16,
-    [] i32: R32 u32,
-    [] u32: R32 u32,
-    [] i64: R64 u64,
-    [] u64: R64 u64,
-    [] isize: Native u64,
-    [] usize: Native u64,
-    [T] *const T: Native u64,
-    [T] *mut T: Native u64,
-    [F: ExternFn] F: Native u64,
+    [] bool: Bool u8,
+    [] i8: I8 u8,
+    [] u8: U8 u8,
+    [] i16: I16 u16,
+    [] u16: U16 u16,
+    [] i32: I32 u32,
+    [] u32: U32 u32,
+    [] i64: I64 u64,
+    [] u64: U64 u64,
+    [] isize: Isize u64,
+    [] usize: Usize u64,
+    [T] *const T: Ptr u64,
+    [T] *mut T: Ptr u64,
+    [F: ExternFn] F: Ptr u64,
     [] f32: F32 f32,
     [] f64: F64 f64,
 }

@@ -36,7 +36,8 @@ pub use reg::{
 pub use target::Target;
 pub use var::{Mask, Mm, Xmm, Ymm, Zmm};
 
-pub use crate::builder::dynamic::{DynValue, DynVar};
+pub use crate::builder::dyn_var::DynVar;
+pub use crate::builder::dynamic::DynValue;
 pub use crate::builder::var::Var;
 pub use crate::compiler::request::Comparison;
 

@@ -16,9 +16,12 @@ pub enum Convention {
     Win64,
     /// 64-bit System V: Linux, macOS and the BSDs.
     Sysv64,
+    /// For calls among generated functions.
+    Jit,
 }
 
-/// Runs `$each!(name, host, abi, arity, ..)` for every convention but `C`: its variant and marker,
+/// Runs `$each!(name, host, abi, arity, ..)` for every convention but `C` that Rust has:
+/// its variant and marker,
 /// the `target_arch` that can call it, its `extern` string, and whether it may be `Variadic`.
 macro_rules! for_each_convention {
     ($each:ident $($rest:tt)*) => {
@@ -61,6 +64,6 @@ impl Convention {
             };
         }
         for_each_convention!(true_if_it_is);
-        matches!(self, Self::C)
+        matches!(self, Self::C | Self::Jit)
     }
 }

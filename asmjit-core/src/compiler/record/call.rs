@@ -205,7 +205,7 @@ impl<A: Lower> Compiler<A> {
         let var = self.in_variable(value, view, site)?;
         let extension = match ty {
             Type::I8 | Type::I16 => Conversion::SignExtend(view),
-            Type::U8 | Type::U16 => Conversion::ZeroExtend(view),
+            Type::U8 | Type::U16 | Type::Bool => Conversion::ZeroExtend(view),
             _ => return Ok((var, None)),
         };
         Ok((self.converted(extension, View::R32, var, site)?, None))

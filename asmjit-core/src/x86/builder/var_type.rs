@@ -4,11 +4,11 @@ use super::kind;
 use crate::abi::ExternFn;
 use crate::builder::var_type::{Variable, VariableOf, variables};
 use crate::x86::arch::X86;
-use crate::x86::instruction::{Reg, View};
+use crate::x86::instruction::Reg;
 use crate::x86::reg::*;
 use crate::x86::var::{Mask, Mm, Xmm, Ymm, Zmm};
 
-/// The type of a [`Var`](crate::x86::Var): an integer, a float, a thin raw pointer, an `extern`
+/// The type of a [`Var`](crate::x86::Var): a `bool`, an integer, a float, a thin raw pointer, an `extern`
 /// function pointer, [`Mm`], [`Xmm`], [`Ymm`], [`Zmm`] or [`Mask`].
 #[diagnostic::on_unimplemented(
     message = "a variable cannot have the type `{Self}`",
@@ -29,10 +29,10 @@ pub trait VarType: Variable {
 impl<T: VarType> VariableOf<X86> for T {}
 
 variables! {
-    [] Mm: Aux64 Mm,
-    [] Xmm: V128 Xmm,
-    [] Ymm: V256 Ymm,
-    [] Zmm: V512 Zmm,
+    [] Mm: Mm Mm,
+    [] Xmm: Xmm Xmm,
+    [] Ymm: Ymm Ymm,
+    [] Zmm: Zmm Zmm,
     [] Mask: Mask Mask,
 }
 
@@ -64,6 +64,7 @@ macro_rules! var_types {
 }
 
 var_types! {
+    [] bool: R8 Reg8 Unsigned,
     [] i8: R8 Reg8 Signed,
     [] u8: R8 Reg8 Unsigned,
     [] i16: R16 Reg16 Signed,
@@ -111,7 +112,7 @@ macro_rules! classes {
 
 classes! {
     General: [] i8, [] u8, [] i16, [] u16, [] i32, [] u32, [] i64, [] u64, [] isize, [] usize;
-    General: [T] *const T, [T] *mut T, [F: ExternFn] F;
+    General: [] bool, [T] *const T, [T] *mut T, [F: ExternFn] F;
     Vector: [] f32, [] f64, [] Xmm, [] Ymm, [] Zmm;
 }
 

@@ -118,7 +118,8 @@ pub(super) fn rules(signature: &Signature, target: &Target) -> Result<&'static R
         Convention::Win64 => &WIN64,
         Convention::Stdcall => &STDCALL,
         Convention::Fastcall => &FASTCALL,
-        Convention::Cdecl | Convention::C => &CDECL,
+        Convention::Jit if target.is_64_bit() => &SYSV64,
+        Convention::Cdecl | Convention::C | Convention::Jit => &CDECL,
     };
     let refuse = |why: &str| {
         let name = format!("{convention:?}").to_ascii_lowercase();
