@@ -1,6 +1,7 @@
 //! The types by which shared code handles an architecture's things, without looking inside.
 
 use std::fmt::Debug;
+use std::ops::Not;
 
 /// An architecture. `compiler::arch` says what it must be able to do.
 pub trait Arch: Copy + Debug + Eq + 'static {
@@ -10,6 +11,8 @@ pub trait Arch: Copy + Debug + Eq + 'static {
     type Assembler;
     /// A physical register, at one width.
     type Reg: Copy + Debug + Eq;
+    /// A condition on the flags.
+    type Cond: Copy + Debug + Eq + Not<Output = Self::Cond>;
     /// A mnemonic with the kinds of its operands.
     type Overload: Copy + Debug + Eq;
     /// What its lowering notes about a function, for its own prolog and epilog.

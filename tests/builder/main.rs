@@ -7,6 +7,7 @@
 mod addresses;
 mod branches;
 mod calls;
+mod cond;
 mod dynamic;
 mod operands;
 mod variables;

@@ -77,6 +77,29 @@ pub trait Emitter: Sealed {
         self.sink().constant(&value, Location::caller())
     }
 
+    /// Jumps if `cond` holds. It takes what [`je`](Self::je) takes.
+    #[inline]
+    #[track_caller]
+    fn jcc<A: Only<jcc>>(&mut self, cond: impl AsCond, a: A) {
+        A::emit(a, &mut Conditional::new::<jcc>(self.sink(), cond.cond()));
+    }
+
+    /// Sets a byte to 1 if `cond` holds, and else to 0. It takes what [`sete`](Self::sete) takes.
+    #[inline]
+    #[track_caller]
+    fn setcc<A: Place<Itself = A>>(&mut self, cond: impl AsCond, a: A)
+    where A::Itself: Destination<setcc>, A::Itself: Only<setcc>
+    {
+        A::emit(a, &mut Conditional::new::<setcc>(self.sink(), cond.cond()));
+    }
+
+    /// Copies `b` to `a` if `cond` holds. It takes what [`cmove`](Self::cmove) takes.
+    #[inline]
+    #[track_caller]
+    fn cmovcc<A, B: Second<cmovcc, A>>(&mut self, cond: impl AsCond, a: A, b: B) {
+        B::emit(b, &mut Conditional::new::<cmovcc>(self.sink(), cond.cond()), a);
+    }
+
     /// Writes only the elements that `mask` selects, and keeps the others.
     #[inline]
     fn mask(&mut self, mask: impl WriteMask) -> Modified<'_> {

@@ -4,6 +4,7 @@ mod arch;
 mod assembler;
 mod builder;
 pub(crate) mod compiler;
+mod cond;
 mod feature;
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod host;
@@ -25,6 +26,7 @@ pub use assembler::Assembler;
 pub use builder::__names;
 pub use builder::{Emitter, Modified, Rounding, VarType};
 pub use compiler::{Compiler, FrameStyle, Unchecked};
+pub use cond::Cond;
 pub use feature::Feature;
 #[doc(inline)]
 pub use mem::Mem;

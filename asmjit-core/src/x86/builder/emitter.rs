@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::panic::Location;
 
+use super::conditional::{AsCond, Conditional, Family};
 use super::kind;
 use super::modifiers::{Modified, Rounding, WriteMask};
 use super::operand::{Destination, Place};
@@ -49,6 +50,34 @@ macro_rules! prefixes {
             self.sink().with(Modifiers::$flag)
         }
     )*};
+}
+
+macro_rules! families {
+    ($($family:ident: $first:ident $($other:ident)*;)*) => {$(
+        #[allow(non_camel_case_types, missing_docs)]
+        pub enum $family {}
+
+        impl Mnemonic for $family {
+            type Forms = <$first as Mnemonic>::Forms;
+            const FIRST: u16 = 0;
+        }
+
+        impl Family for $family {
+            const FIRSTS: [u16; 16] = [$first::FIRST, $(first_like::<$other, $first>()),*];
+        }
+    )*};
+}
+
+families! {
+    jcc: jo jno jb jae je jne jbe ja js jns jp jnp jl jge jle jg;
+    setcc: seto setno setb setae sete setne setbe seta sets setns setp setnp setl setge setle setg;
+    cmovcc: cmovo cmovno cmovb cmovae cmove cmovne cmovbe cmova cmovs cmovns cmovp cmovnp cmovl
+        cmovge cmovle cmovg;
+}
+
+/// The first overload of `M`, which must have those of `Like`.
+const fn first_like<M: Mnemonic<Forms = Like::Forms>, Like: Mnemonic>() -> u16 {
+    M::FIRST
 }
 
 // The trait itself, from `build/x86/emitter_trait.rs` and the opcode table.

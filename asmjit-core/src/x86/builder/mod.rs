@@ -4,6 +4,7 @@
 //! their error messages as much as for their methods, so each mistake has a trait of its own.
 
 pub(super) mod address;
+mod conditional;
 mod dialect;
 mod emitter;
 mod kind;
@@ -23,7 +24,7 @@ pub use var_type::VarType;
 /// rustc prints a name without its path only if other crates can reach it, and not through an item
 /// that is `#[doc(hidden)]`. So it is the re-export of this module that must be hidden.
 pub mod __names {
-    pub use super::emitter::mnemonic;
+    pub use super::emitter::{cmovcc, jcc, mnemonic, setcc};
     pub use super::macro_support::ReachCompiler;
     pub use super::macro_support::{Literal, Widths, beside};
     pub use super::select::{Fifth, Fourth, Only, Second, Sixth, Third};

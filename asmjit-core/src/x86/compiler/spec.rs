@@ -13,6 +13,7 @@ use crate::compiler::usage::{Refusal, Role, Shape, Usage};
 use crate::regalloc::{Clobber, Flags, PhysReg};
 use crate::view::View;
 use crate::x86::arch::X86;
+use crate::x86::cond::Cond;
 use crate::x86::instruction::{Overload, Reg};
 use crate::x86::{Assembler, Feature, Target};
 use crate::{Code, Error};
@@ -21,6 +22,7 @@ impl Arch for X86 {
     type Target = Target;
     type Assembler = Assembler;
     type Reg = Reg;
+    type Cond = Cond;
     type Overload = Overload;
     type Notes = Notes;
     type Tracked = Tracked;

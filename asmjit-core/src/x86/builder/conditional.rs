@@ -1,0 +1,68 @@
+//! `jcc`, `setcc` and `cmovcc`: the types select among the overloads that sixteen mnemonics share,
+//! and a `Cond` selects the mnemonic.
+
+use super::sink::{Sealed, Sink};
+use crate::x86::cond::Cond;
+use crate::x86::instruction::{Known, Typed};
+
+/// A condition, or a reference to one.
+#[diagnostic::on_unimplemented(
+    message = "expected a `Cond`, found `{Self}`",
+    label = "not a condition on the flags",
+    note = "the first operand is a value such as `Cond::Ne` or `!cond`"
+)]
+pub trait AsCond: Copy {
+    fn cond(self) -> Cond;
+}
+
+#[diagnostic::do_not_recommend]
+impl AsCond for Cond {
+    #[inline]
+    fn cond(self) -> Cond {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<C: AsCond> AsCond for &C {
+    #[inline]
+    fn cond(self) -> Cond {
+        (*self).cond()
+    }
+}
+
+/// Stands for sixteen mnemonics. Its own overloads count from 0.
+pub trait Family {
+    /// The first overload of each, in the order of `Cond`.
+    const FIRSTS: [u16; 16];
+}
+
+/// An emitter that adds the first overload of one mnemonic to those of its `Family`.
+pub(super) struct Conditional<'a> {
+    sink: Sink<'a>,
+    first: u16,
+}
+
+impl<'a> Conditional<'a> {
+    #[inline]
+    pub(super) fn new<F: Family>(sink: Sink<'a>, cond: Cond) -> Self {
+        let first = F::FIRSTS[cond as usize];
+        Self { sink, first }
+    }
+}
+
+impl Sealed for Conditional<'_> {
+    #[inline]
+    fn sink(&mut self) -> Sink<'_> {
+        Sink {
+            backend: self.sink.backend,
+            modifiers: self.sink.modifiers,
+        }
+    }
+
+    #[inline]
+    fn put<K: Known, const N: usize>(&mut self, operands: impl Typed<N>) {
+        let overload = self.first + K::OVERLOAD.0;
+        self.sink().emit(overload, &operands.erase());
+    }
+}
