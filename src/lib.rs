@@ -127,6 +127,33 @@ pub use asmjit_macros::jit_fn;
 /// ```
 pub use asmjit_macros::jit;
 
+/// The memory of a struct's field, for the builder: what `[vm->top]` is in a macro's body.
+///
+/// ```
+/// use asmjit::field;
+/// use asmjit::x86::{Compiler, Emitter, FrameStyle, Target};
+///
+/// struct Vm {
+///     steps: u32,
+///     regs: [u16; 4],
+/// }
+///
+/// let mut c = Compiler::new(Target::host());
+/// let step = c.declare::<fn(*mut Vm, usize)>();
+/// c.begin(step, FrameStyle::Naked);
+/// let (vm, i) = (c.param::<*mut Vm>(0), c.param::<usize>(1));
+/// c.inc(field!(vm->steps));
+/// c.mov(field!(vm->regs[i]), 7);
+/// c.end();
+///
+/// let mut vm = Vm { steps: 0, regs: [0; 4] };
+/// // SAFETY: the pointer is valid, and the index is in range.
+/// unsafe { c.finish()?.load()?.get(step)?.call(&mut vm, 2) };
+/// assert_eq!((vm.steps, vm.regs), (1, [0, 0, 7, 0]));
+/// # Ok::<(), asmjit::Error>(())
+/// ```
+pub use asmjit_macros::field;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/instructions.md")]
 mod instructions_manual {}

@@ -27,6 +27,7 @@ pub mod generic {
 /// What only the macros need. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::builder::field::Member;
     pub use crate::x86::compiler::Scratch;
 }
 

@@ -1,10 +1,12 @@
 //! Operands without their Rust types: what the typed builder hands to an emitter.
 
-use crate::Label;
+use std::num::NonZero;
+
 use crate::arch::Arch;
 use crate::handle::Handle;
 use crate::imm::{Imm, ImmRange};
 use crate::view::View;
+use crate::{Error, ErrorKind, Label};
 
 /// One operand.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +37,7 @@ pub enum Register<A: Arch> {
 pub struct Address<A: Arch> {
     pub base: Base<A>,
     pub index: Option<Register<A>>,
-    /// A power of two.
+    /// A power of two, or 0 where the stride of a `field` stands for it.
     pub scale: u8,
     /// The address itself where there is neither base nor index.
     pub displacement: i64,
@@ -44,8 +46,23 @@ pub struct Address<A: Arch> {
     /// The id of the register that picks another address space, where the architecture has such.
     pub segment: Option<u8>,
     pub width: Width,
+    /// If it is the address of a field of a Rust struct.
+    pub field: Option<Field>,
     /// What went wrong while the address was put together. The emitter reports it.
     pub fault: Option<AddressFault>,
+}
+
+/// What is special about the address of a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// The bytes that the index counts, where that is no scale; else 1.
+    pub stride: NonZero<u16>,
+}
+
+impl Field {
+    pub(crate) const PLAIN: Self = Self {
+        stride: NonZero::<u16>::MIN,
+    };
 }
 
 /// What an address starts from.
@@ -65,6 +82,8 @@ pub enum Base<A: Arch> {
 pub enum Width {
     /// None: it follows the other operands.
     Inferred,
+    /// None, but it is a field of this many bytes.
+    AtMost(u8),
     /// That of the target's pointers.
     Native,
     Fixed,
@@ -76,6 +95,11 @@ pub enum AddressFault {
     Scale,
     Displacement,
     TooManyTerms,
+    /// The subscripts of a field have more than one variable, or something that is no index.
+    Subscript,
+    PastTheEnd,
+    /// The elements are too large for their index.
+    Stride,
 }
 
 impl<A: Arch> Address<A> {
@@ -91,6 +115,7 @@ impl<A: Arch> Address<A> {
             is_absolute: false,
             segment: None,
             width: Width::Inferred,
+            field: None,
             fault: None,
         }
     }
@@ -117,6 +142,38 @@ impl<A: Arch> Address<A> {
         match apply(self.displacement, by.bits) {
             Some(displacement) if by.range == ImmRange::Signed => self.displacement = displacement,
             _ => self.spoil(AddressFault::Displacement),
+        }
+    }
+
+    /// Whether it is a field that needs a check or further instructions.
+    #[inline]
+    pub(crate) fn is_special_field(&self, is_64_bit: bool) -> bool {
+        self.field.is_some()
+            && (self.scale == 0
+                || matches!(self.width, Width::AtMost(_))
+                || is_64_bit != cfg!(target_pointer_width = "64"))
+    }
+
+    /// Refuses a field on a target that would lay its struct out differently.
+    #[inline]
+    pub(crate) fn check_layout(&self, is_64_bit: bool) -> Result<(), Error> {
+        if self.field.is_some() && is_64_bit != cfg!(target_pointer_width = "64") {
+            let message = "a field lies where this process has it, and the target's pointers \
+                           have another width; write its offset as a number";
+            return Err(Error::new(ErrorKind::Operand, message));
+        }
+        Ok(())
+    }
+
+    /// Refuses an access of `bytes` that leaves its field.
+    #[inline]
+    pub(crate) fn check_field(&self, bytes: u32) -> Result<(), Error> {
+        match self.width {
+            Width::AtMost(size) if bytes > size.into() => {
+                let message = format!("it accesses {bytes} bytes of a field that has {size}");
+                Err(Error::new(ErrorKind::Operand, message))
+            }
+            _ => Ok(()),
         }
     }
 

@@ -28,6 +28,10 @@ pub fn fragment(dialect: &dyn Dialect, input: TokenStream) -> TokenStream {
     )
 }
 
+pub fn field(dialect: &dyn Dialect, input: TokenStream) -> TokenStream {
+    run(dialect, input, parse::field, check::field, expand::field)
+}
+
 fn run<Tree>(
     dialect: &dyn Dialect,
     input: TokenStream,

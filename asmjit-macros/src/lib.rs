@@ -1,4 +1,4 @@
-//! The `jit_fn!` and `jit!` macros. Use them through the `asmjit` crate.
+//! The `jit_fn!`, `jit!` and `field!` macros. Use them through the `asmjit` crate.
 //!
 //! The `driver` runs three stages: `parse` builds the tree of `ast`, `check` finds its mistakes,
 //! and `expand` turns it into calls on the typed builder. They serve every instruction set, and
@@ -35,4 +35,10 @@ pub fn jit_fn(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 #[proc_macro]
 pub fn jit(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     driver::fragment(&x86::X86, input.into()).into()
+}
+
+#[allow(missing_docs)]
+#[proc_macro]
+pub fn field(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    driver::field(&x86::X86, input.into()).into()
 }

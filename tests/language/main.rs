@@ -18,6 +18,7 @@ mod calls;
 mod composition;
 mod conditions;
 mod entry_points;
+mod fields;
 mod generation_time;
 mod hygiene;
 mod immediates;

@@ -13,6 +13,7 @@ pub(crate) mod constant;
 pub(crate) mod dialect;
 pub(crate) mod dyn_var;
 pub(crate) mod dynamic;
+pub(crate) mod field;
 mod functions;
 pub(crate) mod int;
 pub(crate) mod macro_support;

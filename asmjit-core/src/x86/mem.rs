@@ -49,6 +49,29 @@ impl<W, A> Mem<W, A> {
         Mem::new(self.address)
     }
 
+    /// The same address, as that of a `T`, whose fields `->` then reaches. It is how a physical
+    /// register or a `stack` area gets a type.
+    ///
+    /// ```
+    /// use asmjit::x86::{Assembler, Mem, Target, reg::*};
+    ///
+    /// #[repr(C)]
+    /// struct Point {
+    ///     x: i32,
+    ///     y: i32,
+    /// }
+    ///
+    /// let mut a = Assembler::new(Target::host());
+    /// let point = Mem::at(EDI).typed::<Point>();
+    /// asmjit::jit!(a, { neg([point->y]) });
+    /// assert!(a.finish()?.bytes().ends_with(&[0xF7, 0x5F, 0x04]));
+    /// # Ok::<(), asmjit::Error>(())
+    /// ```
+    #[inline]
+    pub fn typed<T>(self) -> Mem<Typed<T>, A> {
+        self.with_width(Width::Inferred)
+    }
+
     /// The same memory, open to stores even if its address comes from a `*const` variable.
     #[inline]
     pub fn cast_mut(self) -> Mem<W> {
@@ -94,6 +117,14 @@ widths! {
 /// Marks a [`Mem`] that a macro made from a bare `[p]`, where `p` points to the scalar `T`.
 #[derive(Debug)]
 pub struct PointerTo<T>(PhantomData<T>);
+
+/// Marks a [`Mem`] that is a field, and holds what a variable of type `T` does.
+#[derive(Debug)]
+pub struct FieldOf<T>(PhantomData<T>);
+
+/// Marks a [`Mem`] from [`typed`](Mem::typed).
+#[derive(Debug)]
+pub struct Typed<T>(PhantomData<T>);
 
 impl<W, A> Clone for Mem<W, A> {
     fn clone(&self) -> Self {

@@ -46,6 +46,7 @@ pub use crate::compiler::request::Comparison;
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use super::builder::field::walk;
     pub use super::builder::macro_support::{Literal, Widths, beside};
     pub use super::builder::terms::{Terms, product};
     pub use crate::builder::macro_support::{Outcome, Parameter, VarAlias, finish_and_load};
@@ -53,6 +54,7 @@ pub mod __private {
     /// The traits whose methods an expansion calls.
     pub mod methods {
         pub use crate::x86::Emitter as _;
+        pub use crate::x86::builder::field::{Aggregate as _, ToMember as _};
         pub use crate::x86::builder::macro_support::Reach as _;
         pub use crate::x86::builder::macro_support::ReachCompiler as _;
     }

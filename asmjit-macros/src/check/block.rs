@@ -7,8 +7,8 @@ use syn::{Expr, Lifetime, Pat, Result, Stmt};
 use super::checker::Checker;
 use super::value::Wanted;
 use crate::ast::{
-    Block, Condition, Emitter, Fragment, Function, Initializer, Invoke, Loop, LoopHead, Statement,
-    StatementKind, Test, Variable,
+    Block, Condition, Emitter, Fragment, Function, Initializer, Invoke, Loop, LoopHead, Operand,
+    OperandKind, Statement, StatementKind, Test, Variable,
 };
 use crate::dialect::Dialect;
 use crate::errors::{Errors, mistake, quoted, stub};
@@ -49,6 +49,14 @@ pub fn fragment(dialect: &dyn Dialect, fragment: &mut Fragment, errors: &mut Err
     let mut checker = Checker::new(dialect, errors, None);
     checker.block(&mut fragment.body, false);
     checker.note_shadowing(&mut fragment.emitter);
+}
+
+pub fn field(dialect: &dyn Dialect, field: &mut Operand, errors: &mut Errors) {
+    let mut checker = Checker::new(dialect, errors, None);
+    if !checker.report(checker.context.see(field, Place::Other).map(drop)) {
+        field.tokens = stub().into_token_stream();
+        field.kind = OperandKind::Rust(Box::new(Expr::Verbatim(field.tokens.clone())));
+    }
 }
 
 impl Checker<'_> {

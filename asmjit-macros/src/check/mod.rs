@@ -17,4 +17,4 @@ pub mod product;
 mod rust;
 mod value;
 
-pub use self::block::{fragment, function};
+pub use self::block::{field, fragment, function};

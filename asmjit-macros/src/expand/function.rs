@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 
 use super::expander::{Expander, hidden, name_of};
-use crate::ast::{Fragment, Function};
+use crate::ast::{Fragment, Function, Operand};
 use crate::vocabulary::Vocabulary;
 
 pub fn function(
@@ -72,4 +72,11 @@ pub fn fragment(
     let body = expander.statements(&fragment.body);
     let imports = expander.use_imports();
     quote_spanned!(Span::mixed_site()=> { #errors #prelude #imports #body })
+}
+
+pub fn field(vocabulary: &'static Vocabulary, field: &Operand, errors: TokenStream) -> TokenStream {
+    let own = Span::mixed_site();
+    let (expander, _) = Expander::new(vocabulary, None, own);
+    let (module, memory) = (vocabulary.module(own), expander.argument(field).tokens);
+    quote_spanned!(own=> { #errors use ::asmjit::#module::__private::methods::*; #memory })
 }

@@ -15,4 +15,4 @@ mod declaration;
 mod expander;
 mod function;
 
-pub use self::function::{fragment, function};
+pub use self::function::{field, fragment, function};

@@ -1,16 +1,18 @@
 //! `let`, which declares a JIT variable or is Rust's, by the spelling of its type.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use quote::quote;
 use syn::buffer::Cursor;
 use syn::parse::ParseStream;
 use syn::parse::discouraged::Speculative;
-use syn::{Attribute, Pat, Result, Token, Type};
+use syn::{Attribute, Expr, Pat, Result, Token, Type};
 
+use super::field::find_arrow;
 use super::operand::{operand, source};
 use super::peek::{peek_builtin, peek_call};
 use crate::ast::{Initializer, Operand, StatementKind, Variable};
 use crate::dialect::Dialect;
-use crate::errors::mistake;
+use crate::errors::{mistake, quoted};
 use crate::tokens::identifiers;
 use crate::types::{VarType, class_of, not_a_variable_type};
 
@@ -75,7 +77,30 @@ pub fn declaration(input: ParseStream, dialect: &dyn Dialect) -> Result<Statemen
             format!("write the function's result type, as in `let {name}: i32 = invoke(..);`"),
         ));
     }
+    if initialized && is_field(ahead.cursor()) {
+        return Err(match (simple_name(&pattern), &ty) {
+            (Some((name, _)), Some(ty)) => not_a_variable_type(&name, ty, vocabulary),
+            _ => mistake(
+                &pattern,
+                "a field is loaded into a JIT variable, which needs a variable type",
+                format!(
+                    "write the field's type, as in `let {}: i32 = ..;`; its address as a Rust value is `asmjit::field!(p->name)`",
+                    quoted(&pattern)
+                ),
+            ),
+        });
+    }
     Ok(StatementKind::Rust(Box::new(input.parse()?)))
+}
+
+/// Whether `[p->name]` follows, which no Rust array looks like.
+fn is_field(cursor: Cursor) -> bool {
+    let Some((inside, ..)) = cursor.group(Delimiter::Bracket) else {
+        return false;
+    };
+    let tokens = inside.token_stream();
+    find_arrow(&Vec::from_iter(tokens.clone())).is_some()
+        && syn::parse2::<Expr>(quote!([#tokens])).is_err()
 }
 
 /// Whether the rest of a block mentions `name` and cannot assign to it, which Rust would refuse.

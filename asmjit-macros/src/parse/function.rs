@@ -6,8 +6,10 @@ use syn::{Attribute, Error, LitStr, Pat, Result, Token, Type, parenthesized, tok
 
 use super::block::BlockParser;
 use super::declaration::{simple_name, take_priority};
+use super::field::find_arrow;
+use super::operand::operand_of;
 use super::{fragments, limits};
-use crate::ast::{Block, Emitter, Fragment, Function, Variable};
+use crate::ast::{Block, Emitter, Fragment, Function, Operand, Variable};
 use crate::class::Class;
 use crate::dialect::Dialect;
 use crate::errors::{Errors, mistake, one_of, quoted};
@@ -53,6 +55,18 @@ pub fn fragment(
         })
     };
     parser.parse2(fragments::dissolve(tokens))
+}
+
+/// The input of `field!`, as the memory operand that it would be in brackets.
+pub fn field(dialect: &dyn Dialect, tokens: TokenStream, _: &mut Errors) -> Result<Operand> {
+    limits::check(tokens.clone())?;
+    let tokens = fragments::dissolve(tokens);
+    if find_arrow(&Vec::from_iter(tokens.clone())).is_none() {
+        let usage = "`field!` takes a pointer variable and a field\nhelp: write `field!(vm->top)`";
+        return Err(Error::new(Span::call_site(), usage));
+    }
+    let brackets = Group::new(Delimiter::Bracket, tokens);
+    operand_of(TokenTree::from(brackets).into(), dialect)
 }
 
 fn body(input: ParseStream, dialect: &dyn Dialect, errors: &mut Errors) -> Result<Block> {

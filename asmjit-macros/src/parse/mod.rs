@@ -5,6 +5,7 @@ mod block;
 mod condition;
 mod declaration;
 mod expression;
+pub mod field;
 mod fold;
 mod fragments;
 mod function;
@@ -15,5 +16,5 @@ mod statement;
 pub mod sum;
 
 pub use self::expression::callee;
-pub use self::function::{fragment, function};
+pub use self::function::{field, fragment, function};
 pub use self::peek::at_end;

@@ -1,16 +1,17 @@
 //! Operands, and the calls that take them.
 
-use proc_macro2::{Delimiter, Ident, TokenStream};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::buffer::Cursor;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Expr, Result, Token, parenthesized};
 
 use super::expression::{builtin, classify};
+use super::field::find_arrow;
 use super::peek::{at_end, peek_call, peek_fallible_with};
 use crate::ast::{Builtin, Call, CodeLabel, Invoke, Operand, OperandKind, Source};
 use crate::dialect::Dialect;
-use crate::errors::mistake;
+use crate::errors::{mistake, quoted};
 
 pub fn call(input: ParseStream, dialect: &dyn Dialect) -> Result<Call> {
     let name = Ident::parse_any(input)?;
@@ -85,6 +86,7 @@ pub fn operand(input: ParseStream, dialect: &dyn Dialect) -> Result<Operand> {
         OperandKind::Builtin(input.parse()?)
     } else {
         refuse_label_list(start)?;
+        refuse_bare_field(start)?;
         classify(input.parse()?)?
     };
     Ok(Operand {
@@ -103,6 +105,31 @@ fn tokens_between(mut cursor: Cursor, end: Cursor) -> TokenStream {
         cursor = rest;
     }
     tokens.into_iter().collect()
+}
+
+/// `vm->top`, without its brackets.
+fn refuse_bare_field(start: Cursor) -> Result<()> {
+    let mut end = start;
+    while !at_end(end)
+        && let Some((_, rest)) = end.token_tree()
+    {
+        end = rest;
+    }
+    let written = tokens_between(start, end);
+    let tokens: Vec<_> = written.clone().into_iter().collect();
+    let is_closure =
+        |token: &TokenTree| matches!(token, TokenTree::Punct(bar) if bar.as_char() == '|');
+    match find_arrow(&tokens) {
+        Some(at) if !tokens[..at].iter().any(is_closure) => {
+            let help = format!("write `[{}]`", quoted(&written));
+            Err(mistake(
+                written,
+                "a field is memory, and goes in brackets",
+                help,
+            ))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// `&['a, 'b]`

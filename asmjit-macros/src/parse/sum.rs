@@ -5,13 +5,14 @@ use quote::{ToTokens, quote_spanned};
 use syn::{BinOp, Expr, Result};
 
 use super::expression::{LABEL_MARKER, classify};
+use super::field::mark_arrows;
 use super::fold::fold;
 use crate::ast::{Operand, OperandKind};
 use crate::errors::{mistake, quoted};
 
-/// Reads an expression in which labels may stand.
+/// Reads an expression in which labels and fields may stand.
 pub fn with_labels(tokens: TokenStream) -> Result<Expr> {
-    syn::parse2(mark_labels(tokens))
+    syn::parse2(mark_labels(mark_arrows(tokens)))
 }
 
 fn mark_labels(tokens: TokenStream) -> TokenStream {

@@ -4,20 +4,24 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::buffer::Cursor;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, Result, Token, bracketed};
+use syn::{Error, Result, Token, bracketed};
 
 use super::address::{self, Term};
+use super::field::Field;
 use super::kinds::width_kind;
+use super::terms;
 use super::vocabulary::VOCABULARY;
 use crate::ast::{Argument, Memory, Operand, See};
 use crate::errors::mistake;
-use crate::parse::{at_end, callee, sum};
+use crate::parse::field::find_marker;
+use crate::parse::{at_end, sum};
 use crate::seen::Address;
 
 struct Brackets {
     /// `dword` and the like.
     width: Option<Ident>,
     segment: Option<Ident>,
+    field: Option<Field>,
     terms: Vec<Term>,
     span: Span,
 }
@@ -69,50 +73,49 @@ impl Parse for Brackets {
         let malformed =
             |_| Error::new(span, format!("this is not an address\nhelp: write {shape}"));
         let address = sum::with_labels(content.parse()?).map_err(malformed)?;
-        let mut terms = Vec::new();
+        let (mut field, mut terms) = (None, Vec::new());
         sum::summands(address, false, &mut |summand, negative| {
-            terms.push(term(summand, negative)?);
+            match find_marker(&summand) {
+                None => terms.push(terms::parse(summand, negative)?),
+                Some(_) if negative || field.is_some() => {
+                    let what =
+                        "a field is memory, so an address can only add numbers and an index to it";
+                    let help =
+                        "to compute with its value, load it first: `let n: usize = [p->field];`";
+                    return Err(Error::new(span, format!("{what}\nhelp: {help}")));
+                }
+                Some(arrow) => field = Some(Field::parse(summand, arrow)?),
+            }
             Ok(())
         })?;
         Ok(Self {
             width,
             segment,
+            field,
             terms,
             span,
         })
     }
 }
 
-fn term(summand: Expr, negative: bool) -> Result<Term> {
-    let (absolute, factors) = match summand {
-        Expr::Call(call) if callee(&call).is_some_and(|name| name == "abs") => {
-            if call.args.len() != 1 {
-                return Err(mistake(
-                    call,
-                    "`abs` takes one address",
-                    "write `[abs(0x1000)]`",
-                ));
-            }
-            (true, call.args.into_iter().map(sum::factor).collect())
-        }
-        product => (false, sum::factors(product)),
-    };
-    Ok(Term {
-        negative,
-        absolute,
-        factors: factors?,
-    })
-}
-
 impl Memory for Brackets {
     fn check(&mut self, written: &TokenStream, see: See) -> Result<Address> {
+        let mut address = address::check(&mut self.terms, written, see)?;
+        if let Some(field) = &mut self.field {
+            let vector_index = field.check(written, see)?.or(address.vector_index);
+            address = Address {
+                vector_index,
+                has_unknown_term: true,
+                ..Address::default()
+            };
+        }
         Ok(Address {
             keyword: self
                 .width
                 .as_ref()
                 .map(Ident::to_string)
                 .unwrap_or_default(),
-            ..address::check(&mut self.terms, written, see)?
+            ..address
         })
     }
 
@@ -121,28 +124,15 @@ impl Memory for Brackets {
         if let Some(segment) = &self.segment {
             address.extend(quote_spanned!(segment.span()=> .plus(#segment)));
         }
-        for term in &self.terms {
-            let mut factors = term.factors.iter().map(argument);
-            let Some(first) = factors.next() else {
-                continue;
-            };
-            let (mut value, span) = (first.tokens, first.span);
-            for Argument {
-                tokens, span: end, ..
-            } in factors
-            {
-                let arguments = quote_spanned!(end=> (#value, #tokens));
-                value = quote_spanned!(span=> ::asmjit::x86::__private::product #arguments);
+        if let Some(field) = &self.field {
+            let field = field.expand(self.span, argument);
+            if self.segment.is_none() && self.terms.is_empty() {
+                let width = self.width.iter();
+                return quote_spanned!(self.span=> #field #(.#width())*);
             }
-            if term.absolute {
-                value = quote_spanned!(span=> ::asmjit::x86::Mem::absolute(#value));
-            }
-            address.extend(if term.negative {
-                quote_spanned!(span=> .minus(#value))
-            } else {
-                quote_spanned!(span=> .plus(#value))
-            });
+            address.extend(quote_spanned!(self.span=> .plus(#field)));
         }
+        address.extend(terms::expand(&self.terms, argument));
         let width = self
             .width
             .clone()

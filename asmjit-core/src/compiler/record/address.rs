@@ -39,8 +39,9 @@ impl<A: Lower> Compiler<A> {
         }
     }
 
-    /// Refuses an access of `bytes` at a fixed offset that leaves its `stack` area.
+    /// Refuses an access of `bytes` at a fixed offset that leaves its field or its `stack` area.
     pub(super) fn check_area(&self, address: &Address<A>, bytes: u32) -> Result<(), Error> {
+        address.check_field(bytes)?;
         let (Base::Stack(area), None, None) = (address.base, address.index, address.fault) else {
             return Ok(());
         };
@@ -92,6 +93,7 @@ impl<A: Lower> Compiler<A> {
         if let Some(fault) = address.fault {
             return Err(A::address_error(fault));
         }
+        address.check_layout(self.is_64_bit)?;
         let any = Constraint::any(GENERAL);
         let (anchor, id) = match address.base {
             Base::Register(base) => {

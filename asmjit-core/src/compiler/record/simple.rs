@@ -252,6 +252,7 @@ impl<A: Lower> Compiler<A> {
             && address.index.is_none_or(is_native)
             && address.fault.is_none()
             && !address.is_absolute
+            && !address.is_special_field(self.is_64_bit)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

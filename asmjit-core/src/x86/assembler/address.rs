@@ -42,6 +42,7 @@ impl Memory {
         if let Some(fault) = address.fault {
             return Err(fault_error(fault));
         }
+        address.check_layout(is_64_bit)?;
         let register = |register| {
             let reg = physical(register)?;
             check_register(reg, is_64_bit).map(|()| reg)
@@ -57,7 +58,10 @@ impl Memory {
         let mut index = address.index.map(register).transpose()?;
         let scale = index.map_or(1, |_| address.scale);
         if !matches!(scale, 1 | 2 | 4 | 8) {
-            return Err(fault_error(AddressFault::Scale));
+            return Err(fault_error(match address.field {
+                Some(_) => AddressFault::Stride,
+                None => AddressFault::Scale,
+            }));
         }
         let is_stack_pointer = |reg: Reg| is_general(reg) && reg.id == SP;
         if index.is_some_and(is_stack_pointer) {
@@ -149,5 +153,14 @@ pub(crate) fn fault_error(fault: AddressFault) -> Error {
             "the displacement does not fit in 32 signed bits; add it to a register first"
         }
         AddressFault::TooManyTerms => "an address has at most one base and one index",
+        AddressFault::Subscript => {
+            "the subscripts of a field hold numbers and at most one variable; take the address of \
+             the outer element with `lea` first"
+        }
+        AddressFault::PastTheEnd => "this subscript is past the end of the field's array",
+        AddressFault::Stride => {
+            "these elements have a size that is no scale, which takes a `Compiler`, an integer \
+             index and less than 64 KiB; multiply the index first, and add it to the field"
+        }
     })
 }

@@ -118,13 +118,14 @@ impl Assembler {
             return Err(Error::new(ErrorKind::Internal, message));
         }
         let memories = &mut request.memories;
-        for operand in operands {
+        for (operand, kind) in operands.iter().zip(request.kinds) {
             match *operand {
                 Operand::Reg(reg) => check_register(reg, is_64_bit)?,
                 Operand::Var(_) => return Err(variable_error()),
                 Operand::Imm(_) => {}
                 Operand::Label(label) => _ = self.section.check_label(label)?,
                 Operand::Mem(address) => {
+                    address.check_field(kind.memory_bytes().unwrap_or(0).into())?;
                     let memory = Memory::new(address, is_64_bit, self.section.labels())?;
                     memories[usize::from(memories[0].is_some())] = Some(memory);
                 }

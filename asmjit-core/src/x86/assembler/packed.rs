@@ -50,9 +50,10 @@ impl Packed {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_address(&mut self, place: u8, address: &Address, class: RegClass) -> bool {
-        let (Base::Register(Register::Physical(base)), None, None, None, Ok(displacement)) = (
+        let (Base::Register(Register::Physical(base)), None, None, None, None, Ok(displacement)) = (
             address.base,
             address.segment,
+            address.field,
             address.fault,
             self.memory,
             i32::try_from(address.displacement),

@@ -118,8 +118,12 @@ impl Address {
         self.fault = self.fault.or(other.fault);
         self.is_absolute |= other.is_absolute;
         self.add_base(other.base);
-        if let Some(index) = other.index {
-            self.add_index(index, other.scale.imm());
+        self.field = self.field.or(other.field);
+        match (other.index, other.scale, self.index) {
+            (None, ..) => {}
+            (index, 0, None) => (self.index, self.scale, self.field) = (index, 0, other.field),
+            (_, 0, Some(_)) => self.spoil(AddressFault::TooManyTerms),
+            (Some(index), scale, _) => self.add_index(index, scale.imm()),
         }
         self.displace(Imm::new(other.displacement), i64::checked_add);
         if let Some(segment) = other.segment {
@@ -129,7 +133,7 @@ impl Address {
 }
 
 #[inline]
-fn is_vector(register: Register) -> bool {
+pub(super) fn is_vector(register: Register) -> bool {
     matches!(
         register,
         Register::Physical(Reg {

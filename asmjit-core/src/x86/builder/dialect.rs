@@ -7,16 +7,16 @@ use super::kind;
 use super::operand::AsOperand;
 use super::var_type::{Physical, VarType};
 use crate::abi::{Scalar, Type};
-use crate::builder::arguments::Argument;
+use crate::builder::arguments::{AnyScalar, Argument};
 use crate::builder::dialect::{AsAddress, Dialect};
 use crate::builder::value::{AsValue, Single, Source};
 use crate::builder::var::Var;
-use crate::builder::var_type::Variable;
+use crate::builder::var_type::{Is, Variable};
 use crate::compiler::body::{FramePointer, Hook};
 use crate::compiler::request::Value;
 use crate::x86::arch::X86;
 use crate::x86::instruction::{Address, Operand};
-use crate::x86::mem::{Bare, Mem};
+use crate::x86::mem::{self, Bare, FieldOf, Mem};
 use crate::x86::var::{Mask, Mm, Xmm, Ymm, Zmm};
 use crate::x86::{Assembler, Compiler, FrameStyle};
 
@@ -81,8 +81,10 @@ impl<A> AsAddress<X86> for Mem<Bare, A> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Variable, W, A> Source<T, X86> for Mem<W, A> where
-    Self: AsOperand<Kind: Loads<T::Shape>> + AsValue<X86>
+impl<T: Variable, W, A> Source<T, X86> for Mem<W, A>
+where
+    Self: AsOperand<Kind: Loads<T::Shape>> + AsValue<X86>,
+    W: Holds<T::Shape>,
 {
 }
 
@@ -101,6 +103,25 @@ where
 {
     const TYPE: Type = T::TYPE;
 }
+
+#[diagnostic::do_not_recommend]
+impl<T: Scalar, A> Argument<AnyScalar, X86> for Mem<FieldOf<T>, A>
+where
+    Self: AsValue<X86>,
+{
+    const TYPE: Type = T::TYPE;
+}
+
+/// The marker of memory that may hold a variable of the shape `S`. Only a field knows its class.
+pub trait Holds<S> {}
+
+impl<T: Variable<Shape: Is<S>>, S> Holds<S> for FieldOf<T> {}
+impl<T, S> Holds<S> for mem::PointerTo<T> {}
+
+macro_rules! untyped {
+    ($($marker:ident)*) => {$(impl<S> Holds<S> for mem::$marker {})*};
+}
+untyped!(Bare Byte Word Dword Qword Native Xmmword Ymmword Zmmword);
 
 impl<W, A> Single for Mem<W, A> {}
 impl<W, A> Single for &Mem<W, A> {}

@@ -7,6 +7,7 @@ pub(super) mod address;
 mod conditional;
 mod dialect;
 mod emitter;
+pub(super) mod field;
 mod kind;
 pub(super) mod macro_support;
 mod modifiers;

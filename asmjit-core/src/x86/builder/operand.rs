@@ -8,7 +8,7 @@ use crate::builder::int::Int;
 use crate::builder::var::Var;
 use crate::builder::var_type::Is;
 use crate::x86::instruction::{Operand, Width};
-use crate::x86::mem::{self, Mem, PointerTo, Writable};
+use crate::x86::mem::{self, FieldOf, Mem, PointerTo, Writable};
 use crate::x86::reg::*;
 
 /// An operand of an instruction.
@@ -127,6 +127,10 @@ widths! {
     Ymmword M256, Zmmword M512, Native M64, WordBcst Bcst16, DwordBcst Bcst32, QwordBcst Bcst64
 }
 
+impl<T: ScalarWidth> MemWidth for FieldOf<T> {
+    type Kind = T::Kind;
+}
+
 /// A pointee that gives a bare `[p]` its width.
 pub trait ScalarWidth {
     type Kind;
@@ -143,7 +147,7 @@ macro_rules! scalar_widths {
 }
 
 scalar_widths! {
-    M8 Fixed: [] i8, [] u8;
+    M8 Fixed: [] bool, [] i8, [] u8;
     M16 Fixed: [] i16, [] u16;
     M32 Fixed: [] i32, [] u32, [] f32;
     M64 Fixed: [] i64, [] u64, [] f64;

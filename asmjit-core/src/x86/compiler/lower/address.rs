@@ -1,9 +1,9 @@
-//! Addresses that no instruction can hold on 64 bits.
+//! Addresses that no instruction can hold.
 
 use crate::Error;
 use crate::compiler::op::{Anchor, Extra};
 use crate::error::Site;
-use crate::operand::{AddressFault, VarRef};
+use crate::operand::{AddressFault, Field, VarRef};
 use crate::regalloc::Kind;
 use crate::view::View;
 use crate::x86::assembler::fault_error;
@@ -41,7 +41,9 @@ impl Compiler {
                         (rebased.index, rebased.scale) = (Some(base), 1);
                         far
                     }
-                    (Base::Register(base), Some(_)) => self.sum_of(far, base, site)?,
+                    (Base::Register(base), Some(_)) => {
+                        self.lea(Some(Register::Var(far)), base, 1, site)?
+                    }
                     _ => return Err(fault_error(AddressFault::Displacement)),
                 }
             }
@@ -50,13 +52,49 @@ impl Compiler {
         Ok(rebased)
     }
 
-    /// A new variable that holds `a + b`. It keeps the flags.
-    fn sum_of(&mut self, a: VarRef, b: Register, site: Site) -> Result<VarRef, Error> {
+    /// The same address, with a scale in place of its field's stride. It keeps the flags.
+    #[cold]
+    pub(super) fn multiply_index(
+        &mut self,
+        address: &Address,
+        site: Site,
+    ) -> Result<Address, Error> {
+        let (Some(index), Some(Field { stride })) = (address.index, address.field) else {
+            return Err(fault_error(AddressFault::Scale));
+        };
+        // Horner's rule over the bits of the stride. `product` still lacks a shift by `pending`.
+        let (mut product, mut pending) = (index, 0);
+        for bit in (0..stride.ilog2()).rev() {
+            if pending == 3 {
+                (product, pending) = (Register::Var(self.lea(None, product, 8, site)?), 0);
+            }
+            pending += 1;
+            if stride.get() >> bit & 1 != 0 {
+                let sum = self.lea(Some(index), product, 1 << pending, site)?;
+                (product, pending) = (Register::Var(sum), 0);
+            }
+        }
+        Ok(Address {
+            index: Some(product),
+            scale: 1 << pending,
+            field: Some(Field::PLAIN),
+            ..*address
+        })
+    }
+
+    /// A new variable that holds `base + index * scale`.
+    fn lea(
+        &mut self,
+        base: Option<Register>,
+        index: Register,
+        scale: u8,
+        site: Site,
+    ) -> Result<VarRef, Error> {
         let sum = self.temporary(View::Native);
         let address = Address {
-            base: Base::Register(Register::Var(a)),
-            index: Some(b),
-            ..Address::EMPTY
+            index: Some(index),
+            scale,
+            ..Address::at(base.map_or(Base::None, Base::Register))
         };
         let operands = [Operand::Var(sum), Operand::Mem(&address)];
         self.lower(own::LEA_R64_MEM, &operands, site)?;

@@ -37,6 +37,11 @@ impl Lower for X86 {
         address: &Address,
         site: Site,
     ) -> Result<Option<Address>, Error> {
+        if address.scale == 0 {
+            let scaled = c.multiply_index(address, site)?;
+            let legal = Self::legalize(c, overload, &scaled, site)?;
+            return Ok(legal.or(Some(scaled)));
+        }
         // `movabs` is the one instruction that holds a whole address, and must.
         let rebases = c.needs_rebase(address) && overload.is_none_or(|o| o.mnemonic() != "movabs");
         rebases.then(|| c.rebase(address, site)).transpose()

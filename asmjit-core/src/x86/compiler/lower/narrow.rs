@@ -23,7 +23,7 @@ impl Compiler {
                 (Operand::Var(_), _) => (*kind, changed) = (Kind::R32, true),
                 (Operand::Mem(address), Kind::M64) => match address.width {
                     Width::Native => (*kind, changed) = (Kind::M32, true),
-                    Width::Inferred => inferred = Some(at),
+                    Width::Inferred | Width::AtMost(_) => inferred = Some(at),
                     Width::Fixed => {}
                 },
                 _ => {}
