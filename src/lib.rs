@@ -22,6 +22,8 @@
 
 #[doc(hidden)]
 pub use asmjit_core::__private;
+#[cfg(feature = "object")]
+pub use asmjit_core::ObjectFormat;
 pub use asmjit_core::{Code, Error, ErrorKind, Func, JitFn, Label, Module, Runtime, Usage};
 pub use asmjit_core::{abi, generic, x86};
 

@@ -46,6 +46,8 @@ pub enum ErrorKind {
     System,
     /// The library caught a fault of its own, and emitted nothing.
     Internal,
+    /// A name that is imported and not found, exported twice, or unfit for a symbol.
+    Symbol,
 }
 
 impl Error {

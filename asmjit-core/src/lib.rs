@@ -14,6 +14,8 @@ mod runtime;
 mod view;
 pub mod x86;
 
+#[cfg(feature = "object")]
+pub use code::ObjectFormat;
 pub use code::{Code, Label};
 pub use error::{Error, ErrorKind};
 pub use runtime::{Func, JitFn, Module, Runtime, Usage};

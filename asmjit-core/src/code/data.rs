@@ -41,7 +41,7 @@ impl<I: Isa> Section<I> {
 
     /// Emits a label's address, as wide as the target's pointers.
     pub fn emit_address(&mut self, label: Label, site: Site) {
-        let (directive, size) = match self.pointer_size {
+        let (directive, size) = match self.machine.pointer_size() {
             8 => (".quad", 8),
             _ => (".long", 4),
         };

@@ -4,7 +4,8 @@ use std::io::Write;
 
 use super::fixup::Fixup;
 use super::{
-    Binding, Cause, Code, FixupValue, Gap, Isa, Layout, Relocated, Relocation, Section, logs,
+    Binding, Cause, Code, FixupValue, Gap, Imports, Isa, Layout, Relocated, Relocation, Section,
+    logs,
 };
 use crate::Error;
 
@@ -28,7 +29,7 @@ impl<I: Isa> Section<I> {
         self.labels.clear();
         self.layout.clear();
         self.fixups.clear();
-        self.error = None;
+        (self.error, self.imports, self.bound_at) = (None, None, None);
         if !self.pool.is_empty() {
             self.pool.clear();
         }
@@ -40,6 +41,9 @@ impl<I: Isa> Section<I> {
     fn assemble(&mut self) -> Result<Code, Error> {
         if let Some(error) = self.error.take() {
             return Err(error);
+        }
+        if let Some(imports) = self.imports.take() {
+            self.place_stubs(imports)?;
         }
         if !self.pool.is_empty() {
             self.place_pool()?;
@@ -60,7 +64,9 @@ impl<I: Isa> Section<I> {
         let mut code = Code {
             bytes,
             alignment: self.layout.alignment(),
-            last_address: u64::MAX >> (64 - 8 * self.pointer_size),
+            machine: self.machine,
+            bound_at: self.bound_at,
+            unwinds: false,
             stamp: self.labels.stamp(),
             label_offsets,
             functions: Vec::new(),
@@ -71,10 +77,41 @@ impl<I: Isa> Section<I> {
             let filled = self.fill(fixup, &mut code);
             filled.map_err(|error| error.maybe_at(fixup.site))?;
         }
+        if let Some(imports) = self.imports.take() {
+            self.list_imports(*imports, &mut code);
+        }
         if self.is_listing() {
             self.render_listing(&mut code);
         }
         Ok(code)
+    }
+
+    /// The listing leaves them out, so that an assembler takes their names for external symbols.
+    #[cold]
+    fn place_stubs(&mut self, imports: Box<Imports>) -> Result<(), Error> {
+        let stub = I::import_stub(self.machine.pointer_size());
+        for (index, import) in (0..).zip(&imports.all) {
+            let mut field = self.position();
+            self.labels.place(import.label, field);
+            self.list(field, |listing| {
+                format!("    .extern {}", listing.name_of(import.label))
+            });
+            self.buffer.append(stub.bytes)?;
+            field.offset += stub.branch;
+            self.add_fixup(field, FixupValue::Import(index), None);
+        }
+        self.imports = Some(imports);
+        Ok(())
+    }
+
+    #[cold]
+    fn list_imports(&self, mut imports: Imports, code: &mut Code) {
+        let veneer = I::import_stub(self.machine.pointer_size()).veneer;
+        for import in &mut imports.all {
+            let stub = code.label_offsets[import.label as usize];
+            import.veneer = veneer.map(|(jump, address)| (stub + jump, stub + address));
+        }
+        code.uncommon_mut().imports = imports.all;
     }
 
     fn place_pool(&mut self) -> Result<(), Error> {
@@ -100,7 +137,11 @@ impl<I: Isa> Section<I> {
     fn fill(&self, fixup: &Fixup<I>, code: &mut Code) -> Result<(), Error> {
         let offset_of = |label| Ok(self.layout.offset(self.labels.position(label)?));
         let offset = self.layout.offset(fixup.field);
-        let bytes = &mut code.bytes[offset as usize..];
+        let (before, bytes) = code.bytes.split_at_mut(offset as usize);
+        let import = |index| {
+            let aim = I::AIM_BRANCH;
+            (4, Relocated::Import { index, aim })
+        };
         let (size, value) = match fixup.value {
             FixupValue::Relative {
                 label,
@@ -108,8 +149,13 @@ impl<I: Isa> Section<I> {
                 field,
             } => {
                 let distance = i64::from(offset_of(label)?) - i64::from(offset);
-                return I::fill(field, bytes, distance + addend);
+                I::fill(field, bytes, distance + addend)?;
+                match self.imports.as_ref().and_then(|all| all.index_of(label)) {
+                    Some(index) if I::is_branch(field, before) => import(index),
+                    _ => return Ok(()),
+                }
             }
+            FixupValue::Import(index) => import(index),
             FixupValue::Distance { to, from } => {
                 // No code is so long that this would not fit.
                 let distance = offset_of(to)?.wrapping_sub(offset_of(from)?);
@@ -118,7 +164,7 @@ impl<I: Isa> Section<I> {
             }
             FixupValue::Address { label, addend } => {
                 let target = offset_of(label)?.wrapping_add_signed(addend);
-                (self.pointer_size, Relocated::Address(target))
+                (self.machine.pointer_size(), Relocated::Address(target))
             }
             FixupValue::Branch {
                 target,
@@ -151,7 +197,7 @@ impl<I: Isa> Section<I> {
         let Some(listing) = &self.listing else {
             return;
         };
-        let header = I::listing_header(self.pointer_size);
+        let header = I::listing_header(self.machine.pointer_size());
         let (text, offsets) = listing.render(header, I::COMMENT, &self.layout);
         if logs() {
             // A closed stderr is no reason to fail.

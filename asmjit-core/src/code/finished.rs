@@ -5,19 +5,28 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{
-    FrameStep, FunctionInfo, Label, PatchLimits, Relocated, Relocation, SourceLine, listing,
+    FrameStep, FunctionInfo, Import, Label, Machine, PatchLimits, Relocated, Relocation,
+    SourceLine, listing,
 };
+use crate::error::Site;
 use crate::handle::Stamp;
 use crate::{Error, ErrorKind};
 
 /// What `finish` returns: the bytes, and what it takes to place them at an address.
+///
+/// A clone has the same labels and functions, and shares the values that the code keeps.
+#[derive(Clone)]
 pub struct Code {
     /// The code and its data, for base 0.
     pub(crate) bytes: Vec<u8>,
     /// The power of two that the base must be a multiple of.
     pub(crate) alignment: usize,
-    /// The last address of the target's address space.
-    pub(crate) last_address: u64,
+    pub(crate) machine: Machine,
+    /// The first line that put an address of this process in it.
+    #[cfg_attr(not(feature = "object"), allow(dead_code))]
+    pub(crate) bound_at: Option<Site>,
+    /// It has a call whose signature may unwind.
+    pub(crate) unwinds: bool,
     /// The owner of the labels.
     pub(crate) stamp: Stamp,
     /// Each label's offset, or `u32::MAX` if it is unbound.
@@ -31,7 +40,7 @@ pub struct Code {
 }
 
 /// The parts that most `Code` lacks.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Uncommon {
     /// By ascending offset.
     pub relocations: Vec<Relocation>,
@@ -42,8 +51,13 @@ pub(crate) struct Uncommon {
     pub listing_offsets: Vec<u32>,
     /// By ascending offset. Empty unless a debugger was asked for when the code was generated.
     pub lines: Vec<SourceLine>,
-    /// Loaded code that this code calls, and so keeps alive.
+    /// What it keeps alive: loaded code and the cells of links that it calls, and the user's values.
     pub callees: Vec<Arc<dyn Any + Send + Sync>>,
+    /// Those that are not bound yet.
+    pub imports: Vec<Import>,
+    /// The names that the user gave to offsets, for an object file.
+    #[cfg(feature = "object")]
+    pub exports: Vec<(String, u32)>,
     patch_limits: Option<PatchLimits>,
 }
 
@@ -57,6 +71,9 @@ impl Code {
             listing_offsets: Vec::new(),
             lines: Vec::new(),
             callees: Vec::new(),
+            imports: Vec::new(),
+            #[cfg(feature = "object")]
+            exports: Vec::new(),
             patch_limits: None,
         };
         self.uncommon.as_deref().unwrap_or(&NONE)
@@ -78,7 +95,8 @@ impl Code {
 
     /// The code and its data, as they must be at address 0.
     ///
-    /// Code that holds no address of a label and no branch to a fixed address runs anywhere.
+    /// Code that holds no address of a label, no branch to a fixed address and no import runs
+    /// anywhere.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -94,8 +112,9 @@ impl Code {
     ///
     /// # Errors
     ///
-    /// The code would pass the end of the target's address space.
+    /// The code has imports, or would pass the end of the target's address space.
     pub fn relocate(&self, base: u64) -> Result<Vec<u8>, Error> {
+        self.check_bound()?;
         let mut bytes = vec![0; self.bytes.len()];
         self.relocate_into(base, &mut bytes)?;
         Ok(bytes)
@@ -106,10 +125,10 @@ impl Code {
     pub(crate) fn relocate_into(&self, base: u64, out: &mut [u8]) -> Result<(), Error> {
         let size = self.bytes.len();
         let last = base.checked_add(size.saturating_sub(1) as u64);
-        if last.is_none_or(|last| last > self.last_address) {
+        let limit = u64::MAX >> (64 - 8 * self.machine.pointer_size());
+        if last.is_none_or(|last| last > limit) {
             let message = format!(
-                "{size} bytes of code at {base:#x} pass the target's last address, {:#x}",
-                self.last_address
+                "{size} bytes of code at {base:#x} pass the target's last address, {limit:#x}"
             );
             return Err(Error::new(ErrorKind::Limit, message));
         }
@@ -120,6 +139,43 @@ impl Code {
         Ok(())
     }
 
+    /// Refuses code that still has imports.
+    #[inline]
+    pub(crate) fn check_bound(&self) -> Result<(), Error> {
+        self.uncommon().imports.first().map_or(Ok(()), |import| {
+            Err(unbound(import, "which has no address yet; use `load_with`"))
+        })
+    }
+
+    /// A copy whose imports lead to the addresses that `resolve` gives for their names, where
+    /// 0 stands for none.
+    pub(crate) fn bind(&self, resolve: &mut dyn FnMut(&str) -> usize) -> Result<Self, Error> {
+        let mut code = self.clone();
+        let imports = std::mem::take(&mut code.uncommon_mut().imports);
+        let mut branches = Vec::new();
+        for import in &imports {
+            let target = resolve(&import.name) as u64;
+            if target == 0 {
+                return Err(unbound(import, "which the resolver lacks"));
+            }
+            if let Some((_, slot)) = import.veneer {
+                code.bytes[slot as usize..][..8].copy_from_slice(&target.to_le_bytes());
+            }
+            branches.push((target, import.veneer.map(|(jump, _)| jump)));
+        }
+        for Relocation { value, .. } in &mut code.uncommon_mut().relocations {
+            if let Relocated::Import { index, aim } = *value {
+                let (target, veneer) = branches[index as usize];
+                *value = Relocated::Branch {
+                    target,
+                    veneer,
+                    aim,
+                };
+            }
+        }
+        Ok(code)
+    }
+
     /// The offset of a label or a `Func`; `None` if it is unbound, belongs to other code, or is
     /// in a part of a `Compiler`'s function that no path leads to.
     #[inline]
@@ -127,6 +183,17 @@ impl Code {
         let index = place.into().0.index_in(self.stamp)?;
         let offset = *self.label_offsets.get(index)?;
         (offset != u32::MAX).then_some(offset as usize)
+    }
+
+    /// [`offset_of`](Self::offset_of), with the reason if there is none.
+    pub(super) fn bound_offset(&self, label: Label, site: Site) -> Result<usize, Error> {
+        self.offset_of(label).ok_or_else(|| {
+            let (kind, message) = match label.0.stamp == self.stamp {
+                true => (ErrorKind::Label, "the label was never bound"),
+                false => (ErrorKind::ForeignHandle, "the label belongs to other code"),
+            };
+            Error::new(kind, message).at(site)
+        })
     }
 
     /// The code as text that GNU `as` reads, if the emitter was told to `set_listing`.
@@ -170,13 +237,7 @@ impl Code {
     #[track_caller]
     pub fn overwrite(&mut self, label: Label, bytes: &[u8]) -> Result<(), Error> {
         let site = std::panic::Location::caller();
-        let refuse = |kind, message| Err(Error::new(kind, message).at(site));
-        if label.0.stamp != self.stamp {
-            return refuse(ErrorKind::ForeignHandle, "the label belongs to other code");
-        }
-        let Some(offset) = self.offset_of(label) else {
-            return refuse(ErrorKind::Label, "the label was never bound");
-        };
+        let offset = self.bound_offset(label, site)?;
         let parts = self.uncommon.get_or_insert_default();
         let limits = || PatchLimits::new(&self.label_offsets, self.bytes.len());
         let patch = (parts.patch_limits.get_or_insert_with(limits))
@@ -190,7 +251,7 @@ impl Code {
             .is_some_and(|last| patch.end < last.range().end)
         {
             let message = "the patch ends inside an address that depends on the code's base";
-            return refuse(ErrorKind::Limit, message);
+            return Err(Error::new(ErrorKind::Limit, message).at(site));
         }
         for relocation in covered {
             (relocation.size, relocation.value) = (0, Relocated::Overwritten);
@@ -198,6 +259,12 @@ impl Code {
         self.bytes[patch].copy_from_slice(bytes);
         Ok(())
     }
+}
+
+#[cold]
+fn unbound(import: &Import, why: &str) -> Error {
+    let message = format!("the code imports `{}`, {why}", import.name.escape_debug());
+    Error::new(ErrorKind::Symbol, message).at(import.site)
 }
 
 impl fmt::Debug for Code {

@@ -28,4 +28,6 @@ pub(crate) enum FixupValue<I: Isa> {
         veneer: Option<u32>,
         aim: AimBranch,
     },
+    /// The branch in the stub of the import of this index.
+    Import(u32),
 }

@@ -7,6 +7,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::path::Path;
 
 use crate::error::Site;
 
@@ -20,6 +21,15 @@ pub(crate) struct FunctionInfo {
     pub range: Range<u32>,
     /// Its convention is C, and the target's C is not this host's.
     pub foreign_c: bool,
+}
+
+impl FunctionInfo {
+    /// What tools call a function without a name: an identifier, so that gdb takes it unquoted.
+    pub fn default_name(&self) -> String {
+        let file = Path::new(self.site.file()).file_stem().unwrap_or_default();
+        let file = (file.to_string_lossy()).replace(|c: char| !c.is_alphanumeric(), "_");
+        format!("jit_fn_{file}_{}", self.site.line())
+    }
 }
 
 /// The instructions from `offset` up to the next entry came from `site`.

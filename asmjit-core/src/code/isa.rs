@@ -1,10 +1,20 @@
 //! What a section needs to know of an instruction set.
 
+use super::AimBranch;
 use crate::Error;
 
 /// An instruction set's own number for a kind of jump that has a short and a long form.
 #[derive(Clone, Copy)]
 pub(crate) struct JumpKind(pub u8);
+
+/// The code that stands for an import. Until that is bound, it must trap.
+pub(crate) struct ImportStub {
+    pub bytes: &'static [u8],
+    /// The offset of the field of the branch that it starts with.
+    pub branch: u32,
+    /// Where a branch cannot reach everywhere: the offsets of a jump that can, and of its address.
+    pub veneer: Option<(u32, u32)>,
+}
 
 /// The facts of an instruction set that lay out its code.
 ///
@@ -19,6 +29,8 @@ pub(crate) trait Isa {
     const SHORT_REACH: u32;
     /// What starts a comment in a listing.
     const COMMENT: &str;
+    /// Aims a call or a long jump.
+    const AIM_BRANCH: AimBranch;
 
     /// Whether a jump's short form reaches this far.
     fn reaches(jump: JumpKind, distance: i32) -> bool;
@@ -34,6 +46,12 @@ pub(crate) trait Isa {
 
     /// Writes a distance into the field that `code` starts with, unless it is out of reach.
     fn fill(field: Self::Field, code: &mut [u8], distance: i64) -> Result<(), Error>;
+
+    /// Whether the field that follows `code` is that of a call or a long jump.
+    fn is_branch(field: Self::Field, code: &[u8]) -> bool;
+
+    /// The stub for a target whose pointers have this many bytes.
+    fn import_stub(pointer_size: u8) -> ImportStub;
 
     /// Appends `count` bytes of instructions that do nothing.
     fn pad(code: &mut Vec<u8>, count: usize);

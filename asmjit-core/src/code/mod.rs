@@ -1,34 +1,46 @@
 //! A `Section` of code in the making, its parts, and the finished `Code`.
 
 mod buffer;
+#[cfg(any(unix, feature = "object"))]
+pub(crate) mod cfi;
 mod data;
 mod finish;
 mod finished;
 mod fixup;
 mod function;
+mod import;
 mod isa;
 mod labels;
 mod layout;
 mod listing;
+#[cfg(feature = "object")]
+mod object;
 mod patch;
 mod pool;
 mod position;
 mod relocation;
 mod section;
 mod switches;
+mod x86;
 
 pub(crate) use buffer::*;
 pub use finished::Code;
 pub(crate) use fixup::FixupValue;
 pub(crate) use function::*;
-pub(crate) use isa::{Isa, JumpKind};
+pub(crate) use import::{Import, Imports};
+pub(crate) use isa::{ImportStub, Isa, JumpKind};
 pub use labels::Label;
 pub(crate) use labels::{Binding, Labels};
 pub(crate) use layout::*;
 pub(crate) use listing::{Listing, Number};
+#[cfg(feature = "object")]
+pub use object::ObjectFormat;
 pub(crate) use patch::PatchLimits;
 pub(crate) use pool::Pool;
 pub(crate) use position::Position;
 pub(crate) use relocation::*;
 pub(crate) use section::Section;
 pub(crate) use switches::*;
+pub(crate) use x86::Machine;
+#[cfg(any(all(windows, target_arch = "x86_64"), feature = "object"))]
+pub(crate) use x86::seh;

@@ -25,6 +25,8 @@ pub(crate) enum Relocated {
         veneer: Option<u32>,
         aim: AimBranch,
     },
+    /// A branch to the import of this index. Binding that makes it a `Branch`.
+    Import { index: u32, aim: AimBranch },
     /// Nothing any more. To remove the field from its list would take linear time.
     Overwritten,
 }
@@ -52,7 +54,7 @@ impl Relocation {
                     aim(field, i64::from(veneer) - i64::from(self.offset));
                 }
             }
-            Relocated::Overwritten => {}
+            Relocated::Import { .. } | Relocated::Overwritten => {}
         }
     }
 }

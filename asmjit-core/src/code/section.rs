@@ -6,8 +6,8 @@
 
 use super::fixup::Fixup;
 use super::{
-    Binding, Buffer, FixupValue, Isa, JumpKind, Label, Labels, Layout, Listing, Pool, Position,
-    logs,
+    Binding, Buffer, FixupValue, Imports, Isa, JumpKind, Label, Labels, Layout, Listing, Machine,
+    Pool, Position, logs,
 };
 use crate::Error;
 use crate::error::Site;
@@ -21,8 +21,10 @@ pub(crate) struct Section<I: Isa> {
     pub(super) layout: Layout,
     pub(super) pool: Pool,
     pub(super) fixups: Vec<Fixup<I>>,
-    /// The bytes of the target's pointers.
-    pub(super) pointer_size: u8,
+    pub(super) imports: Option<Box<Imports>>,
+    pub(super) machine: Machine,
+    /// The first line that put an address of this process in the code.
+    pub(super) bound_at: Option<Site>,
     /// Present if the user or `ASMJIT_LOG` wants one.
     pub(super) listing: Option<Box<Listing>>,
     /// The user wants one.
@@ -32,14 +34,16 @@ pub(crate) struct Section<I: Isa> {
 
 impl<I: Isa> Section<I> {
     #[inline]
-    pub fn new(pointer_size: u8) -> Self {
+    pub fn new(machine: Machine) -> Self {
         Self {
             buffer: Buffer::default(),
             labels: Labels::new(),
             layout: Layout::default(),
             pool: Pool::default(),
             fixups: Vec::new(),
-            pointer_size,
+            imports: None,
+            machine,
+            bound_at: None,
             listing: logs().then(Box::default),
             keeps_listing: false,
             error: None,
@@ -63,6 +67,14 @@ impl<I: Isa> Section<I> {
     pub fn add_fixup(&mut self, field: Position, value: FixupValue<I>, site: Option<Site>) {
         debug_assert!((self.fixups.last()).is_none_or(|last| last.field.offset < field.offset));
         self.fixups.push(Fixup { field, value, site });
+    }
+
+    /// Notes that the code holds an address of this process, which no object file may.
+    #[inline]
+    pub fn bind_to_process(&mut self, site: Site) {
+        if cfg!(feature = "object") {
+            self.bound_at.get_or_insert(site);
+        }
     }
 
     /// What was emitted from `start` on, with jumps in their short form and without padding.
@@ -146,6 +158,17 @@ impl<I: Isa> Section<I> {
     /// The label of the pool's entry that holds `bytes`.
     pub fn intern(&mut self, bytes: &[u8], alignment: u16) -> Result<Label, Error> {
         self.pool.intern(bytes, alignment, &mut self.labels)
+    }
+
+    /// The label of the import of this name, if there is one.
+    pub fn find_import(&self, name: &str) -> Option<Label> {
+        self.imports.as_ref()?.find(name)
+    }
+
+    /// Makes the newest label stand for the import of this name.
+    pub fn add_import(&mut self, name: &str, label: Label, site: Site) {
+        let added = self.imports.get_or_insert_default().add(name, label, site);
+        self.report(added, site);
     }
 
     /// The length of the constant that the label of this index stands for, if it stands for one.

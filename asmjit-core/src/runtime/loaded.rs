@@ -25,6 +25,7 @@ impl Loaded {
         if let Some(reason) = &code.uncommon().unloadable {
             return Err(reason.clone());
         }
+        code.check_bound()?;
         let appendix = tools::appendix(code)?;
         let len = code.bytes.len() + appendix.len();
         let mut memory = pool.allocate(len, code.alignment, |address, bytes| {

@@ -9,6 +9,7 @@ mod jit_fn;
 mod loaded;
 mod memory;
 mod module;
+mod resolved;
 #[cfg(all(test, any(target_arch = "x86", target_arch = "x86_64")))]
 mod tests;
 mod tools;
@@ -30,6 +31,7 @@ use crate::abi::{self, FnType};
 use crate::{Code, Error};
 use loaded::Loaded;
 use memory::Pool;
+use resolved::Resolved;
 use tools::Tools;
 
 /// A pool of executable memory.
@@ -126,6 +128,20 @@ impl Runtime {
         Ok(Module::new(code, self.place(code)?))
     }
 
+    /// [`load`](Self::load), for code with imports. See [`Code::load_with`].
+    ///
+    /// # Errors
+    ///
+    /// Also if `resolver` has no address for a name.
+    #[track_caller]
+    pub fn load_with<R: Resolved>(
+        &self,
+        code: &Code,
+        mut resolver: impl FnMut(&str) -> R,
+    ) -> Result<Module, Error> {
+        self.load(&code.bind(&mut |name| resolver(name).address())?)
+    }
+
     /// How much executable memory the runtime holds now.
     pub fn usage(&self) -> Usage {
         self.pool.usage()
@@ -169,6 +185,19 @@ impl Code {
     #[track_caller]
     pub fn load(&self) -> Result<Module, Error> {
         Runtime::shared().load(self)
+    }
+
+    /// [`load`](Self::load), for code with imports. `resolver` is asked once for each name.
+    ///
+    /// It gives the function's address as a raw pointer, a `usize` or an `extern` function pointer,
+    /// or an `Option` of one. The function must outlive the last call of the code.
+    ///
+    /// # Errors
+    ///
+    /// Also if `resolver` gives `None` or null.
+    #[track_caller]
+    pub fn load_with<R: Resolved>(&self, resolver: impl FnMut(&str) -> R) -> Result<Module, Error> {
+        Runtime::shared().load_with(self, resolver)
     }
 }
 

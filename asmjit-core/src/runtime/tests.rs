@@ -2,7 +2,7 @@
 
 use super::memory::Epoch;
 use super::{JitFn, Runtime, host};
-use crate::code::{Binding, Code, Labels};
+use crate::code::{Binding, Code, Labels, Machine};
 
 fn runtime() -> Runtime {
     let runtime = Runtime::new().with_pagewise(false);
@@ -16,7 +16,9 @@ fn load(runtime: &Runtime, callee: Option<&JitFn<fn() -> u8>>) -> JitFn<fn() -> 
     let mut code = Code {
         bytes: host::function_returning(0).into(),
         alignment: 1,
-        last_address: u64::MAX,
+        machine: Machine::HOST,
+        bound_at: None,
+        unwinds: false,
         stamp: labels.stamp(),
         label_offsets: vec![0],
         functions: Vec::new(),

@@ -2,7 +2,7 @@
 
 use super::arch::X86;
 use super::names::is_reserved;
-use crate::code::{Isa, JumpKind};
+use crate::code::{AimBranch, ImportStub, Isa, JumpKind};
 use crate::{Error, ErrorKind};
 
 /// The no-operations that Intel's and AMD's manuals recommend, by length.
@@ -22,6 +22,7 @@ const NOPS: [&[u8]; 10] = [
 /// The opcodes of `jmp` with one byte of distance, and with four.
 const SHORT_JMP: u8 = 0xEB;
 const LONG_JMP: u8 = 0xE9;
+const CALL: u8 = 0xE8;
 
 /// A jump's kind is the opcode of its short form.
 impl Isa for X86 {
@@ -32,6 +33,7 @@ impl Isa for X86 {
     const TRAP: u8 = 0xCC;
     const SHORT_REACH: u32 = i8::MAX as u32;
     const COMMENT: &str = "#";
+    const AIM_BRANCH: AimBranch = aim_branch;
 
     #[inline]
     fn reaches(_: JumpKind, distance: i32) -> bool {
@@ -78,6 +80,25 @@ impl Isa for X86 {
             _ => code[..4].copy_from_slice(&(distance as i32).to_le_bytes()),
         }
         Ok(())
+    }
+
+    /// Before any other displacement to a label stands a ModRM byte, which is never one of these.
+    fn is_branch(size: u8, code: &[u8]) -> bool {
+        size == 4 && matches!(code.last(), Some(&(CALL | LONG_JMP)))
+    }
+
+    /// A `jmp`, and then `jmp [rip]` with its address, or `int3`.
+    fn import_stub(pointer_size: u8) -> ImportStub {
+        const FAR: [u8; 19] = *b"\xE9\0\0\0\0\xFF\x25\0\0\0\0\0\0\0\0\0\0\0\0";
+        let (bytes, veneer): (&[u8], _) = match pointer_size {
+            8 => (&FAR, Some((5, 11))),
+            _ => (&[LONG_JMP, 0, 0, 0, 0, Self::TRAP], None),
+        };
+        ImportStub {
+            bytes,
+            branch: 1,
+            veneer,
+        }
     }
 
     fn pad(code: &mut Vec<u8>, count: usize) {

@@ -8,8 +8,7 @@
 //! - `serialize()` and `serialize_portably()`: make this core drop the instructions it has fetched;
 //! - `function_returning(value)`: the code of an `extern "C" fn() -> u8`.
 //!
-//! One that has `tools` also provides `linux`, with the numbers of ELF and DWARF, or `windows`,
-//! with the format of the unwind tables.
+//! One that has the `tools` of Linux also provides `linux`, with its number in ELF.
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86;

@@ -6,12 +6,21 @@ mod os;
 #[cfg(all(windows, target_arch = "x86_64"))]
 #[path = "windows.rs"]
 mod os;
+#[cfg(all(
+    unix,
+    not(target_os = "linux"),
+    any(target_arch = "x86", target_arch = "x86_64")
+))]
+#[path = "unix.rs"]
+mod os;
 #[cfg(not(any(
-    all(target_os = "linux", any(target_arch = "x86", target_arch = "x86_64")),
+    all(unix, any(target_arch = "x86", target_arch = "x86_64")),
     all(windows, target_arch = "x86_64")
 )))]
 #[path = "unsupported.rs"]
 mod os;
+#[cfg(all(unix, any(target_arch = "x86", target_arch = "x86_64")))]
+mod unwinder;
 
 use once_cell::race::OnceBool;
 

@@ -26,7 +26,8 @@ use std::fmt;
 use super::Target;
 use super::arch::X86;
 use super::instruction::{Backend, Imm, Instruction, Known, Modifiers, Operand, Overload, Typed};
-use crate::code::{Layout, Section};
+use crate::abi::Convention;
+use crate::code::{Layout, Machine, Section};
 use crate::error::Site;
 use crate::{Code, Error, ErrorKind, Label};
 
@@ -62,7 +63,11 @@ pub struct Assembler {
 impl Assembler {
     /// An empty assembler.
     pub fn new(target: Target) -> Self {
-        let section = Section::new(if target.is_64_bit() { 8 } else { 4 });
+        let section = Section::new(match target.c_convention() {
+            Convention::Sysv64 => Machine::Sysv64,
+            Convention::Win64 => Machine::Win64,
+            _ => Machine::X86,
+        });
         Self {
             cleared: Cleared::new(target, section.is_listing()),
             section,

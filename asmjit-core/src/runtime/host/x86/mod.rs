@@ -3,7 +3,5 @@
 mod cpu;
 #[cfg(target_os = "linux")]
 pub mod linux;
-#[cfg(all(windows, target_arch = "x86_64"))]
-pub mod windows;
 
 pub use cpu::*;

@@ -1,18 +1,21 @@
 //! gdb, the process's own unwinder and perf, on Linux.
 
-mod cfi;
 mod dwarf;
 mod elf;
 mod format;
 mod gdb;
 mod perf;
 mod symbol;
-mod unwinder;
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use gimli::LittleEndian;
+use gimli::write::DebugFrame;
+
+use super::unwinder::{Frames, Table};
+use crate::code::cfi::{self, Reader};
 use crate::runtime::at_fork::AtFork;
 use crate::{Code, Error, ErrorKind};
 
@@ -24,7 +27,8 @@ static LOCK: Mutex<perf::Map> = Mutex::new(perf::Map::new());
 pub(crate) struct Registration(Box<Entries>);
 
 struct Entries {
-    debug: Option<(gdb::Entry, unwinder::Frames)>,
+    debugged: Option<gdb::Entry>,
+    frames: Option<Frames>,
     /// The key in the perf map.
     profiled: Option<usize>,
 }
@@ -40,7 +44,7 @@ impl Registration {
 impl Drop for Registration {
     fn drop(&mut self) {
         let mut map = lock();
-        self.0.debug = None;
+        (self.0.debugged, self.0.frames) = (None, None);
         if let Some(address) = self.0.profiled {
             map.remove(address);
         }
@@ -60,7 +64,7 @@ pub(super) unsafe fn register(
     debug: bool,
     perf: bool,
 ) -> Result<Option<Registration>, Error> {
-    if (debug || perf) && !code.bytes.is_empty() {
+    if (debug || perf || code.unwinds) && !code.bytes.is_empty() {
         announce(code, address, debug, perf).map(Some)
     } else {
         Ok(None)
@@ -69,14 +73,12 @@ pub(super) unsafe fn register(
 
 #[cold]
 fn announce(code: &Code, address: usize, debug: bool, perf: bool) -> Result<Registration, Error> {
-    let symbols = symbol::all(code, address);
-    let describe = || {
-        let mut sections = dwarf::sections(code, address, &symbols)?;
-        sections.push((".debug_frame", cfi::debug_frame(code, address)?));
-        let file = elf::file(address, code.bytes.len(), &symbols, &sections);
-        Ok((file, cfi::eh_frames(code, address)?))
-    };
-    let description = debug.then(describe).transpose().map_err(dwarf_error)?;
+    let symbols = (debug || perf).then(|| symbol::all(code, address));
+    let symbols = symbols.unwrap_or_default();
+    let file = debug.then(|| describe(code, address, &symbols));
+    let file = file.transpose().map_err(dwarf_error)?;
+    let table = (debug || code.unwinds).then(|| Table::of(code, address));
+    let table = table.transpose()?;
 
     FORK_HANDLERS.install()?;
     let mut map = lock();
@@ -85,11 +87,24 @@ fn announce(code: &Code, address: usize, debug: bool, perf: bool) -> Result<Regi
     }
     Ok(Registration(Box::new(Entries {
         // SAFETY: the lock is held here, and in `Registration::drop`.
-        debug: description.map(|(file, frames)| unsafe {
-            (gdb::Entry::new(file), unwinder::Frames::new(frames))
-        }),
+        debugged: file.map(|file| unsafe { gdb::Entry::new(file) }),
+        // SAFETY: the code stays at its address until the registration is dropped.
+        frames: table.map(|table| unsafe { table.register() }),
         profiled: perf.then_some(address),
     })))
+}
+
+/// The ELF file that tells gdb of the code.
+fn describe(
+    code: &Code,
+    address: usize,
+    symbols: &[symbol::Symbol],
+) -> gimli::write::Result<Vec<u8>> {
+    let mut frames = DebugFrame(format::Section::new(LittleEndian));
+    cfi::table(code, Reader::Debugger, cfi::loaded_at(address)).write_debug_frame(&mut frames)?;
+    let mut sections = dwarf::sections(code, address, symbols)?;
+    sections.push((".debug_frame", frames.0.into_vec()));
+    Ok(elf::file(address, code.bytes.len(), symbols, &sections))
 }
 
 fn dwarf_error(error: gimli::write::Error) -> Error {

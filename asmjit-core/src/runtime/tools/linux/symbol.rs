@@ -1,7 +1,6 @@
 //! The names that tools show for generated code.
 
 use std::ops::Range;
-use std::path::Path;
 
 use crate::Code;
 use crate::code::FunctionInfo;
@@ -30,14 +29,7 @@ pub(super) fn all(code: &Code, address: usize) -> Vec<Symbol> {
 
 fn name(function: &FunctionInfo) -> String {
     if function.name.is_empty() {
-        // An identifier, so that `break` takes it without quotes.
-        let file = Path::new(function.site.file())
-            .file_stem()
-            .unwrap_or_default();
-        let file = file
-            .to_string_lossy()
-            .replace(|c: char| !c.is_alphanumeric(), "_");
-        return format!("jit_fn_{file}_{}", function.site.line());
+        return function.default_name();
     }
     let mut name = String::new();
     for character in function.name.chars() {

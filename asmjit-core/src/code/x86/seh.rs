@@ -1,13 +1,11 @@
 //! Unwind tables for 64-bit Windows.
 //!
-//! The format is in Microsoft's "x64 exception handling". Its offsets are 32 bits from the code's
-//! base, so the tables are loaded with the code, as an appendix: one `RUNTIME_FUNCTION` for each
-//! function that has a prolog, then their `UNWIND_INFO`s. Windows takes any other code for a leaf.
+//! The format is in Microsoft's "x64 exception handling": one `RUNTIME_FUNCTION` for each function
+//! that has a prolog, which points to its `UNWIND_INFO`. Windows takes any other code for a leaf.
 
-use crate::code::{FrameChange, FrameStep, FunctionInfo};
-use crate::{Code, Error, ErrorKind};
+use crate::code::{Code, FrameChange, FrameStep, FunctionInfo};
+use crate::{Error, ErrorKind};
 
-const RUNTIME_FUNCTION_SIZE: usize = 12;
 const VERSION: u8 = 1;
 const RBP: u8 = 5;
 
@@ -18,35 +16,30 @@ const SET_FPREG: u8 = 3;
 const SAVE_NONVOL: u8 = 4;
 const SAVE_XMM128_FAR: u8 = 9;
 
-/// The bytes to load straight after the code.
-pub fn appendix(code: &Code) -> Result<Vec<u8>, Error> {
-    let count = functions_with_prologs(code).count();
-    if count == 0 {
-        return Ok(Vec::new());
-    }
-    let infos_offset = table_offset(code) + count * RUNTIME_FUNCTION_SIZE;
-    let mut table = vec![0; table_offset(code) - code.bytes.len()];
-    let mut infos = Vec::new();
-    for function in functions_with_prologs(code) {
-        let info = u32::try_from(infos_offset + infos.len())
-            .map_err(|_| Error::new(ErrorKind::Limit, "the unwind tables pass 4 GiB"))?;
-        for field in [function.range.start, function.range.end, info] {
-            table.extend(field.to_le_bytes());
-        }
-        write_unwind_info(&mut infos, function, code.frame_steps_of(function)).ok_or_else(
-            || {
-                Error::new(ErrorKind::Internal, "Windows cannot describe this prolog")
-                    .at(function.site)
-            },
-        )?;
-    }
-    table.append(&mut infos);
-    Ok(table)
+/// The tables of one `Code`.
+#[derive(Default)]
+pub struct Tables {
+    /// Each function's start and end in the code, and where its info starts in `infos`.
+    pub functions: Vec<[u32; 3]>,
+    pub infos: Vec<u8>,
 }
 
-/// Where the function table starts, from the code's base.
-pub fn table_offset(code: &Code) -> usize {
-    code.bytes.len().next_multiple_of(4)
+impl Tables {
+    pub fn of(code: &Code) -> Result<Self, Error> {
+        let mut tables = Self::default();
+        for function in functions_with_prologs(code) {
+            let info = u32::try_from(tables.infos.len())
+                .map_err(|_| Error::new(ErrorKind::Limit, "the unwind tables pass 4 GiB"))?;
+            let range = &function.range;
+            tables.functions.push([range.start, range.end, info]);
+            let steps = code.frame_steps_of(function);
+            write_unwind_info(&mut tables.infos, function, steps).ok_or_else(|| {
+                Error::new(ErrorKind::Internal, "Windows cannot describe this prolog")
+                    .at(function.site)
+            })?;
+        }
+        Ok(tables)
+    }
 }
 
 /// The functions that the table lists.

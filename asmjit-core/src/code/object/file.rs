@@ -1,0 +1,102 @@
+//! An object file in the making.
+
+use std::fmt::Display;
+
+use object::write::{self, Object, SectionId, StandardSection, SymbolId};
+use object::{
+    BinaryFormat, Endianness, RelocationEncoding, RelocationFlags, RelocationKind, SectionKind,
+};
+
+use super::format::ObjectFormat;
+use crate::code::{Code, Machine, Relocation};
+use crate::{Error, ErrorKind};
+
+/// What loaded code starts at a multiple of, at the least.
+const MIN_ALIGNMENT: usize = 16;
+
+pub(super) struct File {
+    pub object: Object<'static>,
+    pub format: ObjectFormat,
+    /// The first section, which has the code.
+    pub text: SectionId,
+    machine: Machine,
+}
+
+impl File {
+    pub fn new(code: &Code, format: ObjectFormat) -> Result<Self, Error> {
+        let machine = code.machine;
+        let container = match format {
+            ObjectFormat::Elf => BinaryFormat::Elf,
+            ObjectFormat::Coff => BinaryFormat::Coff,
+            ObjectFormat::MachO => BinaryFormat::MachO,
+        };
+        let mut object = Object::new(container, machine.architecture(format)?, Endianness::Little);
+        let text = object.section_id(StandardSection::Text);
+        let mut bytes = code.bytes.clone();
+        // Some formats add what is in a field to its relocation.
+        for relocation in &code.uncommon().relocations {
+            bytes[relocation.range()].fill(0);
+        }
+        object.set_section_data(text, bytes, code.alignment.max(MIN_ALIGNMENT) as u64);
+        if format == ObjectFormat::Elf {
+            // Without it, the linker makes the program's stack executable.
+            object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
+        }
+        Ok(Self {
+            object,
+            format,
+            text,
+            machine,
+        })
+    }
+
+    /// Has a field of the code hold the address of an offset in it.
+    pub fn add_address(&mut self, field: &Relocation, target: u32) -> Result<(), Error> {
+        let flags = plain(RelocationKind::Absolute, 8 * field.size);
+        let text = self.object.section_symbol(self.text);
+        // An address may lie before the code.
+        let addend = i64::from(target as i32);
+        self.relocate(self.text, field.offset as usize, flags, text, addend)
+    }
+
+    pub fn add_branch(&mut self, field: &Relocation, callee: SymbolId) -> Result<(), Error> {
+        let (flags, addend) = self.machine.branch_relocation();
+        self.relocate(self.text, field.offset as usize, flags, callee, addend)
+    }
+
+    pub fn relocate(
+        &mut self,
+        section: SectionId,
+        offset: usize,
+        flags: RelocationFlags,
+        symbol: SymbolId,
+        addend: i64,
+    ) -> Result<(), Error> {
+        let relocation = write::Relocation {
+            offset: offset as u64,
+            symbol,
+            addend,
+            flags,
+        };
+        (self.object.add_relocation(section, relocation)).map_err(cannot_write)
+    }
+
+    pub fn write(&self) -> Result<Vec<u8>, Error> {
+        self.object.write().map_err(cannot_write)
+    }
+}
+
+/// The relocation of a field of data that has this many bits.
+pub(super) fn plain(kind: RelocationKind, size: u8) -> RelocationFlags {
+    let encoding = RelocationEncoding::Generic;
+    RelocationFlags::Generic {
+        kind,
+        encoding,
+        size,
+    }
+}
+
+pub(super) fn cannot_write(cause: impl Display) -> Error {
+    let message = format!("cannot write the object file: {cause}");
+    Error::new(ErrorKind::Internal, message)
+}
