@@ -1,28 +1,14 @@
-//! Comparisons that jump, and jump tables.
+//! Jump tables.
 
 use std::borrow::Borrow;
 use std::panic::Location;
 
 use super::dialect::Dialect;
-use super::value::Source;
-use super::var::Var;
-use super::var_type::{Is, Variable};
+use super::var_type::{Dynamic, Is, Variable};
 use super::variables::AsVar;
 use crate::Label;
-use crate::abi::Scalar;
-use crate::arch::Arch;
 use crate::compiler::Compiler;
-use crate::compiler::request::{Comparison, Condition, OutOfRange, Value};
-
-#[diagnostic::on_unimplemented(
-    message = "a variable of type `{Self}` cannot be compared",
-    label = "expected an integer, pointer or float variable",
-    note = "test a vector or a mask with an instruction that sets the flags"
-)]
-pub trait Comparable: Scalar {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Scalar> Comparable for T {}
+use crate::compiler::request::OutOfRange;
 
 #[diagnostic::on_unimplemented(
     message = "the index of a jump table cannot have the type `{Self}`",
@@ -33,62 +19,18 @@ pub trait TableIndex {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Variable> TableIndex for T where T::Shape: Is<u64> {}
-
-#[inline]
-fn condition<T: Variable + Scalar, A: Arch>(
-    left: Var<T>,
-    comparison: Comparison,
-    right: Value<'_, A>,
-) -> Condition<'_, A> {
-    Condition {
-        left: left.erased(),
-        ty: T::TYPE,
-        comparison,
-        right,
-    }
-}
+#[diagnostic::do_not_recommend]
+impl TableIndex for Dynamic {}
 
 /// # Branches
 ///
 /// These may change the flags.
 impl<A: Dialect> Compiler<A> {
-    /// Jumps to `label` if `left comparison right` holds.
-    ///
-    /// The type of `left` picks the signed, unsigned or float comparison. As in Rust, only `Ne`
-    /// holds for NaN.
-    #[inline]
-    #[track_caller]
-    pub fn jump_if<V: AsVar<Type: Comparable>>(
-        &mut self,
-        left: V,
-        comparison: Comparison,
-        right: impl Source<V::Type, A>,
-        label: Label,
-    ) {
-        let condition = condition(left.var(), comparison, right.value());
-        self.branch_if(condition, true, label, Location::caller());
-    }
-
-    /// Jumps to `label` exactly when [`jump_if`](Self::jump_if) would not. With NaN, that differs
-    /// from the opposite comparison.
-    #[inline]
-    #[track_caller]
-    pub fn jump_unless<V: AsVar<Type: Comparable>>(
-        &mut self,
-        left: V,
-        comparison: Comparison,
-        right: impl Source<V::Type, A>,
-        label: Label,
-    ) {
-        let condition = condition(left.var(), comparison, right.value());
-        self.branch_if(condition, false, label, Location::caller());
-    }
-
     /// Jumps to `labels[index]`, or traps if there is none. The index has native width.
     #[inline]
     #[track_caller]
     pub fn jmp_table(&mut self, index: impl AsVar<Type: TableIndex>, labels: &[Label]) {
-        let index = index.var().erased();
+        let index = index.erased();
         self.jump_table(index, labels, OutOfRange::Trap, Location::caller());
     }
 
@@ -101,7 +43,7 @@ impl<A: Dialect> Compiler<A> {
         labels: &[Label],
         default: impl Borrow<Label>,
     ) {
-        let (index, default) = (index.var().erased(), OutOfRange::JumpTo(*default.borrow()));
+        let (index, default) = (index.erased(), OutOfRange::JumpTo(*default.borrow()));
         self.jump_table(index, labels, default, Location::caller());
     }
 
@@ -122,7 +64,7 @@ impl<A: Dialect> Unchecked<'_, A> {
     #[inline]
     #[track_caller]
     pub fn jmp_table(self, index: impl AsVar<Type: TableIndex>, labels: &[Label]) {
-        let index = index.var().erased();
+        let index = index.erased();
         (self.0).jump_table(index, labels, OutOfRange::Unchecked, Location::caller());
     }
 }

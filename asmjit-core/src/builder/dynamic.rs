@@ -13,9 +13,7 @@ use crate::abi::{Scalar, Signature, Type};
 use crate::arch::Arch;
 use crate::compiler::Compiler;
 use crate::compiler::request::{Callee, Value};
-use crate::error::Site;
 use crate::operand::Operand;
-use crate::view::View;
 
 /// An argument of [`Compiler::invoke_dynamic`]: a variable, or a Rust number or pointer.
 #[derive(Clone, Copy, Debug)]
@@ -80,6 +78,7 @@ callables! {
     [T] *const T: |pointer| pointer.expose_provenance().callee();
     [T] *mut T: |pointer| pointer.expose_provenance().callee();
     [T: Variable<Shape = u64>] Var<T>: |var| Callee::Var(var.erased());
+    [] DynVar: |var| Callee::Var(var.whole());
     [] Label: |label| Callee::Function(label);
 }
 
@@ -123,23 +122,6 @@ impl<A: Dialect> Compiler<A> {
         signature: &Signature,
     ) -> Label {
         self.declare_function(name.into(), signature, Location::caller())
-    }
-
-    /// A new variable of the current function, with no value yet.
-    #[track_caller]
-    pub fn dynamic_var(&mut self, ty: Type) -> DynVar {
-        self.new_dynamic_var(ty, Location::caller())
-    }
-
-    #[inline(never)]
-    fn new_dynamic_var(&mut self, ty: Type, site: Site) -> DynVar {
-        let (view, is_pair) = match (ty, View::of(ty)) {
-            (Type::I128 | Type::U128, view) => (view, true),
-            (_, View::R64) if !self.is_64_bit => (View::R32, true),
-            (_, view) => (view, false),
-        };
-        let low = self.new_var(view, "", site);
-        DynVar::new(ty, low, is_pair.then(|| self.new_var(view, "", site)))
     }
 
     /// [`param`](Self::param), with the type that the signature gives it.
@@ -192,7 +174,9 @@ impl<A: Dialect> Compiler<A> {
             .map(|argument| (params.next().unwrap_or(argument.0), argument.erased()))
             .collect();
         let site = Location::caller();
-        let result = signature.result.map(|ty| self.new_dynamic_var(ty, site));
+        let result = signature
+            .result
+            .map(|ty| self.new_dynamic_var(ty, "", site));
         let place = result.map(DynVar::erased);
         self.call_function(function.callee(), signature, &arguments, place, site);
         result

@@ -8,6 +8,8 @@ use crate::imm::{Imm, ImmRange};
     label = "this must be known while the code is generated"
 )]
 pub trait Int: Copy {
+    const IS_SIGNED: bool = true;
+
     fn imm(self) -> Imm;
 }
 
@@ -20,6 +22,8 @@ macro_rules! ints {
     ($($int:ty)*) => {$(
         #[diagnostic::do_not_recommend]
         impl Int for $int {
+            const IS_SIGNED: bool = <$int>::MIN != 0;
+
             #[inline]
             fn imm(self) -> Imm {
                 match (i64::try_from(self), u64::try_from(self)) {
@@ -35,6 +39,8 @@ ints!(i8 u8 i16 u16 i32 u32 i64 u64 i128 u128 isize usize);
 
 #[diagnostic::do_not_recommend]
 impl<I: Int> Int for &I {
+    const IS_SIGNED: bool = I::IS_SIGNED;
+
     #[inline]
     fn imm(self) -> Imm {
         (*self).imm()

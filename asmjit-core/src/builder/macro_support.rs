@@ -8,37 +8,6 @@ use crate::compiler::Compiler;
 use crate::runtime::load_function;
 use crate::{Error, Func, JitFn};
 
-#[diagnostic::on_unimplemented(
-    message = "a comparison starts with a JIT variable, and this is a Rust value of type `{Self}`",
-    label = "known while the code is generated",
-    note = "to compare Rust values while generating, drop the `jit`; to compare a variable with this, swap the two sides"
-)]
-pub trait LeftSide {
-    type Type: Variable;
-
-    fn variable(self) -> Var<Self::Type>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Variable> LeftSide for Var<T> {
-    type Type = T;
-
-    #[inline]
-    fn variable(self) -> Self {
-        self
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<V: LeftSide + Copy> LeftSide for &V {
-    type Type = V::Type;
-
-    #[inline]
-    fn variable(self) -> Var<V::Type> {
-        (*self).variable()
-    }
-}
-
 /// No type has it.
 pub trait Impossible {}
 

@@ -9,12 +9,14 @@
 pub(crate) mod arguments;
 pub(crate) mod branches;
 mod calls;
+pub(crate) mod conditions;
 pub(crate) mod constant;
 pub(crate) mod dialect;
 pub(crate) mod dyn_var;
 pub(crate) mod dynamic;
 pub(crate) mod field;
 mod functions;
+pub(crate) mod given;
 pub(crate) mod int;
 pub(crate) mod macro_support;
 pub(crate) mod value;

@@ -2,8 +2,8 @@
 
 use super::int::Int;
 use super::var::Var;
-use super::var_type::{Is, Variable};
-use crate::abi::ExternFn;
+use super::var_type::{Dynamic, Is, Variable};
+use crate::abi::{ExternFn, Type};
 use crate::arch::Arch;
 use crate::compiler::request::Value;
 use crate::imm::Imm;
@@ -122,7 +122,13 @@ impl Half for u32 {}
     label = "expected `{T}`",
     note = "it takes a variable or memory of the same class and width, or a Rust value of its kind; nothing widens implicitly, so extend or convert it with an instruction first"
 )]
-pub trait Source<T, A: Arch>: AsValue<A> {}
+pub trait Source<T, A: Arch>: AsValue<A> {
+    /// `Given::ty`, where `T` is `Dynamic`.
+    #[inline]
+    fn known_type(&self) -> Option<Type> {
+        None
+    }
+}
 
 macro_rules! sources {
     ($([$($generics:tt)*] $source:ty => $type:ty $(where [$($bounds:tt)*])?,)*) => {$(
@@ -154,3 +160,28 @@ macro_rules! integer_sources {
     };
 }
 integer_sources!(i8 u8 i16 u16 i32 u32 i64 u64 isize usize);
+
+macro_rules! dynamic_sources {
+    ($([$($generics:tt)*] $($source:ty)|*: $type:expr,)*) => {$(
+        dynamic_sources!(@ [$($generics)*] $($source)|*: $type);
+    )*};
+    (@ [$($generics:tt)*] $source:ty $(| $others:ty)*: $type:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<A: Arch, $($generics)*> Source<Dynamic, A> for $source {
+            fn known_type(&self) -> Option<Type> {
+                Some($type)
+            }
+        }
+        dynamic_sources!(@ [$($generics)*] $($others)|*: $type);
+    };
+    (@ [$($generics:tt)*] : $type:expr) => {};
+}
+
+dynamic_sources! {
+    [T: Variable] Var<T> | &Var<T>: T::VAR_TYPE,
+    [I: Int + AsValue<A>] I: if I::IS_SIGNED { Type::I64 } else { Type::U64 },
+    [T] *const T | *mut T: Type::Ptr,
+    [] bool | &bool: Type::Bool,
+    [] f32 | &f32: Type::F32,
+    [] f64 | &f64: Type::F64,
+}

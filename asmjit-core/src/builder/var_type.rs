@@ -15,6 +15,9 @@ pub trait Variable: Copy {
     const VAR_TYPE: Type;
 }
 
+/// Stands for a type that is known only while code is generated.
+pub enum Dynamic {}
+
 /// The type of a variable that the architecture `A` has.
 #[diagnostic::on_unimplemented(
     message = "a variable cannot have the type `{Self}`",

@@ -3,14 +3,20 @@
 use std::panic::Location;
 
 use super::dialect::Dialect;
+use super::dyn_var::DynVar;
+use super::given::{Given, expected};
 use super::int::Int;
 use super::value::Source;
 use super::var::Var;
-use super::var_type::{Variable, VariableOf};
+use super::var_type::{Dynamic, Variable, VariableOf};
+use crate::abi::Type;
 use crate::compiler::Compiler;
 use crate::compiler::record::at_once;
+use crate::compiler::request::Value;
 use crate::error::Site;
-use crate::operand::{Address, Base};
+use crate::imm::{Imm, ImmRange};
+use crate::operand::{Address, Base, Operand, VarRef, Width};
+use crate::view::View;
 
 /// A variable, or a reference to one.
 #[diagnostic::on_unimplemented(
@@ -18,9 +24,23 @@ use crate::operand::{Address, Base};
     label = "not a `Var`"
 )]
 pub trait AsVar: Copy {
-    type Type: Variable;
+    /// `Dynamic` for a `DynVar`.
+    type Type;
 
-    fn var(self) -> Var<Self::Type>;
+    fn dynamic(self) -> DynVar;
+
+    /// A `DynVar` that is a pair gives a variable that is an error to use.
+    fn erased(self) -> VarRef;
+
+    #[inline]
+    fn assign<A: Dialect>(
+        self,
+        c: &mut Compiler<A>,
+        value: impl Source<Self::Type, A>,
+        site: Site,
+    ) {
+        c.assign_var(self.erased(), value.value(), site);
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -28,8 +48,30 @@ impl<T: Variable> AsVar for Var<T> {
     type Type = T;
 
     #[inline]
-    fn var(self) -> Self {
+    fn dynamic(self) -> DynVar {
+        self.into()
+    }
+
+    #[inline]
+    fn erased(self) -> VarRef {
+        Var::erased(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl AsVar for DynVar {
+    type Type = Dynamic;
+
+    fn dynamic(self) -> Self {
         self
+    }
+
+    fn erased(self) -> VarRef {
+        self.whole()
+    }
+
+    fn assign<A: Dialect>(self, c: &mut Compiler<A>, value: impl Source<Dynamic, A>, site: Site) {
+        c.assign_dynamic(self, Given::of(&value), site);
     }
 }
 
@@ -38,8 +80,18 @@ impl<V: AsVar> AsVar for &V {
     type Type = V::Type;
 
     #[inline]
-    fn var(self) -> Var<V::Type> {
-        (*self).var()
+    fn dynamic(self) -> DynVar {
+        (*self).dynamic()
+    }
+
+    #[inline]
+    fn erased(self) -> VarRef {
+        (*self).erased()
+    }
+
+    #[inline]
+    fn assign<A: Dialect>(self, c: &mut Compiler<A>, value: impl Source<V::Type, A>, site: Site) {
+        (*self).assign(c, value, site);
     }
 }
 
@@ -86,12 +138,87 @@ impl<A: Dialect> Compiler<A> {
         (0..count).map(|_| self.var_at(name, site)).collect()
     }
 
+    /// A new variable of a type that is a value, with no value yet.
+    #[track_caller]
+    pub fn dynamic_var(&mut self, ty: Type) -> DynVar {
+        self.new_dynamic_var(ty, "", Location::caller())
+    }
+
+    /// A [`dynamic_var`](Self::dynamic_var) that listings and errors call `name`.
+    #[track_caller]
+    pub fn named_dynamic_var(&mut self, name: &'static str, ty: Type) -> DynVar {
+        self.new_dynamic_var(ty, name, Location::caller())
+    }
+
+    #[inline(never)]
+    pub(super) fn new_dynamic_var(&mut self, ty: Type, name: &'static str, site: Site) -> DynVar {
+        let (view, is_pair) = match (ty, View::of(ty)) {
+            (Type::I128 | Type::U128, view) => (view, true),
+            (_, View::R64) if !self.is_64_bit => (View::R32, true),
+            (_, view) => (view, false),
+        };
+        let low = self.new_var(view, name, site);
+        DynVar::new(ty, low, is_pair.then(|| self.new_var(view, name, site)))
+    }
+
     /// Gives `var` the value of a variable or memory of its class and width, or of a Rust number
     /// or pointer. It picks the instruction, and leaves the flags alone.
     #[inline]
     #[track_caller]
-    pub fn assign<T: Variable>(&mut self, var: Var<T>, value: impl Source<T, A>) {
-        self.assign_var(var.erased(), value.value(), Location::caller());
+    pub fn assign<T>(&mut self, var: impl AsVar<Type = T>, value: impl Source<T, A>) {
+        var.assign(self, value, Location::caller());
+    }
+
+    #[inline(never)]
+    fn assign_dynamic(&mut self, var: DynVar, given: Given<'_, A>, site: Site) {
+        let value = match given.as_type(var.ty(), self.is_64_bit) {
+            Ok(value) => value,
+            Err(error) => return self.report(error.at(site)),
+        };
+        let Some((low, high)) = var.pair() else {
+            return self.assign_var(var.whole(), value, site);
+        };
+        let halves = match value {
+            Value::Pair(low, high) => [low, high].map(Operand::Var),
+            Value::Operand(Operand::Imm(imm)) if imm.range != ImmRange::TooWide => {
+                let sign = -i64::from(imm.range == ImmRange::Signed && imm.bits < 0);
+                let halves = match low.view {
+                    View::R32 => [(imm.bits as i32).into(), imm.bits >> 32],
+                    _ => [imm.bits, sign],
+                };
+                halves.map(|bits| Operand::Imm(Imm::new(bits)))
+            }
+            Value::Operand(Operand::Mem(&address)) => return self.load_pair(var, address, site),
+            _ => {
+                let found = "no such pair of variables, memory, or integer of up to 64 bits";
+                return self.report(expected(var.ty(), found).at(site));
+            }
+        };
+        self.assign_halves([low, high], halves, site);
+    }
+
+    /// Both halves are read before either is written, since the address may use one.
+    fn load_pair(&mut self, var: DynVar, address: Address<A>, site: Site) {
+        let loaded = self.new_dynamic_var(var.ty(), "", site);
+        let width = Width::Inferred;
+        for (half, address) in loaded.parts_at(Address { width, ..address }) {
+            self.assign_var(half, Value::Operand(Operand::Mem(&address)), site);
+        }
+        if let (Some(to), Some((low, high))) = (var.pair(), loaded.pair()) {
+            self.assign_halves(to.into(), [low, high].map(Operand::Var), site);
+        }
+    }
+
+    fn assign_halves(&mut self, to: [VarRef; 2], mut from: [Operand<'_, A>; 2], site: Site) {
+        if matches!(from[1], Operand::Var(high) if high.handle == to[0].handle) {
+            let view = to[0].view;
+            let handle = self.new_var(view, "", site);
+            self.assign_var(VarRef { handle, view }, Value::Operand(from[1]), site);
+            from[1] = Operand::Var(VarRef { handle, view });
+        }
+        for (to, from) in to.into_iter().zip(from) {
+            self.assign_var(to, Value::Operand(from), site);
+        }
     }
 
     /// Gives all of `var` an arbitrary value, and emits nothing. It says that the next read does
@@ -99,7 +226,8 @@ impl<A: Dialect> Compiler<A> {
     #[inline]
     #[track_caller]
     pub fn undefined(&mut self, var: impl AsVar) {
-        self.forget_value(var.var().erased(), Location::caller());
+        let site = Location::caller();
+        (var.dynamic()).each_part(|var| self.forget_value(var, site));
     }
 
     /// `size` bytes of the function's frame, at a multiple of `alignment`, a power of two.
@@ -117,20 +245,23 @@ impl<A: Dialect> Compiler<A> {
     #[inline]
     #[track_caller]
     pub fn set_priority(&mut self, var: impl AsVar, priority: impl Int) {
-        self.set_var_priority(var.var().erased(), priority.imm(), Location::caller());
+        let site = Location::caller();
+        (var.dynamic()).each_part(|var| self.set_var_priority(var, priority.imm(), site));
     }
 
     /// Puts `var` in a register here.
     #[inline]
     #[track_caller]
     pub fn alloc(&mut self, var: impl AsVar) {
-        self.fetch(var.var().erased(), Location::caller());
+        let site = Location::caller();
+        (var.dynamic()).each_part(|var| self.fetch(var, site));
     }
 
     /// Puts `var` in its slot here, which frees its register.
     #[inline]
     #[track_caller]
     pub fn spill(&mut self, var: impl AsVar) {
-        self.evict(var.var().erased(), Location::caller());
+        let site = Location::caller();
+        (var.dynamic()).each_part(|var| self.evict(var, site));
     }
 }

@@ -19,6 +19,7 @@ pub(crate) mod emit;
 pub(crate) mod entries;
 pub(crate) mod frame;
 pub(crate) mod job;
+pub(crate) mod misuse;
 pub(crate) mod op;
 mod output;
 pub(crate) mod record;

@@ -30,18 +30,30 @@ pub(crate) struct Modifiers<A: Arch> {
 
 /// `left comparison right`, where both have the type `ty`.
 #[derive(Clone, Copy)]
-pub(crate) struct Condition<'a, A: Arch> {
-    pub left: VarRef,
+pub(crate) struct Condition<'a, A: Arch, Left = VarRef> {
+    pub left: Left,
     pub ty: Type,
     pub comparison: Comparison,
     pub right: Value<'a, A>,
 }
 
-impl<A: Arch> Condition<'_, A> {
-    pub fn is_signed(&self) -> bool {
-        use Type::{I8, I16, I32, I64, Isize};
-        matches!(self.ty, I8 | I16 | I32 | I64 | Isize)
+impl<'a, A: Arch, Left> Condition<'a, A, Left> {
+    pub fn with_left<L>(&self, left: L) -> Condition<'a, A, L> {
+        Condition {
+            left,
+            ty: self.ty,
+            comparison: self.comparison,
+            right: self.right,
+        }
     }
+}
+
+/// A left side that may be more than a variable: `operand & mask`.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a, A: Arch> {
+    /// A variable or memory.
+    pub operand: Operand<'a, A>,
+    pub mask: Option<Value<'a, A>>,
 }
 
 /// How a condition compares two values.

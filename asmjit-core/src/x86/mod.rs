@@ -38,6 +38,7 @@ pub use reg::{
 pub use target::Target;
 pub use var::{Mask, Mm, Xmm, Ymm, Zmm};
 
+pub use crate::builder::conditions::Masked;
 pub use crate::builder::dyn_var::DynVar;
 pub use crate::builder::dynamic::DynValue;
 pub use crate::builder::var::Var;

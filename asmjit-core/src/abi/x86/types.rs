@@ -48,6 +48,23 @@ pub enum Type {
     Mm,
 }
 
+impl Type {
+    pub(crate) fn is_signed(self) -> bool {
+        use Type::{I8, I16, I32, I64, I128, Isize};
+        matches!(self, I8 | I16 | I32 | I64 | I128 | Isize)
+    }
+
+    /// As Rust spells it, for errors.
+    #[cold]
+    pub(crate) fn name(self) -> String {
+        match self {
+            Self::Ptr => "pointer".into(),
+            Self::Xmm | Self::Ymm | Self::Zmm | Self::Mask | Self::Mm => format!("{self:?}"),
+            _ => format!("{self:?}").to_ascii_lowercase(),
+        }
+    }
+}
+
 /// What the code for any architecture calls them.
 impl Type {
     pub(crate) const V128: Self = Self::Xmm;

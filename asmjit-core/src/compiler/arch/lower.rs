@@ -2,7 +2,7 @@
 
 use super::Spec;
 use crate::compiler::op::{Encoder, Extra};
-use crate::compiler::request::{Callee, Condition};
+use crate::compiler::request::{Callee, Condition, Subject, Value};
 use crate::compiler::state::Compiler;
 use crate::error::Site;
 use crate::operand::{Address, AddressFault, Operand, VarRef};
@@ -44,6 +44,24 @@ pub(crate) trait Lower: Spec {
         condition: Condition<'_, Self>,
         when: bool,
         label: Label,
+        site: Site,
+    ) -> Result<(), Error>;
+
+    /// The same for integers, where the left side is memory or has a mask. With a mask, the
+    /// comparison is `== 0` or `!= 0`.
+    fn branch_in_place(
+        c: &mut Compiler<Self>,
+        condition: Condition<'_, Self, Subject<'_, Self>>,
+        when: bool,
+        label: Label,
+        site: Site,
+    ) -> Result<(), Error>;
+
+    /// Clears the bits of the integer `var` that `mask` lacks. It may change the flags.
+    fn keep_bits(
+        c: &mut Compiler<Self>,
+        var: VarRef,
+        mask: Value<'_, Self>,
         site: Site,
     ) -> Result<(), Error>;
 

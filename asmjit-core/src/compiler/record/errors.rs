@@ -1,7 +1,9 @@
 //! The mistakes that recording finds in more than one place.
 
 use crate::compiler::arch::Spec;
+use crate::compiler::misuse::Misuse;
 use crate::error::Site;
+use crate::handle::Handle;
 use crate::imm::{Imm, ImmRange};
 use crate::view::View;
 use crate::{Error, ErrorKind};
@@ -41,6 +43,13 @@ pub(super) fn foreign(what: &str) -> Error {
          last `finish`"
     );
     Error::new(ErrorKind::ForeignHandle, message)
+}
+
+/// Why `variable` is none of the current function's.
+#[cold]
+#[inline(never)]
+pub(super) fn unusable(variable: Handle) -> Error {
+    Misuse::error(variable).unwrap_or_else(|| foreign("variable"))
 }
 
 #[cold]

@@ -1,6 +1,6 @@
 //! Variables, areas, and the user's hints to the allocator.
 
-use super::errors::{MAX_INSTRUCTIONS, foreign, too_many, too_wide};
+use super::errors::{MAX_INSTRUCTIONS, too_many, too_wide, unusable};
 use crate::compiler::arch::Lower;
 use crate::compiler::body::{Declaration, Hook, Hooks};
 use crate::compiler::frame::{MAX_FRAME, PAGE, too_large};
@@ -105,7 +105,7 @@ impl<A: Lower> Compiler<A> {
     pub(super) fn index_of(&self, var: VarRef) -> Result<VarId, Error> {
         match self.owns(var) {
             true => Ok(var.id()),
-            false => Err(foreign("variable")),
+            false => Err(unusable(var.handle)),
         }
     }
 

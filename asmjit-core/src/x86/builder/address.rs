@@ -3,8 +3,10 @@
 use super::var_type::VarType;
 use crate::Label;
 use crate::abi::ExternFn;
+use crate::builder::dyn_var::DynVar;
 use crate::builder::int::Int;
 use crate::builder::var::Var;
+use crate::compiler::misuse::Misuse;
 use crate::x86::instruction::{
     Address, AddressFault, Base, Imm, ImmRange, Reg, RegClass, Register, VarRef, View,
 };
@@ -249,6 +251,7 @@ macro_rules! terms {
 terms! {
     [T: AddressType] Var<T>: T::Access<A>, T::Pointee<P>,
         |var, address| address.add_base(Base::Register(var.register()));
+    [] DynVar: A, P, |var, address| address.add_base(Base::Register(var.register()));
     [] Label: A, P, |label, address| address.add_base(Base::Label(Label(label.0)));
     [W] Mem<W, Writable>: A, P, |mem, address| address.add_address(&mem.address);
     [W] Mem<W, ReadOnly>: ReadOnly, P, |mem, address| address.add_address(&mem.address);
@@ -287,6 +290,11 @@ macro_rules! indices {
 }
 
 indices!([T: AddressType] Var<T>: |var| Register::Var(var.erased()));
+indices!([] DynVar: |var| {
+    use View::{Native, R64, V128, V256, V512};
+    let suits = |view| matches!(view, Native | R64 | V128 | V256 | V512);
+    Register::Var(var.only_if(suits, Misuse::Address))
+});
 indices!([I: Index] &I: |index| (*index).register());
 
 macro_rules! physical {

@@ -11,7 +11,7 @@ use crate::builder::arguments::{AnyScalar, Argument};
 use crate::builder::dialect::{AsAddress, Dialect};
 use crate::builder::value::{AsValue, Single, Source};
 use crate::builder::var::Var;
-use crate::builder::var_type::{Is, Variable};
+use crate::builder::var_type::{Dynamic, Is, Variable};
 use crate::compiler::body::{FramePointer, Hook};
 use crate::compiler::request::Value;
 use crate::x86::arch::X86;
@@ -111,6 +111,49 @@ where
 {
     const TYPE: Type = T::TYPE;
 }
+
+#[diagnostic::do_not_recommend]
+impl<W: Content, A> Source<Dynamic, X86> for Mem<W, A>
+where
+    Self: AsValue<X86>,
+{
+    fn known_type(&self) -> Option<Type> {
+        W::TYPE
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<W: Content, A> Source<Dynamic, X86> for &Mem<W, A>
+where
+    Self: AsValue<X86>,
+{
+    fn known_type(&self) -> Option<Type> {
+        W::TYPE
+    }
+}
+
+/// What the marker of memory says of the value in it.
+pub trait Content {
+    /// `Dynamic` if it has no `TYPE`.
+    type Type;
+    const TYPE: Option<Type> = None;
+    /// The width of memory that has no type.
+    const BYTES: Option<u8> = None;
+}
+
+macro_rules! contents {
+    ($($typed:ident)*; $($untyped:ident)*) => {
+        $(impl<T: Variable> Content for mem::$typed<T> {
+            type Type = T;
+            const TYPE: Option<Type> = Some(T::VAR_TYPE);
+        })*
+        $(impl Content for mem::$untyped {
+            type Type = Dynamic;
+            const BYTES: Option<u8> = <Mem<Self> as AsValue<X86>>::MEMORY_BYTES;
+        })*
+    };
+}
+contents!(FieldOf PointerTo Typed; Bare Byte Word Dword Qword Native Xmmword Ymmword Zmmword);
 
 /// The marker of memory that may hold a variable of the shape `S`. Only a field knows its class.
 pub trait Holds<S> {}

@@ -5,8 +5,7 @@ use std::marker::PhantomData;
 use super::kind;
 use super::operand::AsOperand;
 use crate::Label;
-use crate::builder::branches::Comparable;
-use crate::builder::macro_support::LeftSide;
+use crate::builder::conditions::{Comparable, Jump, LeftSide, Truth};
 use crate::builder::value::Source;
 use crate::compiler::request::Comparison;
 use crate::x86::Compiler;
@@ -95,7 +94,7 @@ pub trait ReachCompiler: Emitter {
     /// mistake once only if both calls are to one method.
     #[inline]
     #[track_caller]
-    fn __compare<V: LeftSide<Type: Comparable>>(
+    fn __compare<V: LeftSide<X86, Type: Comparable>>(
         &mut self,
         left: V,
         right: impl Source<V::Type, X86>,
@@ -105,13 +104,22 @@ pub trait ReachCompiler: Emitter {
     ) where
         Self: IsCompiler,
     {
-        let left = left.variable();
-        if when {
-            self.as_compiler().jump_if(left, comparison, right, label);
-        } else {
-            self.as_compiler()
-                .jump_unless(left, comparison, right, label);
-        }
+        left.compare(
+            self.as_compiler(),
+            comparison,
+            right,
+            Jump::new(when, label),
+        );
+    }
+
+    /// Jumps if the `bool` is `when`.
+    #[inline]
+    #[track_caller]
+    fn __test(&mut self, truth: impl LeftSide<X86, Type: Truth>, when: bool, label: Label)
+    where
+        Self: IsCompiler,
+    {
+        (self.as_compiler()).test_truth(truth.left(), Jump::new(when, label));
     }
 }
 

@@ -4,6 +4,7 @@
 //! their error messages as much as for their methods, so each mistake has a trait of its own.
 
 pub(super) mod address;
+mod compared;
 mod conditional;
 mod dialect;
 mod emitter;
@@ -32,5 +33,6 @@ pub mod __names {
     pub use super::terms::ProductOfTwoVariables;
     pub use super::terms::Terms;
     pub use crate::builder::arguments::{AnyScalar, NoSuchParameter};
+    pub use crate::builder::var_type::Dynamic;
     pub use crate::x86::arch::X86;
 }

@@ -3,8 +3,10 @@
 use std::fmt;
 
 use super::sink::{Sealed, Sink};
+use crate::builder::dyn_var::DynVar;
 use crate::builder::var::Var;
-use crate::x86::instruction::{Backend, Modifiers, Register};
+use crate::compiler::misuse::Misuse;
+use crate::x86::instruction::{Backend, Modifiers, Register, View};
 use crate::x86::reg::RegMask;
 use crate::x86::var::Mask;
 
@@ -95,6 +97,13 @@ impl WriteMask for Var<Mask> {
     #[inline]
     fn register(self) -> Register {
         Register::Var(self.erased())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl WriteMask for DynVar {
+    fn register(self) -> Register {
+        Register::Var(self.only_if(|view| view == View::Mask, Misuse::Mask))
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Deref;
 
 use super::address::{AddressType, Displacement, Index, Term};
 use super::operand::ScalarWidth;
+use crate::builder::dyn_var::DynVar;
 use crate::builder::int::{Int, multiply};
 use crate::builder::var::Var;
 use crate::x86::instruction::{Address, Imm, Register};
@@ -164,6 +165,7 @@ macro_rules! factors {
 factors!([I: Int] I: |int| -> Imm { int.imm() });
 factors!([] ScaledIndex: |index| -> ScaledIndex { index });
 factors! {
+    [] DynVar, [] &DynVar,
     [T: AddressType] Var<T>, [] Reg32, [] Reg64, [] RegXmm, [] RegYmm, [] RegZmm,
     [T: AddressType] &Var<T>, [] &Reg32, [] &Reg64, [] &RegXmm, [] &RegYmm, [] &RegZmm:
     |index| -> ScaledIndex { ScaledIndex(index.register(), Imm::new(1)) }

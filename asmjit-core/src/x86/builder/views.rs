@@ -1,6 +1,8 @@
 //! A variable at another width.
 
 use super::var_type::{General, Sign, VarType, Vector};
+use crate::abi::Type;
+use crate::builder::dyn_var::DynVar;
 use crate::builder::var::Var;
 use crate::x86::var::{Xmm, Ymm, Zmm};
 
@@ -104,4 +106,24 @@ impl<T: VarType> Var<T> {
     {
         Var::new(self.handle)
     }
+}
+
+macro_rules! dynamic_views {
+    ($($view:ident $signed:ident $unsigned:ident,)*) => {
+        /// # Views
+        ///
+        /// Using a view that the variable's class of register lacks is an error from `finish`.
+        impl DynVar {$(
+            #[doc = concat!("As [`Var::", stringify!($view), "`].")]
+            #[must_use]
+            pub fn $view(self) -> Self {
+                self.view([Type::$unsigned, Type::$signed][usize::from(self.ty().is_signed())])
+            }
+        )*}
+    };
+}
+
+dynamic_views! {
+    r8 I8 U8, r16 I16 U16, r32 I32 U32, r64 I64 U64, native Isize Usize,
+    f32 F32 F32, f64 F64 F64, xmm Xmm Xmm, ymm Ymm Ymm, zmm Zmm Zmm,
 }

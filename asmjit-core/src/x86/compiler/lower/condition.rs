@@ -4,12 +4,11 @@ use crate::compiler::op::Opcode;
 use crate::compiler::request::{Comparison, Condition, Value};
 use crate::error::Site;
 use crate::imm::Imm;
-use crate::operand::VarRef;
 use crate::view::View;
 use crate::x86::arch::X86;
 use crate::x86::compiler::alias::Compiler;
 use crate::x86::compiler::usage::own;
-use crate::x86::instruction::Operand;
+use crate::x86::instruction::{Operand, Overload};
 use crate::x86::table::Kind;
 use crate::{Error, ErrorKind, Label};
 
@@ -21,51 +20,44 @@ impl Compiler {
         label: Label,
         site: Site,
     ) -> Result<(), Error> {
-        use Comparison::{Eq, Ge, Gt, Le, Lt, Ne};
-        self.compare_integers(condition.left, condition.right, site)?;
-        let [taken, not_taken] = match (condition.comparison, condition.is_signed()) {
-            (Eq, _) => [own::JE_LABEL, own::JNE_LABEL],
-            (Ne, _) => [own::JNE_LABEL, own::JE_LABEL],
-            (Lt, true) => [own::JL_LABEL, own::JGE_LABEL],
-            (Le, true) => [own::JLE_LABEL, own::JG_LABEL],
-            (Gt, true) => [own::JG_LABEL, own::JLE_LABEL],
-            (Ge, true) => [own::JGE_LABEL, own::JL_LABEL],
-            (Lt, false) => [own::JB_LABEL, own::JAE_LABEL],
-            (Le, false) => [own::JBE_LABEL, own::JA_LABEL],
-            (Gt, false) => [own::JA_LABEL, own::JBE_LABEL],
-            (Ge, false) => [own::JAE_LABEL, own::JB_LABEL],
+        let (view, left) = (condition.left.view, Operand::Var(condition.left));
+        let (family, right) = match condition.right {
+            Value::Operand(Operand::Imm(Imm { bits: 0, .. })) => {
+                (own::TEST_R32_R32, Value::Operand(left))
+            }
+            right => (own::CMP_R32_R32, right),
         };
-        self.jump(if when { taken } else { not_taken }, label, site)
+        self.combine(family, view, left, right, site)?;
+        self.jump(jump_after(&condition, when), label, site)
     }
 
-    fn compare_integers(
+    /// Records the mnemonic of `family`, which is `cmp`, `test` or `and`, on integers of `view`.
+    #[inline]
+    pub(super) fn combine(
         &mut self,
-        left: VarRef,
+        family: Overload,
+        view: View,
+        left: Operand<'_>,
         right: Value<'_, X86>,
         site: Site,
     ) -> Result<(), Error> {
         use Kind::{M8, M16, M32, M64, R8, R16, R32, R64};
-        let bytes = left.view.bytes(self.is_64_bit);
+        let bytes = view.bytes(self.is_64_bit);
         let (register, memory) =
             [(R8, M8), (R16, M16), (R32, M32), (R64, M64)][bytes.ilog2() as usize];
-        let (family, kind, right) = match right {
-            Value::Operand(Operand::Imm(Imm { bits: 0, .. })) => {
-                (own::TEST_R32_R32, register, Operand::Var(left))
-            }
+        let is_variable = matches!(left, Operand::Var(_));
+        let (kind, right) = match right {
             Value::Operand(right @ Operand::Imm(imm))
                 if bytes < 8 || i32::try_from(imm.bits).is_ok() =>
             {
-                (own::CMP_R32_R32, Kind::Imm, right)
+                (Kind::Imm, right)
             }
-            Value::Operand(right @ Operand::Mem(_)) => (own::CMP_R32_R32, memory, right),
-            _ => {
-                let right = self.in_variable(right, left.view, site)?;
-                (own::CMP_R32_R32, register, Operand::Var(right))
-            }
+            Value::Operand(right @ Operand::Mem(_)) if is_variable => (memory, right),
+            _ => (register, Operand::Var(self.in_variable(right, view, site)?)),
         };
-        let overload = family.sibling(&[register, kind]);
-        let overload = overload.ok_or_else(|| Error::new(ErrorKind::Internal, "no such `cmp`"))?;
-        self.lower(overload, &[Operand::Var(left), right], site)
+        let overload = family.sibling(&[if is_variable { register } else { memory }, kind]);
+        let overload = overload.ok_or_else(|| Error::new(ErrorKind::Internal, "no such form"))?;
+        self.lower(overload, &[left, right], site)
     }
 
     /// An unordered result sets the zero, parity and carry flags, so "above" is false for NaN.
@@ -112,4 +104,23 @@ impl Compiler {
             }
         }
     }
+}
+
+/// The jump that follows a comparison of integers.
+#[inline]
+pub(super) fn jump_after<Left>(condition: &Condition<'_, X86, Left>, when: bool) -> Overload {
+    use Comparison::{Eq, Ge, Gt, Le, Lt, Ne};
+    let [taken, not_taken] = match (condition.comparison, condition.ty.is_signed()) {
+        (Eq, _) => [own::JE_LABEL, own::JNE_LABEL],
+        (Ne, _) => [own::JNE_LABEL, own::JE_LABEL],
+        (Lt, true) => [own::JL_LABEL, own::JGE_LABEL],
+        (Le, true) => [own::JLE_LABEL, own::JG_LABEL],
+        (Gt, true) => [own::JG_LABEL, own::JLE_LABEL],
+        (Ge, true) => [own::JGE_LABEL, own::JL_LABEL],
+        (Lt, false) => [own::JB_LABEL, own::JAE_LABEL],
+        (Le, false) => [own::JBE_LABEL, own::JA_LABEL],
+        (Gt, false) => [own::JA_LABEL, own::JBE_LABEL],
+        (Ge, false) => [own::JAE_LABEL, own::JB_LABEL],
+    };
+    if when { taken } else { not_taken }
 }

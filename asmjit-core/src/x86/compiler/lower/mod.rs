@@ -12,7 +12,7 @@ use super::usage::own;
 use crate::compiler::arch::{Conversion, Lower};
 use crate::compiler::bank::GENERAL;
 use crate::compiler::op::{Encoder, Extra};
-use crate::compiler::request::{Callee, Condition};
+use crate::compiler::request::{Callee, Condition, Subject, Value};
 use crate::error::Site;
 use crate::operand::{AddressFault, VarRef};
 use crate::regalloc::Var;
@@ -63,6 +63,31 @@ impl Lower for X86 {
             GENERAL => c.branch_on_integers(condition, when, label, site),
             _ => c.branch_on_floats(condition, when, label, site),
         }
+    }
+
+    fn branch_in_place(
+        c: &mut Compiler,
+        condition: Condition<'_, Self, Subject<'_, Self>>,
+        when: bool,
+        label: Label,
+        site: Site,
+    ) -> Result<(), Error> {
+        let (family, right) = match condition.left.mask {
+            Some(mask) => (own::TEST_R32_R32, mask),
+            None => (own::CMP_R32_R32, condition.right),
+        };
+        let view = View::of(condition.ty);
+        c.combine(family, view, condition.left.operand, right, site)?;
+        c.jump(condition::jump_after(&condition, when), label, site)
+    }
+
+    fn keep_bits(
+        c: &mut Compiler,
+        var: VarRef,
+        mask: Value<Self>,
+        site: Site,
+    ) -> Result<(), Error> {
+        c.combine(own::AND_R32_IMM, var.view, Operand::Var(var), mask, site)
     }
 
     fn add_table_target(
