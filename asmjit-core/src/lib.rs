@@ -14,11 +14,13 @@ mod runtime;
 mod view;
 pub mod x86;
 
+pub use builder::closure::Closure;
+pub use builder::import::Import;
 #[cfg(feature = "object")]
 pub use code::ObjectFormat;
 pub use code::{Code, Label};
 pub use error::{Error, ErrorKind};
-pub use runtime::{Func, JitFn, Module, Runtime, Usage};
+pub use runtime::{Func, JitFn, Link, Module, Runtime, Usage, WeakLink};
 
 /// The types behind each architecture's names, where their methods are documented.
 pub mod generic {

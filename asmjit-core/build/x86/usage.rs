@@ -17,7 +17,7 @@ const OWN: &str = "
     add:R32,Imm add:R64,Imm sub:R32,Imm sub:R64,Imm and:R32,Imm and:R64,Imm
     cmp:R32,R32 cmp:R64,R64 test:R32,R32 test:M32,R32
     push:R32 push:R64 pop:R32 pop:R64 ret: ret:Imm
-    call:Label call:Imm call:R32 call:R64 call:M64 jmp:Label jmp:R64 jmp:M32
+    call:Label call:Imm call:R32 call:R64 call:M32 call:M64 jmp:Label jmp:R64 jmp:M32
     je:Label jne:Label jl:Label jle:Label jg:Label jge:Label
     jb:Label jbe:Label ja:Label jae:Label jp:Label ud2: endbr32: endbr64:
     movaps:Xmm,Xmm movups:Xmm,M128 movups:M128,Xmm xorps:Xmm,Xmm

@@ -3,7 +3,9 @@
 use std::panic::Location;
 
 use super::arguments::Arguments;
+use super::closure::Closure;
 use super::dialect::Dialect;
+use super::import::{Import, Importable};
 use super::value::{AsValue, Half};
 use super::var::Var;
 use super::var_type::{Is, Variable};
@@ -11,7 +13,7 @@ use crate::abi::{Abi, ExternFn, Fixed, FnType, Signature};
 use crate::arch::Arch;
 use crate::compiler::Compiler;
 use crate::compiler::request::{Callee, Value};
-use crate::{Func, JitFn};
+use crate::{Func, JitFn, Link, WeakLink};
 
 /// Something to call.
 #[diagnostic::on_unimplemented(
@@ -26,6 +28,7 @@ pub trait Callable {
     /// `Fixed` or `Variadic`.
     type Arity;
 
+    #[track_caller]
     fn resolve<A: Dialect>(&self, compiler: &mut Compiler<A>) -> (Callee, Signature);
 }
 
@@ -73,9 +76,23 @@ callables! {
     [F: FnType, Conv: Abi] Func<F, Conv>, &Func<F, Conv>: F, Fixed,
         |func, _| (Callee::Function(func.label), F::SIGNATURE.with_convention(Conv::CONVENTION));
     [F: FnType, Conv: Abi] &JitFn<F, Conv>: F, Fixed, |function, compiler| {
-        compiler.keep_alive(function.owner());
+        compiler.keep_alive(function.owner(), Location::caller());
+        if function.may_unwind() {
+            compiler.may_unwind();
+        }
         on_host(compiler, function.address(), F::SIGNATURE.with_convention(Conv::CONVENTION))
     };
+    [F: FnType, Conv: Abi] &Link<F, Conv>: F, Fixed,
+        |link, compiler| (&link.downgrade()).resolve(compiler);
+    [F: FnType, Conv: Abi] &WeakLink<F, Conv>: F, Fixed, |link, compiler| {
+        let (cell, owner) = WeakLink::clone(link).into_cell();
+        compiler.keep_alive(owner, Location::caller());
+        (Callee::Cell(cell), F::SIGNATURE.with_convention(Conv::CONVENTION.on_host()))
+    };
+    [F: FnType] Closure<F>, &Closure<F>: F, Fixed,
+        |closure, _| (Callee::Closure(closure.kept), *closure.signature);
+    [F: Importable] Import<F>, &Import<F>: F::Fn, F::Arity,
+        |import, _| (Callee::Import(import.label), F::SIGNATURE);
 }
 
 /// The result type of a callee.
@@ -139,7 +156,8 @@ impl<A: Dialect> Compiler<A> {
     /// Calls `function` with a tuple of arguments, and gives its result as a new variable, or `()`.
     ///
     /// `function` is an `extern` function pointer, variadic or not; a variable of such a type; a
-    /// `&JitFn`, of which the new code holds a clone; or a `Func` of this `Compiler`.
+    /// `&JitFn`, of which the new code holds a clone; a `&Link`; or a `Func`, a
+    /// [`closure`](Self::closure) or an [`import`](Self::import) of this `Compiler`.
     ///
     /// An argument is a variable or a Rust value of the parameter's type, or memory of its width.
     /// A `*mut T` passes for a `*const T`, a pair `(low, high)` of 32-bit variables for a 64-bit

@@ -9,6 +9,7 @@
 pub(crate) mod arguments;
 pub(crate) mod branches;
 mod calls;
+pub(crate) mod closure;
 pub(crate) mod conditions;
 pub(crate) mod constant;
 pub(crate) mod dialect;
@@ -17,6 +18,7 @@ pub(crate) mod dynamic;
 pub(crate) mod field;
 mod functions;
 pub(crate) mod given;
+pub(crate) mod import;
 pub(crate) mod int;
 pub(crate) mod macro_support;
 pub(crate) mod value;

@@ -17,6 +17,8 @@ pub(crate) struct Output {
     lines: Vec<(Position, Site)>,
     pub keeps_lines: bool,
     pub callees: Vec<Arc<dyn Any + Send + Sync>>,
+    /// A panic may come out of some call.
+    pub unwinds: bool,
     /// The labels in unreachable code. Nothing has prepared the registers for a jump to one.
     pub unreachable_labels: Vec<u32>,
 }
@@ -27,6 +29,7 @@ impl Output {
         self.steps.clear();
         self.lines.clear();
         self.callees.clear();
+        self.unwinds = false;
         self.unreachable_labels.clear();
     }
 
@@ -62,6 +65,7 @@ impl Output {
             foreign_c: *foreign_c,
         };
         code.functions = self.functions.iter().map(function).collect();
+        code.unwinds = self.unwinds;
         for &label in &self.unreachable_labels {
             code.label_offsets[label as usize] = u32::MAX;
         }

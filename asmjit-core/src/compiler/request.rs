@@ -4,6 +4,7 @@ use crate::Label;
 use crate::abi::Type;
 use crate::arch::Arch;
 use crate::error::Site;
+use crate::handle::Stamp;
 use crate::operand::{Operand, Register, VarRef};
 
 /// One instruction.
@@ -92,6 +93,26 @@ pub enum Callee {
     Var(VarRef),
     /// A function of the same compiler.
     Function(Label),
+    /// The stub of an import.
+    Import(Label),
+    /// Whatever the cell of a link at this address holds.
+    Cell(usize),
+    Closure(Kept),
+}
+
+/// A Rust closure that the code keeps.
+#[derive(Clone, Copy, Debug)]
+pub struct Kept {
+    /// The function that runs it, which takes `context` after the closure's own arguments.
+    pub address: usize,
+    pub context: usize,
+    pub owner: Stamp,
+}
+
+impl Kept {
+    pub(crate) fn callee(self) -> Callee {
+        Callee::Address(self.address as u64)
+    }
 }
 
 /// A value as it travels: one variable, or on 32 bits two for a 64-bit integer.

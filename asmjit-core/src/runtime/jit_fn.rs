@@ -43,6 +43,26 @@ impl<F, Abi> JitFn<F, Abi> {
         self.entry
     }
 
+    /// Its address, once every thread is ready to run what is there.
+    pub(super) fn publish(&self) -> usize {
+        self.epoch.reach_everywhere();
+        self.entry
+    }
+
+    pub(crate) fn may_unwind(&self) -> bool {
+        self.code.unwinds
+    }
+
+    /// The same function under another type, which must be its own again before a call.
+    pub(super) fn retyped<G, Other>(self) -> JitFn<G, Other> {
+        JitFn {
+            entry: self.entry,
+            epoch: self.epoch,
+            code: self.code,
+            signature: PhantomData,
+        }
+    }
+
     /// What a caller must hold for the code to stay loaded.
     pub(crate) fn owner(&self) -> Arc<dyn Any + Send + Sync> {
         self.code.clone()
@@ -94,7 +114,7 @@ macro_rules! call {
                 // The caller vouches for what it does.
                 unsafe {
                     for_each_convention!(call_if_it_is);
-                    self.entry_as::<unsafe extern "C" fn($($A),*) -> R>()($($a),*)
+                    self.entry_as::<unsafe extern "C-unwind" fn($($A),*) -> R>()($($a),*)
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Code at its address.
 
 use std::any::Any;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use super::memory::{Allocation, Epoch, Pool};
@@ -14,10 +15,15 @@ pub(super) struct Loaded {
     pub memory: Allocation,
     /// The latest of its own memory and that of all code that it calls.
     pub epoch: Epoch,
+    /// A panic may come out of it.
+    pub unwinds: bool,
     listing: Option<String>,
-    /// Other `Loaded`s, which this code calls.
+    /// The other `Loaded`s that this code calls, and all else that it keeps.
     callees: Vec<Arc<dyn Any + Send + Sync>>,
 }
+
+/// Like a function pointer: what the code keeps is reached only by an `unsafe` call.
+impl RefUnwindSafe for Loaded {}
 
 impl Loaded {
     #[inline]
@@ -49,6 +55,7 @@ impl Loaded {
             _registration: registration,
             epoch: epochs.fold(memory.epoch, Epoch::max),
             memory,
+            unwinds: code.unwinds,
             listing: uncommon.and_then(|parts| parts.listing.clone()),
             callees,
         }))

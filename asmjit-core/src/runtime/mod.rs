@@ -6,6 +6,7 @@ mod func;
 mod host;
 mod int_map;
 mod jit_fn;
+mod link;
 mod loaded;
 mod memory;
 mod module;
@@ -24,6 +25,7 @@ pub use func::Func;
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 pub(crate) use host::has_shadow_stack;
 pub use jit_fn::JitFn;
+pub use link::{Link, WeakLink};
 pub use memory::Usage;
 pub use module::Module;
 

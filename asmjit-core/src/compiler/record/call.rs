@@ -1,8 +1,5 @@
 //! Calls, and how values cross the boundary of a function.
 
-use std::any::Any;
-use std::sync::Arc;
-
 use super::assign::fit;
 use super::errors::{mismatch, needs_pair, out_of_range, two_outputs};
 use crate::abi::{MAX_PARAMS, Signature, Type};
@@ -20,11 +17,6 @@ use crate::view::View;
 use crate::{Error, ErrorKind};
 
 impl<A: Lower> Compiler<A> {
-    #[inline(never)]
-    pub(crate) fn keep_alive(&mut self, owner: Arc<dyn Any + Send + Sync>) {
-        self.output.callees.push(owner);
-    }
-
     /// `args` has the parameters' types, then those of the variadic arguments.
     #[inline(never)]
     pub(crate) fn call_function(
@@ -49,6 +41,10 @@ impl<A: Lower> Compiler<A> {
         result: Option<Value<'_, A>>,
         site: Site,
     ) -> Result<(), Error> {
+        if let Callee::Closure(closure) = callee {
+            let args = [args, &[(Type::Ptr, self.closure_context(closure)?)]].concat();
+            return self.record_call(closure.callee(), signature, &args, result, site);
+        }
         let rules = A::rules(self.target(), signature)?;
         check_arguments(signature, args)?;
         let mut places = Places::new(rules);
@@ -136,7 +132,13 @@ impl<A: Lower> Compiler<A> {
         site: Site,
     ) -> Result<(), Error> {
         match callee {
-            Callee::Address(_) => {}
+            Callee::Address(_) | Callee::Closure(_) => self.bind_to_process(site),
+            Callee::Import(label) => self.check_owner(label.0.stamp, "import")?,
+            Callee::Cell(_) => {
+                self.check_host_width("link")?;
+                // Any later target may panic.
+                self.may_unwind();
+            }
             Callee::Var(var) => {
                 self.expect_view(var, View::Native)?;
                 self.read(var)?;

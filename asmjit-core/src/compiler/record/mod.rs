@@ -13,6 +13,7 @@ mod errors;
 mod function;
 mod instruction;
 mod jump_table;
+mod linkage;
 mod partial;
 mod push;
 mod seal;

@@ -6,7 +6,8 @@
 //! - `PAGE`: the size of a page;
 //! - `TRAP`: the byte that fills padding and freed space;
 //! - `serialize()` and `serialize_portably()`: make this core drop the instructions it has fetched;
-//! - `function_returning(value)`: the code of an `extern "C" fn() -> u8`.
+//! - `function_returning(value)`: the code of an `extern "C" fn() -> u8`;
+//! - `Cell`: what code calls a link through, with a detour that runs Rust before the callee.
 //!
 //! One that has the `tools` of Linux also provides `linux`, with its number in ELF.
 

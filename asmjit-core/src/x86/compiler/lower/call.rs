@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::compiler::arch::Conversion;
-use crate::compiler::op::{Anchor, Extra, Memory, Opcode};
+use crate::compiler::op::{Anchor, Extra, Memory, Opcode, part};
 use crate::compiler::request::Callee;
 use crate::error::Site;
 use crate::imm::{Imm, ImmRange};
@@ -16,6 +16,11 @@ use crate::x86::instruction::{Operand, Overload};
 
 impl Compiler {
     pub(super) fn add_callee(&mut self, callee: Callee, site: Site) -> Overload {
+        // No convention passes an argument in these.
+        let (spare, by_register, by_memory) = match self.is_64_bit {
+            true => (Constraint::fixed(R11), own::CALL_R64, own::CALL_M64),
+            false => (Constraint::fixed(AX), own::CALL_R32, own::CALL_M32),
+        };
         match callee {
             // Rust's code is usually too far from the pool for a relative call.
             Callee::Address(address) if self.is_64_bit => {
@@ -35,16 +40,21 @@ impl Compiler {
                 own::CALL_IMM
             }
             Callee::Var(var) => {
-                // No convention passes an argument in these.
-                let (register, call) = match self.is_64_bit {
-                    true => (R11, own::CALL_R64),
-                    false => (AX, own::CALL_R32),
-                };
-                let fixed = Constraint::fixed(register);
-                (self.body.function).add_use(var.id(), Use::READ, fixed, 0);
-                call
+                (self.body.function).add_use(var.id(), Use::READ, spare, 0);
+                by_register
             }
-            Callee::Function(label) => {
+            // The runtime's detour looks for the cell in this register.
+            Callee::Cell(address) => {
+                let cell = self.temporary(View::Native).id();
+                let address = Extra::integer(address as i64);
+                self.define_constant(cell, address, Kind::Rematerialised, site);
+                (self.body.function).add_use(cell, Use::READ, spare, part::BASE);
+                let memory = Memory::at(0, Anchor::None, 0, 0);
+                self.body.extras.push(Extra::Memory(memory));
+                by_memory
+            }
+            Callee::Closure(closure) => self.add_callee(closure.callee(), site),
+            Callee::Function(label) | Callee::Import(label) => {
                 let index = label.0.index;
                 self.body.extras.push(Extra::Label { at: 0, index });
                 own::CALL_LABEL
