@@ -1,11 +1,12 @@
 //! A body as the parser leaves it. The checker fills in the fields that say so.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use syn::{Attribute, Expr, Lifetime, Pat, Result, Type};
+use syn::{AngleBracketedGenericArguments, Attribute, Expr, Lifetime, Pat, Result, Type};
 
 use crate::seen::{Address, Place, Seen};
 use crate::types::VarType;
 use crate::unsuffixed::UnsuffixedConstant;
+use crate::words::BuiltinWord;
 
 /// The input of `jit_fn!`.
 pub struct Function {
@@ -19,8 +20,16 @@ pub struct Function {
     pub fn_span: Span,
     pub name: Option<Ident>,
     pub params: Vec<Variable>,
-    pub result: Option<VarType>,
+    pub results: Results<VarType>,
     pub body: Block,
+}
+
+/// What follows a function's `->`.
+pub enum Results<T> {
+    /// `!`
+    Never,
+    /// None for `()`, and several for a tuple.
+    Values(Vec<T>),
 }
 
 /// The input of `jit!`.
@@ -50,6 +59,8 @@ pub struct Block {
     pub span: Span,
     /// The closing brace.
     pub end: Span,
+    /// It is an arm of a `jit if` or a `jit match`, with `#[cold]`.
+    pub cold: bool,
 }
 
 pub struct Statement {
@@ -58,6 +69,8 @@ pub struct Statement {
     /// The first token.
     pub span: Span,
     pub semicolon: bool,
+    /// It binds a label, with `#[cold]`.
+    pub cold: bool,
 }
 
 pub enum StatementKind {
@@ -68,14 +81,21 @@ pub enum StatementKind {
     Declare(Box<Variable>, Initializer),
     /// `let pattern = label();` and the like.
     LetBuiltin(Box<Pat>, Option<Box<Type>>, Builtin),
+    /// `let (q, r): (u64, f64) = invoke(..);`. The checker drops a call that has a mistake.
+    DeclareSeveral(Vec<Variable>, Option<Invoke>),
+    /// `let s = invoke(..);`, which takes the callee's result type, whatever that is.
+    LetInvoke(Box<Pat>, Option<Box<Type>>, Invoke),
     Label(CodeLabel),
     Return(Option<Source>),
+    Become(Invoke),
     Exit(Exit),
     /// From the checker: its label, if Rust's `break` names it.
     Block(Option<Lifetime>, Block),
     /// The arms of `if`, `else if` and `else`, of either time.
     If(Vec<(Test, Block)>, Option<Block>),
     Match(Box<Expr>, Vec<Arm>),
+    /// The checker drops a value that has a mistake.
+    JitMatch(Option<Box<Operand>>, Vec<JitArm>),
     Loop(Loop),
     Rust(Box<syn::Stmt>),
     /// A statement with an error, and the names that it would have bound.
@@ -93,6 +113,8 @@ pub enum Initializer {
 pub enum Source {
     Operand(Operand),
     Invoke(Invoke),
+    /// `(a, b)`, with the span of its parentheses.
+    Tuple(Vec<Operand>, Span),
 }
 
 /// An instruction, or a directive such as `bind(l)`, which is written like one.
@@ -128,13 +150,17 @@ pub struct Call {
 /// `invoke(f, arguments)`: the callee is the first operand.
 pub struct Invoke(pub Call);
 
-/// `label()`, `labels(n)`, `constant(data)`, `stack(size, align)` or `with(closure)`.
+/// A call that has a value, such as `label()`, `constant(data)` or `with(closure)`.
 pub struct Builtin {
+    pub word: &'static BuiltinWord,
     pub name: Ident,
+    pub turbofish: Option<AngleBracketedGenericArguments>,
     pub args: Vec<Expr>,
     pub parens: Span,
     /// In `with(..)?`.
     pub question: Option<syn::Token![?]>,
+    /// From the checker: the body has a function of this name, which is the one meant.
+    pub is_shadowed: bool,
 }
 
 impl Builtin {
@@ -171,6 +197,23 @@ pub struct Arm {
     pub body: Statement,
 }
 
+pub struct JitArm {
+    pub attrs: Vec<Attribute>,
+    /// Empty for `_`.
+    pub cases: Vec<Case>,
+    pub body: Block,
+}
+
+/// One alternative of a `jit match`'s pattern.
+pub enum Case {
+    Value(Operand),
+    Range {
+        start: Option<Operand>,
+        end: Option<Operand>,
+        is_inclusive: bool,
+    },
+}
+
 pub struct Loop {
     /// From the checker: its label, if Rust's `break` or `continue` names it.
     pub label: Option<Lifetime>,
@@ -191,17 +234,32 @@ pub enum LoopHead {
 
 /// What `jit if` and `jit while` test.
 pub enum Condition {
-    Compare(Box<Comparison>),
+    Simple(Simple),
     Not(Box<Condition>),
     All(Vec<Condition>),
     Any(Vec<Condition>),
 }
 
-pub struct Comparison {
-    pub left: Operand,
-    /// The name of the operator in Rust's traits: `Lt`.
-    pub operator: Ident,
-    pub right: Operand,
+/// A condition that takes one branch.
+pub struct Simple {
+    pub kind: SimpleKind,
+    /// From left to right.
+    pub operands: Vec<Operand>,
+    /// The operator, or else the first token.
+    pub span: Span,
+}
+
+/// A comparison has the name of its operator in Rust's traits: `Lt`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SimpleKind {
+    /// `left < right`
+    Compare(&'static str),
+    /// `left & mask == right`
+    Masked(&'static str),
+    /// `ok`
+    Bool,
+    /// `flags(cond)`
+    Flags,
 }
 
 pub struct Operand {
@@ -239,6 +297,9 @@ pub type See<'a> = &'a dyn Fn(&mut Operand, Place) -> Result<Seen>;
 pub trait Memory {
     /// `written` is the whole operand.
     fn check(&mut self, written: &TokenStream, see: See) -> Result<Address>;
+
+    /// It is the left side of a comparison, where what it points to gives the sign.
+    fn set_compared(&mut self);
 
     /// `start` is its first token.
     fn expand(&self, start: Span, argument: &dyn Fn(&Operand) -> Argument) -> TokenStream;

@@ -78,7 +78,7 @@ pub fn run(dialect: &dyn Dialect, corpus: &Corpus) {
             .map(|_| statements[rng.usize(..statements.len())])
             .collect();
         let signature = "fn f(x: i32, p: *mut u32, n: usize) -> i32";
-        let (expand, input): (fn(_, _) -> _, _) = match rng.u8(..4) {
+        let (expand, input): (fn(_, _) -> _, _) = match rng.u8(..5) {
             0 => (function, format!("{signature} {{ {body} }}")),
             1 => (
                 function,
@@ -88,6 +88,14 @@ pub fn run(dialect: &dyn Dialect, corpus: &Corpus) {
                 fragment,
                 format!("c, {{ let x: u8; let v: {vector_type}; {body} }}"),
             ),
+            3 => {
+                let results = ["(u64, f64)", "!", "Point", vector_type][rng.usize(..4)];
+                let params = format!("x: i32, p: *mut u32, n: usize, ok: bool, v: {vector_type}");
+                (
+                    function,
+                    format!("extern \"jit\" fn({params}) -> {results} < {body} >"),
+                )
+            }
             _ => (fragment, format!("x, {{ {body} }}")),
         };
         let odds = rng.u32(20..600);

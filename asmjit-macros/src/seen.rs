@@ -90,6 +90,18 @@ impl Address {
         }
     }
 
+    /// Whether only rustc can tell that it is no `bool`.
+    pub fn may_hold_bool(&self) -> bool {
+        let pointee = self.pointer.as_ref().map(|pointer| pointer.pointee);
+        self.keyword.is_empty()
+            && match pointee {
+                Some(Pointee::Scalar(name, _)) => name == "bool",
+                Some(Pointee::Named) => true,
+                Some(Pointee::Other) => false,
+                None => self.has_unknown_term,
+            }
+    }
+
     /// `reads` has the bytes of each access that may be meant.
     pub fn check_reads(&self, reads: &[u8], operand: &TokenStream) -> Result<()> {
         (self.unsuffixed).map_or(Ok(()), |constant| constant.check_reads(reads, operand))

@@ -2,7 +2,7 @@
 
 use proc_macro2::Ident;
 use quote::ToTokens;
-use syn::{PointerMutability, Type};
+use syn::{Expr, PointerMutability, Type};
 
 use crate::class::{Class, NATIVE_BYTES, Pointee};
 use crate::errors::{in_backticks, mistake, quoted};
@@ -11,11 +11,15 @@ use crate::vocabulary::Vocabulary;
 /// A type that is spelled as a variable type.
 pub struct VarType {
     pub written: Box<Type>,
-    /// `None` for an alias or a type parameter, which only a signature may have.
+    /// `None` after `dyn`, and for a struct, an alias or a type parameter, which only a signature
+    /// may have.
     pub class: Option<Class>,
+    /// The expression after `dyn`.
+    pub dynamic: Option<Box<Expr>>,
 }
 
-const SCALARS: [(&str, Class); 12] = [
+const SCALARS: [(&str, Class); 13] = [
+    ("bool", Class::Integer(1)),
     ("i8", Class::Integer(1)),
     ("u8", Class::Integer(1)),
     ("i16", Class::Integer(2)),
@@ -34,16 +38,12 @@ const SCALARS: [(&str, Class); 12] = [
 pub fn not_a_variable_type(name: &Ident, ty: &Type, vocabulary: &Vocabulary) -> syn::Error {
     let text = quoted(ty);
     let help = match ty {
-        _ if text == "bool" => format!(
-            "write `let {name}: u8`, which {} fill",
-            vocabulary.advice.set_by_condition
-        ),
         Type::Path(_) if text.starts_with(char::is_uppercase) => format!(
-            "spell the type out, as in `let {name}: i32`; for an alias or a type parameter, write `let {name} = with(|c| c.var::<{text}>());`"
+            "spell the type out, as in `let {name}: i32`; for an alias or a type parameter, write `let {name} = with(|c| c.var::<{text}>());`, and for a struct `let {name} = local::<{text}>();`"
         ),
         Type::Array(_) => format!("spell the elements' type out, as in `let {name}: [i32; n];`"),
         _ => format!(
-            "spell out an integer of up to 64 bits, a float, a raw pointer, an `extern` function pointer, {}",
+            "spell out `bool`, an integer of up to 64 bits, a float, a raw pointer, an `extern` function pointer, {}",
             in_backticks(vocabulary.vectors.iter().map(|vector| vector.name))
         ),
     };
@@ -56,8 +56,20 @@ impl VarType {
     /// Gives the type back if it is an ordinary Rust one.
     pub fn new(written: Box<Type>, vocabulary: &Vocabulary) -> Result<Self, Box<Type>> {
         match class_of(&written, vocabulary) {
-            class @ Some(_) => Ok(Self { written, class }),
+            class @ Some(_) => Ok(Self {
+                class,
+                ..Self::opaque(written)
+            }),
             None => Err(written),
+        }
+    }
+
+    /// One that only rustc can judge.
+    pub fn opaque(written: Box<Type>) -> Self {
+        Self {
+            written,
+            class: None,
+            dynamic: None,
         }
     }
 

@@ -20,8 +20,10 @@ pub struct Vocabulary {
     pub own_modifiers: Vec<ModifierWord>,
     /// Those beside the ones that every dialect has.
     pub own_directives: &'static [DirectiveWord],
-    /// The enums whose variants a modifier takes, and which need no import.
-    pub modifier_enums: &'static [&'static str],
+    /// The enums whose variants a modifier or a condition takes, and which need no import.
+    pub enums: &'static [&'static str],
+    /// The instructions whose first operand is a condition on the flags.
+    pub conditionals: &'static [&'static str],
     /// The mnemonics that are keywords in Rust.
     pub keywords: &'static [&'static str],
     /// The mnemonic that jumps to a label.
@@ -51,8 +53,8 @@ pub struct Advice {
     pub multiply: &'static str,
     /// The statement that adds 1 to `i`.
     pub count: &'static str,
-    /// The mnemonics that store a condition's outcome.
-    pub set_by_condition: &'static str,
+    /// A condition on the flags.
+    pub flags: &'static str,
     /// The mnemonics that widen an integer.
     pub widen: &'static str,
     /// The mnemonics that widen an index.

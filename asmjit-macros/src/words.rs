@@ -27,13 +27,20 @@ pub const fn word(
     }
 }
 
-pub const DIRECTIVES: [DirectiveWord; 11] = [
+pub const DIRECTIVES: [DirectiveWord; 14] = [
     word("bind", &["label"], Emitters::Both),
     word("align", &["bytes"], Emitters::Both),
     word("alloc", &["variable"], Emitters::Compiler),
     word("spill", &["variable"], Emitters::Compiler),
     word("undefined", &["variable"], Emitters::Compiler),
     word("jmp_table", &["index", "&labels"], Emitters::Compiler),
+    word(
+        "switch",
+        &["value", "&cases", "default"],
+        Emitters::Compiler,
+    ),
+    word("may_jump_to", &["label"], Emitters::Compiler),
+    word("set_cold", &["label"], Emitters::Compiler),
     word("zeros", &["count"], Emitters::Assembler),
     word("align_data", &["bytes"], Emitters::Assembler),
     word("embed_address", &["label"], Emitters::Assembler),
@@ -60,15 +67,61 @@ pub static UNCHECKED: ModifierWord = ModifierWord {
     is_reserved: false,
 };
 
-/// The calls that have a value, each with its number of arguments and how it is written.
-pub const BUILTINS: [(&str, usize, &str); 5] = [
-    ("label", 0, "label()"),
-    ("labels", 1, "labels(count)"),
-    ("constant", 1, "constant([1.0f32; 4])"),
-    ("stack", 2, "stack(size, align)"),
-    ("with", 1, "with(|c| ..)"),
+/// A call of the emitter's method of the same name, which has a value.
+pub struct BuiltinWord {
+    pub name: &'static str,
+    pub arguments: usize,
+    /// How it is written. It takes a type if this has one.
+    pub usage: &'static str,
+    pub emitters: Emitters,
+    /// Every call of this name is the builtin. Programs have functions of their own with the other
+    /// names, so those are builtins only in the shape of their `usage`.
+    pub is_reserved: bool,
+}
+
+impl BuiltinWord {
+    pub fn takes_type(&self) -> bool {
+        self.usage.contains("::<")
+    }
+}
+
+const fn reserved(
+    name: &'static str,
+    arguments: usize,
+    usage: &'static str,
+    emitters: Emitters,
+) -> BuiltinWord {
+    BuiltinWord {
+        name,
+        arguments,
+        usage,
+        emitters,
+        is_reserved: true,
+    }
+}
+
+const fn unreserved(name: &'static str, arguments: usize, usage: &'static str) -> BuiltinWord {
+    BuiltinWord {
+        is_reserved: false,
+        ..reserved(name, arguments, usage, Emitters::Compiler)
+    }
+}
+
+pub static BUILTINS: [BuiltinWord; 12] = [
+    reserved("label", 0, "label()", Emitters::Both),
+    reserved("labels", 1, "labels(count)", Emitters::Both),
+    reserved("constant", 1, "constant([1.0f32; 4])", Emitters::Both),
+    reserved("stack", 2, "stack(size, align)", Emitters::Compiler),
+    reserved("with", 1, "with(|c| ..)", Emitters::Both),
+    unreserved("table", 1, "table(&labels)"),
+    unreserved("stack_pointer", 0, "stack_pointer()"),
+    unreserved("local", 0, "local::<Point>()"),
+    unreserved("global", 1, "global::<*mut Vm>(0)"),
+    unreserved("import", 1, "import::<extern \"C\" fn(f64) -> f64>(name)"),
+    unreserved("keep", 1, "keep(value)"),
+    unreserved("closure", 1, "closure(move |x: i64| -> i64 { .. })"),
 ];
 
-pub fn is_builtin(name: &str) -> bool {
-    BUILTINS.iter().any(|builtin| builtin.0 == name)
+pub fn builtin_word(name: &str) -> Option<&'static BuiltinWord> {
+    BUILTINS.iter().find(|word| word.name == name)
 }

@@ -2,13 +2,12 @@
 
 use proc_macro2::Ident;
 use quote::ToTokens;
-use syn::{Expr, Lifetime, Pat, Result, Stmt};
+use syn::{Expr, Item, Lifetime, Pat, Result, Stmt};
 
 use super::checker::Checker;
-use super::value::Wanted;
 use crate::ast::{
-    Block, Condition, Emitter, Fragment, Function, Initializer, Invoke, Loop, LoopHead, Operand,
-    OperandKind, Statement, StatementKind, Test, Variable,
+    Block, Condition, Emitter, Fragment, Function, Invoke, Loop, LoopHead, Operand, OperandKind,
+    Results, Statement, StatementKind, Test,
 };
 use crate::dialect::Dialect;
 use crate::errors::{Errors, mistake, quoted, stub};
@@ -17,8 +16,11 @@ use crate::seen::Place;
 use crate::tokens::{identifiers, same_hygiene};
 
 pub fn function(dialect: &dyn Dialect, function: &mut Function, errors: &mut Errors) {
-    let result = function.result.as_ref().map(|ty| (ty.class, ty.name()));
-    let mut checker = Checker::new(dialect, errors, Some(result));
+    let results = match &function.results {
+        Results::Never => Results::Never,
+        Results::Values(types) => Results::Values(types.iter().map(Known::of).collect()),
+    };
+    let mut checker = Checker::new(dialect, errors, Some(results));
     if let Some(name) = &function.name {
         checker.context.scope.bind(name, Meaning::Rust);
     }
@@ -67,13 +69,21 @@ impl Checker<'_> {
     }
 
     /// `ends_function`: in Rust, its tail would be the function's result.
-    fn block(&mut self, block: &mut Block, ends_function: bool) {
+    pub(super) fn block(&mut self, block: &mut Block, ends_function: bool) {
         let mark = self.context.scope.mark();
         self.context.flow.open_block();
         for statement in &mut block.statements {
-            if let StatementKind::Label(label) = &mut statement.kind {
-                let defined = self.context.flow.define(label);
-                self.report(defined);
+            match &mut statement.kind {
+                StatementKind::Label(label) => {
+                    let defined = self.context.flow.define(label);
+                    self.report(defined);
+                }
+                StatementKind::Rust(rust) => {
+                    if let Stmt::Item(Item::Fn(item)) = &**rust {
+                        self.context.scope.bind(&item.sig.ident, Meaning::Function);
+                    }
+                }
+                _ => {}
             }
         }
         let (mut labels, count) = (Vec::new(), block.statements.len());
@@ -105,11 +115,12 @@ impl Checker<'_> {
         let outcome = match &mut statement.kind {
             StatementKind::Instruction(instruction) => self.instruction(instruction),
             StatementKind::Invoke(Invoke(call))
-                if is_result && matches!(self.function, Some(Some(_))) =>
+                if is_result
+                    && matches!(&self.function, Some(Results::Values(types)) if !types.is_empty()) =>
             {
                 Err(missing_return(&call.name, "invoke(..)"))
             }
-            StatementKind::Invoke(invoke) => self.invoke(invoke),
+            StatementKind::Invoke(invoke) | StatementKind::Become(invoke) => self.invoke(invoke),
             StatementKind::Value(builtin) => self.context.builtin(builtin),
             StatementKind::Return(source) => self.return_statement(source, statement.span),
             StatementKind::Label(_) => Ok(()),
@@ -119,6 +130,18 @@ impl Checker<'_> {
                     self.context.scope.bind(&variable.name, Meaning::Rust);
                 }
                 Ok(())
+            }
+            StatementKind::DeclareSeveral(variables, call) => {
+                self.declare_several(variables, call);
+                for variable in variables.iter().filter(|_| is_conditional) {
+                    self.context.scope.bind(&variable.name, Meaning::Rust);
+                }
+                Ok(())
+            }
+            StatementKind::LetInvoke(pattern, _, invoke) => {
+                let outcome = self.invoke(invoke);
+                self.context.scope.bind_pattern(pattern);
+                outcome
             }
             StatementKind::LetBuiltin(pattern, _, builtin) => {
                 let outcome = self.context.builtin(builtin);
@@ -177,6 +200,7 @@ impl Checker<'_> {
                 }
                 Ok(())
             }
+            StatementKind::JitMatch(value, arms) => return self.jit_match(value, arms, is_result),
             StatementKind::Loop(repeat) => return self.repeat(repeat, labels),
             StatementKind::Rust(rust) => self.rust(rust, is_result, is_conditional),
             StatementKind::Invalid(names) => {
@@ -188,7 +212,9 @@ impl Checker<'_> {
         };
         if !self.report(outcome) {
             statement.kind = StatementKind::Invalid(match &statement.kind {
-                StatementKind::LetBuiltin(pattern, ..) => pattern_names(pattern),
+                StatementKind::LetBuiltin(pattern, ..) | StatementKind::LetInvoke(pattern, ..) => {
+                    pattern_names(pattern)
+                }
                 StatementKind::Rust(rust) => match &**rust {
                     Stmt::Local(local) => pattern_names(&local.pat),
                     _ => Vec::new(),
@@ -198,52 +224,7 @@ impl Checker<'_> {
         }
     }
 
-    fn declaration(&mut self, variable: &mut Variable, initializer: &mut Initializer) {
-        match initializer {
-            Initializer::None => {}
-            Initializer::Array(length) => self.rust_value(length, Place::Number),
-            Initializer::Value(source) => {
-                let (ty, subject) = (variable.ty.name(), format!("`{}` has type", variable.name));
-                let outcome = self.source(
-                    source,
-                    &Wanted {
-                        class: variable.ty.class,
-                        ty: &ty,
-                        subject: &subject,
-                    },
-                );
-                if !self.report(outcome) {
-                    *initializer = Initializer::None;
-                }
-            }
-        }
-        self.declare(variable, matches!(initializer, Initializer::Array(_)));
-    }
-
-    fn declare(&mut self, variable: &mut Variable, is_array: bool) {
-        let outcome = variable
-            .priority
-            .as_mut()
-            .map_or(Ok(()), |priority| self.priority(priority));
-        if !self.report(outcome) {
-            variable.priority = None;
-        }
-        let known = Known {
-            class: variable.ty.class,
-            ty: variable.ty.name(),
-        };
-        let meaning = if is_array {
-            Meaning::Array {
-                element: known,
-                mutable: variable.mutable,
-            }
-        } else {
-            Meaning::Variable(known)
-        };
-        self.context.scope.bind(&variable.name, meaning);
-    }
-
-    fn rust_value(&mut self, expr: &mut Expr, place: Place) {
+    pub(super) fn rust_value(&mut self, expr: &mut Expr, place: Place) {
         if !self.report(self.context.scope.check_times(expr, place)) {
             *expr = Expr::Verbatim(stub().into_token_stream());
         }
@@ -274,7 +255,9 @@ impl Checker<'_> {
         let mut is_emitted = false;
         for (test, block) in arms {
             if matches!(test, Test::Jit(_)) && !std::mem::replace(&mut is_emitted, true) {
-                self.context.flow.enter(ConstructKind::JitIf, Vec::new());
+                self.context
+                    .flow
+                    .enter(ConstructKind::JitBranch("a `jit if`"), Vec::new());
             }
             let mark = self.context.scope.mark();
             self.test(test, Place::If);
@@ -330,6 +313,11 @@ impl Checker<'_> {
                     Ok(known)
                 });
                 scope.bind_pattern(&local.pat);
+                if let (Pat::Ident(name), Some(init)) = (&local.pat, &local.init)
+                    && matches!(*init.expr, Expr::Closure(_))
+                {
+                    scope.bind(&name.ident, Meaning::Function);
+                }
                 if let Some((name, meaning)) = outcome?.filter(|_| !is_conditional) {
                     scope.bind(&name, meaning);
                 }
@@ -344,7 +332,11 @@ impl Checker<'_> {
             // It may bind any name that it is given.
             Stmt::Macro(call) => identifiers(call.mac.tokens.clone())
                 .iter()
-                .for_each(|name| scope.bind(name, Meaning::Rust)),
+                .for_each(|name| {
+                    if !matches!(scope.binding(name), Some(Meaning::Function)) {
+                        scope.bind(name, Meaning::Rust);
+                    }
+                }),
             Stmt::Item(_) => return Ok(()),
         }
         if flow.is_in_construct() {

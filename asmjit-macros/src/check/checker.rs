@@ -2,13 +2,13 @@
 
 use syn::Result;
 
-use crate::class::Class;
+use crate::ast::Results;
 use crate::dialect::Dialect;
 use crate::errors::Errors;
-use crate::resolve::Context;
+use crate::resolve::{Context, Known};
 
-/// In `jit_fn!`: the class and name of the result's type, if there is one.
-type FunctionResult = Option<Option<(Option<Class>, String)>>;
+/// In `jit_fn!`: the types of the results.
+type FunctionResult = Option<Results<Known>>;
 
 pub struct Checker<'a> {
     pub dialect: &'a dyn Dialect,

@@ -53,12 +53,17 @@ impl Checker<'_> {
                     " or `jmp_table(index, &labels, default)`",
                 ),
                 1 => ("1 operand", ""),
-                _ => ("2 operands", ""),
+                2 => ("2 operands", ""),
+                _ => ("3 operands", ""),
             };
             let what = format!("`{name}` takes {count}, not {}", call.operands.len());
             return Err(mistake(name, what, usage + or_default));
         }
         for (operand, role) in call.operands.iter_mut().zip(roles) {
+            if role == "value" {
+                self.domain(operand)?;
+                continue;
+            }
             let place = if matches!(role, "bytes" | "count") {
                 Place::Number
             } else {

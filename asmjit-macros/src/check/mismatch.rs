@@ -38,7 +38,7 @@ pub fn unknown_mnemonic(
     }
     let words = mnemonics
         .chain(vocabulary.directives().map(|word| word.name))
-        .chain(BUILTINS.iter().map(|word| word.0))
+        .chain(BUILTINS.iter().map(|word| word.name))
         .chain(["invoke"]);
     let similar = nearest(&word.to_lowercase(), words);
     let help = match &similar[..] {

@@ -7,7 +7,10 @@
 
 mod block;
 pub mod candidates;
+mod cases;
 mod checker;
+mod condition;
+mod declaration;
 mod directive;
 mod instruction;
 pub mod mismatch;

@@ -5,7 +5,27 @@ use syn::{Expr, Lit, Result};
 
 use crate::ast::{Call, Operand, OperandKind};
 use crate::errors::{mistake, quoted};
-use crate::resolve::{Meaning, Scope};
+use crate::resolve::{Context, Meaning, Scope};
+use crate::seen::{Place, Seen};
+
+/// Refuses what is surely no condition on the flags.
+pub fn see_condition(operand: &mut Operand, context: &Context) -> Result<()> {
+    match context.see(operand, Place::Other)? {
+        Seen::Unknown => Ok(()),
+        seen => Err(mistake(
+            &operand.tokens,
+            format!(
+                "`{}` ({}) is no condition on the flags",
+                quoted(&operand.tokens),
+                seen.describe()
+            ),
+            format!(
+                "a Rust value such as `{}` goes here",
+                context.vocabulary().advice.flags
+            ),
+        )),
+    }
+}
 
 /// Refuses an array of variables, and a literal that is no number.
 pub fn refuse_non_operand(operand: &Operand, scope: &Scope) -> Result<()> {
@@ -56,4 +76,23 @@ pub fn refuse_numbers_as_variables<I: Isa>(
         }
     }
     Ok(())
+}
+
+/// Makes `true` and `false` immediates, where the first operand may be a `bool`.
+pub fn truths_as_numbers(operands: &mut [Operand], context: &Context) {
+    if let [first, second] = operands
+        && let OperandKind::Rust(expr) = &second.kind
+        && let Expr::Lit(literal) = &**expr
+        && let Lit::Bool(truth) = &literal.lit
+        && match context.see(first, Place::Other) {
+            Ok(Seen::Variable(_, ty)) => ty == "bool",
+            Ok(Seen::Memory(address)) => address.may_hold_bool(),
+            seen => matches!(seen, Ok(Seen::Unknown)),
+        }
+    {
+        second.kind = OperandKind::Integer {
+            value: truth.value.into(),
+            typed: false,
+        };
+    }
 }

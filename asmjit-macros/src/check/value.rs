@@ -1,12 +1,16 @@
-//! Checks initialisers, results, comparisons and the other operands that no table row describes.
+//! Checks initialisers, results and the other operands that no table row describes.
 
 use asmjit_table::either_sign;
+use proc_macro2::{Span, TokenStream};
+use quote::quote_spanned;
+use syn::spanned::Spanned;
 use syn::{Expr, Result};
 
 use super::checker::Checker;
-use crate::ast::{Comparison, Condition, Invoke, Operand, OperandKind, Source};
+use crate::ast::{Invoke, Operand, OperandKind, Results, Source};
 use crate::class::Class;
 use crate::errors::{all, mistake, quoted, show, show_range};
+use crate::resolve::Known;
 use crate::seen::{Place, Seen};
 use crate::unsuffixed::adopted_type;
 
@@ -18,15 +22,52 @@ pub struct Wanted<'a> {
     pub subject: &'a str,
 }
 
+impl<'a> Wanted<'a> {
+    /// Only rustc knows.
+    const ANY: Self = Self {
+        class: None,
+        ty: "",
+        subject: "",
+    };
+
+    fn of(known: &'a Known, subject: &'a str) -> Self {
+        Self {
+            class: known.class,
+            ty: &known.ty,
+            subject,
+        }
+    }
+}
+
+/// Whether `(low, high)` may be the one result, an integer of 64 bits.
+fn may_be_halves(operands: &[Operand], results: &[Known]) -> bool {
+    matches!(
+        (operands, results),
+        (
+            [_, _],
+            [Known {
+                class: None | Some(Class::Integer(8)),
+                ..
+            }]
+        )
+    )
+}
+
 impl Checker<'_> {
     pub(super) fn source(&self, source: &mut Source, wanted: &Wanted) -> Result<()> {
         match source {
             Source::Invoke(invoke) => self.invoke(invoke),
-            Source::Operand(operand) => {
-                let seen = self.context.see(operand, Place::Other)?;
-                self.compatible(operand, &seen, wanted)
+            Source::Operand(operand) => self.value(operand, wanted),
+            Source::Tuple(operands, _) => {
+                all((operands.iter_mut()).map(|operand| self.value(operand, &Wanted::ANY)))
+                    .map(drop)
             }
         }
+    }
+
+    fn value(&self, operand: &mut Operand, wanted: &Wanted) -> Result<()> {
+        let seen = self.context.see(operand, Place::Other)?;
+        self.compatible(operand, &seen, wanted)
     }
 
     pub(super) fn invoke(&self, Invoke(call): &mut Invoke) -> Result<()> {
@@ -40,7 +81,7 @@ impl Checker<'_> {
     pub(super) fn return_statement(
         &self,
         source: &mut Option<Source>,
-        keyword: proc_macro2::Span,
+        keyword: Span,
     ) -> Result<()> {
         if let Some(Source::Operand(Operand {
             kind: OperandKind::Rust(expr),
@@ -55,87 +96,70 @@ impl Checker<'_> {
                 "to leave the generator with an error, write `Err(..)?;`",
             ));
         }
-        match (source, &self.function) {
-            (None, Some(Some((_, ty)))) => Err(syn::Error::new(
-                keyword,
-                format!("this function returns `{ty}`, so `return` needs a value"),
-            )),
-            (Some(Source::Operand(operand)), Some(None)) => Err(mistake(
-                &operand.tokens,
+        let types = match &self.function {
+            Some(Results::Values(types)) => types,
+            Some(Results::Never) => {
+                let help =
+                    "end it with `invoke` of a function that is `-> !` too, or drop the `-> !`";
+                let what = format!("this function is `-> !`, so it cannot return\nhelp: {help}");
+                return Err(syn::Error::new(keyword, what));
+            }
+            None => {
+                return source
+                    .as_mut()
+                    .map_or(Ok(()), |source| self.source(source, &Wanted::ANY));
+            }
+        };
+        let names: Vec<_> = types.iter().map(|known| known.ty.as_str()).collect();
+        let whole = match names[..] {
+            [one] => one.into(),
+            _ => format!("({})", names.join(", ")),
+        };
+        let wrong_count = |at: Span, given: usize| {
+            let what = format!(
+                "this function returns `{whole}`, which is not {given} value{}",
+                if given == 1 { "" } else { "s" }
+            );
+            let help = match types.len() {
+                1 => "several results need `extern \"jit\" fn(..) -> (A, B)`",
+                _ => "give one operand for each result, as in `return (a, b);`",
+            };
+            Err(syn::Error::new(at, format!("{what}\nhelp: {help}")))
+        };
+        let no_result = |at: TokenStream| {
+            Err(mistake(
+                at,
                 "this function has no result, so `return` takes no value",
                 "declare one after the parameters, as in `fn(..) -> i32`",
-            )),
-            (Some(source), Some(Some((class, ty)))) => self.source(
-                source,
-                &Wanted {
-                    class: *class,
-                    ty,
-                    subject: "this function returns",
-                },
-            ),
-            (Some(source), _) => self.source(
-                source,
-                &Wanted {
-                    class: None,
-                    ty: "",
-                    subject: "",
-                },
-            ),
-            (None, _) => Ok(()),
-        }
-    }
-
-    pub(super) fn condition(&self, condition: &mut Condition) -> Result<()> {
-        match condition {
-            Condition::Compare(comparison) => self.comparison(comparison),
-            Condition::Not(inner) => self.condition(inner),
-            Condition::All(parts) | Condition::Any(parts) => {
-                all(parts.iter_mut().map(|part| self.condition(part))).map(drop)
-            }
-        }
-    }
-
-    fn comparison(&self, Comparison { left, right, .. }: &mut Comparison) -> Result<()> {
-        let (left_seen, right_seen) = (
-            self.context.see(left, Place::Condition)?,
-            self.context.see(right, Place::Condition)?,
-        );
-        let name = quoted(&left.tokens);
-        let (what, help) = match &left_seen {
-            Seen::Unknown => return Ok(()),
-            Seen::Variable(Class::Vector(_), ty) => (
-                format!(
-                    "`{name}` has type `{ty}`, and a condition compares integers, pointers and floats"
-                ),
-                &*format!(
-                    "reduce it to an integer first, with {}",
-                    self.context.vocabulary().advice.reduce
-                ),
-            ),
-            Seen::Variable(class, ty) => {
-                let subject = format!("`{name}` has type");
-                return self.compatible(
-                    right,
-                    &right_seen,
-                    &Wanted {
-                        class: Some(*class),
-                        ty,
-                        subject: &subject,
-                    },
-                );
-            }
-            _ => (
-                format!(
-                    "a comparison starts with a JIT variable, whose type says how to compare, and `{name}` is none"
-                ),
-                match (&left_seen, &right_seen) {
-                    (_, Seen::Variable(..)) => "swap the two sides",
-                    (Seen::Memory(_), _) => "load it into a variable first",
-                    _ => "to compare Rust values while generating, drop the `jit`",
-                },
-            ),
+            ))
         };
-        Err(mistake(&left.tokens, what, help))
+        match (source, &types[..]) {
+            (None, []) => Ok(()),
+            (None, _) => Err(syn::Error::new(
+                keyword,
+                format!("this function returns `{whole}`, so `return` needs a value"),
+            )),
+            (Some(Source::Operand(operand)), []) => no_result(operand.tokens.clone()),
+            (Some(Source::Tuple(_, parens)), []) => no_result(quote_spanned!(*parens=> ())),
+            (Some(Source::Tuple(operands, _)), _) if operands.len() == types.len() => {
+                let each = operands.iter_mut().zip(types);
+                all(each.map(|(operand, ty)| {
+                    self.value(operand, &Wanted::of(ty, "this result has type"))
+                }))
+                .map(drop)
+            }
+            (Some(Source::Tuple(operands, parens)), _) if !may_be_halves(operands, types) => {
+                wrong_count(*parens, operands.len())
+            }
+            (Some(Source::Operand(operand)), [_, _, ..]) => {
+                match self.context.see(operand, Place::Other)? {
+                    Seen::Unknown => Ok(()),
+                    _ => wrong_count(operand.tokens.span(), 1),
+                }
+            }
+            (Some(source), [ty]) => self.source(source, &Wanted::of(ty, "this function returns")),
+            (Some(source), _) => self.source(source, &Wanted::ANY),
+        }
     }
 
     pub(super) fn priority(&self, priority: &mut Operand) -> Result<()> {
@@ -149,7 +173,12 @@ impl Checker<'_> {
         }
     }
 
-    fn compatible(&self, operand: &mut Operand, seen: &Seen, wanted: &Wanted) -> Result<()> {
+    pub(super) fn compatible(
+        &self,
+        operand: &mut Operand,
+        seen: &Seen,
+        wanted: &Wanted,
+    ) -> Result<()> {
         let Some(class) = wanted.class else {
             return Ok(());
         };
@@ -182,11 +211,21 @@ impl Checker<'_> {
         let is_float = matches!(class, Class::Float(_));
         Some(match seen {
             Seen::Unknown => return None,
+            Seen::Variable(_, given) if ty == "bool" && given != "bool" => (
+                format!("`{text}` has type `{given}`"),
+                format!(
+                    "a `bool` is 0 or 1; if `{text}` is a byte that is too, write `{text}.cast::<bool>()`"
+                ),
+            ),
             Seen::Variable(given, given_ty) => {
                 let help = self.dialect.conversion(text, *given, class)?;
                 (format!("`{text}` has type `{given_ty}`"), help)
             }
             Seen::Memory(address) => self.dialect.load_mismatch(text, address, class, ty)?,
+            Seen::Integer(_) if ty == "bool" => (
+                format!("`{text}` is an integer"),
+                "write `true` or `false`".into(),
+            ),
             Seen::Integer(value) if class.is_general() => {
                 let bytes = class.bytes()?;
                 let range = either_sign(bytes);

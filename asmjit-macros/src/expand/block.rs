@@ -6,7 +6,10 @@ use syn::Expr;
 
 use super::call::label_variable;
 use super::expander::{Expander, hidden, name_of};
-use crate::ast::{Arm, Block, Condition, Exit, Loop, LoopHead, Statement, StatementKind, Test};
+use crate::ast::{
+    Arm, Block, Condition, Exit, Instruction, Loop, LoopHead, OperandKind, Statement,
+    StatementKind, Test,
+};
 use crate::errors::stub;
 
 impl Expander {
@@ -37,12 +40,32 @@ impl Expander {
         let (span, own) = (statement.span, hidden(statement.span));
         // Only Rust's own constructs and the builtins can be a block's value.
         let (tokens, has_value) = match &statement.kind {
-            StatementKind::Instruction(instruction) => (self.instruction(instruction), false),
-            StatementKind::Invoke(invoke) => {
-                (self.invoke(invoke, Some(quote_spanned!(span=> ()))), false)
+            StatementKind::Instruction(bind) if statement.cold => {
+                let label = self.argument(&bind.call.operands[0]).tokens;
+                let label = quote_spanned!(span=> *::core::borrow::Borrow::<::asmjit::Label>::borrow(&(#label)));
+                (self.bind_cold(label, span), false)
             }
+            StatementKind::Label(label) if statement.cold => (
+                self.bind_cold(label_variable(label).into_token_stream(), span),
+                false,
+            ),
+            StatementKind::Instruction(instruction) => (self.instruction(instruction), false),
+            StatementKind::Invoke(invoke) => (
+                self.invoke(invoke, "invoke_into", Some(quote_spanned!(span=> ()))),
+                false,
+            ),
             StatementKind::Declare(variable, initializer) => {
                 (self.declaration(variable, initializer), false)
+            }
+            StatementKind::DeclareSeveral(variables, call) => {
+                (self.declare_several(variables, call.as_ref(), span), false)
+            }
+            StatementKind::LetInvoke(pattern, ty, call) => {
+                (self.let_invoke(pattern, ty.as_deref(), call, span), false)
+            }
+            StatementKind::Become(call) => (self.invoke(call, "tail_invoke", None), false),
+            StatementKind::JitMatch(value, arms) => {
+                (self.jit_match(value.as_deref(), arms, span), true)
             }
             StatementKind::LetBuiltin(pattern, ty, builtin) => {
                 let (ty, value) = (ty.iter(), self.builtin(builtin));
@@ -78,10 +101,20 @@ impl Expander {
         }
     }
 
+    fn bind_cold(&self, label: TokenStream, span: Span) -> TokenStream {
+        let name = Ident::new("__cold", hidden(span));
+        let (set_cold, bind) = (self.set_cold(&name, span), self.bind(&name, span));
+        quote_spanned!(hidden(span)=> { let #name = #label; #set_cold; #bind; })
+    }
+
     /// A block that must not have a value.
-    fn emitted_block(&mut self, block: &Block) -> TokenStream {
-        let tokens = self.block(block);
-        quote_spanned!(hidden(block.span)=> let () = #tokens;)
+    pub(super) fn emitted_block(&mut self, block: &Block) -> TokenStream {
+        let (tokens, span) = (self.block(block), block.span);
+        let cold = block.cold.then(|| {
+            let c = self.receiver(span);
+            self.bind_cold(quote_spanned!(span=> #c.label()), span)
+        });
+        quote_spanned!(hidden(span)=> #cold let () = #tokens;)
     }
 
     fn exit(
@@ -131,6 +164,10 @@ impl Expander {
             arms = rest;
         }
         chain.extend(match otherwise {
+            Some(block) if arms.is_empty() && block.cold => {
+                let block = self.emitted_block(block);
+                quote_spanned!(hidden(span)=> { #block })
+            }
             Some(block) if arms.is_empty() => self.block(block),
             _ => self.jit_if_chain(arms, otherwise, span),
         });
@@ -147,7 +184,7 @@ impl Expander {
         let mut out = self.new_label(&end, span);
         while let [(Test::Jit(condition), block), rest @ ..] = arms {
             arms = rest;
-            if let Some(target) = lone_jump(block) {
+            if let Some(target) = self.lone_jump(block) {
                 out.extend(self.branch(condition, true, &target, &mut None));
             } else if rest.is_empty() && otherwise.is_none() {
                 out.extend([
@@ -224,23 +261,31 @@ impl Expander {
         );
         quote_spanned!(hidden(span)=> { #entry #top; #body #bottom #exit; })
     }
+
+    /// The label that `block` jumps to, if that is all it does. A cold block stays, to be cold.
+    pub(super) fn lone_jump(&self, block: &Block) -> Option<Ident> {
+        let [only] = &block.statements[..] else {
+            return None;
+        };
+        match &only.kind {
+            _ if block.cold || !only.attrs.is_empty() => None,
+            StatementKind::Exit(exit) => {
+                Some(loop_label(&exit.keyword.to_string(), exit.jit_loop?))
+            }
+            StatementKind::Instruction(Instruction {
+                modifiers, call, ..
+            }) if modifiers.is_empty() && call.name == self.vocabulary.jump => {
+                match &call.operands.first()?.kind {
+                    OperandKind::Label(label) => Some(label_variable(label)),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Where a `break` or a `continue` of the emitted loop `id` jumps.
 fn loop_label(keyword: &str, id: usize) -> Ident {
     Ident::new(&format!("__{keyword}{id}"), Span::mixed_site())
-}
-
-/// The label that `block` jumps to, if that is all it does.
-fn lone_jump(block: &Block) -> Option<Ident> {
-    match &block.statements[..] {
-        [
-            Statement {
-                kind: StatementKind::Exit(exit),
-                attrs,
-                ..
-            },
-        ] if attrs.is_empty() => Some(loop_label(&exit.keyword.to_string(), exit.jit_loop?)),
-        _ => None,
-    }
 }

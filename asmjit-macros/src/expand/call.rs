@@ -6,10 +6,10 @@ use syn::Expr;
 
 use super::expander::{Expander, hidden};
 use crate::ast::{
-    Argument, Builtin, Call, CodeLabel, Instruction, Invoke, LiteralCheck, Operand, OperandKind,
+    Argument, Builtin, CodeLabel, Instruction, Invoke, LiteralCheck, Operand, OperandKind,
 };
 use crate::vocabulary::Vocabulary;
-use crate::words::{Emitters, is_builtin};
+use crate::words::{Emitters, builtin_word};
 
 /// Gives `call` the arguments, evaluated before the emitter is borrowed if they may need it.
 ///
@@ -79,10 +79,14 @@ impl Expander {
         } = instruction;
         let mut arguments: Vec<_> = modifiers
             .iter()
-            .flat_map(|modifier| self.modifier_operand(modifier))
+            .flat_map(|modifier| modifier.operands.first())
+            .map(|operand| self.variant(operand))
             .collect();
         let first_operand = arguments.len();
-        arguments.extend(call.operands.iter().map(|operand| self.argument(operand)));
+        let is_conditional = self.vocabulary.conditionals.contains(&method.as_str());
+        let (condition, operands) = call.operands.split_at(is_conditional.into());
+        arguments.extend(condition.iter().map(|operand| self.variant(operand)));
+        arguments.extend(operands.iter().map(|operand| self.argument(operand)));
         if let Some(check) = literal {
             let literal = ends(&call.operands[check.at].tokens);
             check_literal(
@@ -115,34 +119,33 @@ impl Expander {
         })
     }
 
-    fn modifier_operand(&mut self, modifier: &Call) -> Option<Argument> {
-        let operand = modifier.operands.first()?;
+    /// An operand that may be a variant of one of the dialect's enums, which needs no import.
+    pub(super) fn variant(&mut self, operand: &Operand) -> Argument {
         let mut argument = self.argument(operand);
-        // A variant of one of the dialect's enums needs no import.
-        if let OperandKind::Rust(expr) = &operand.kind
-            && let Expr::Path(syn::ExprPath {
-                path, qself: None, ..
-            }) = &**expr
-            && path.segments.len() == 2
-            && self
-                .vocabulary
-                .modifier_enums
-                .iter()
-                .any(|name| path.segments[0].ident == name)
+        let OperandKind::Rust(expr) = &operand.kind else {
+            return argument;
+        };
+        let (not, expr) = match &**expr {
+            Expr::Unary(unary) => (Some(&unary.op), &*unary.expr),
+            expr => (None, expr),
+        };
+        if let Expr::Path(syn::ExprPath {
+            path, qself: None, ..
+        }) = expr
+            && let [ty, variant] = Vec::from_iter(&path.segments)[..]
+            && self.vocabulary.enums.iter().any(|name| ty.ident == name)
         {
-            let (ty, mode) = (
-                self.replace_by_path(&path.segments[0].ident),
-                &path.segments[1],
-            );
-            argument.tokens = quote_spanned!(argument.span=> #ty::#mode);
+            let ty = self.replace_by_path(&ty.ident);
+            argument.tokens = quote_spanned!(argument.span=> #not #ty::#variant);
         }
-        Some(argument)
+        argument
     }
 
-    /// With a `result`, the call stores there; without one, it has the result as its value.
+    /// Calls the `Compiler`'s `method`, which may take the place of the `result` first.
     pub(super) fn invoke(
-        &mut self,
+        &self,
         Invoke(call): &Invoke,
+        method: &str,
         result: Option<TokenStream>,
     ) -> TokenStream {
         let arguments = call.operands.iter().map(|operand| {
@@ -159,18 +162,12 @@ impl Expander {
             }
             argument
         });
-        let arguments = arguments.collect();
-        let c = self.compiler(call.name.span());
-        let method = Ident::new(
-            if result.is_some() {
-                "invoke_into"
-            } else {
-                "invoke"
-            },
-            call.name.span(),
+        let (c, method) = (
+            self.compiler(call.name.span()),
+            Ident::new(method, call.name.span()),
         );
         let result = result.into_iter();
-        with_arguments(arguments, |arguments| {
+        with_arguments(arguments.collect(), |arguments| {
             let (callee, arguments) = arguments.split_at(1);
             quote_spanned!(call.parens=> #c.#method(#(#result,)* #(#callee)*, (#(#arguments,)*)))
         })
@@ -178,15 +175,20 @@ impl Expander {
 
     pub(super) fn builtin(&self, builtin: &Builtin) -> TokenStream {
         let Builtin {
+            word,
             name,
+            turbofish,
             args,
             parens,
             question,
+            is_shadowed,
         } = builtin;
-        let c = if name == "stack" {
-            self.compiler(name.span())
-        } else {
-            self.receiver(name.span())
+        if *is_shadowed {
+            return quote_spanned!(*parens=> #name #turbofish(#(#args),*));
+        }
+        let c = match word.emitters {
+            Emitters::Compiler => self.compiler(name.span()),
+            _ => self.receiver(name.span()),
         };
         if name == "with" {
             // The closure stays in the call, which is where its parameter gets a type.
@@ -196,7 +198,7 @@ impl Expander {
         let arguments = args.iter().map(|expr| self.rust_argument(expr)).collect();
         with_arguments(
             arguments,
-            |arguments| quote_spanned!(*parens=> #c.#name(#(#arguments),*)),
+            |arguments| quote_spanned!(*parens=> #c.#name #turbofish(#(#arguments),*)),
         )
     }
 
@@ -229,10 +231,15 @@ impl Expander {
     }
 
     fn may_borrow(&self, tokens: TokenStream) -> bool {
-        tokens.into_iter().any(|token| match token {
+        let tokens = Vec::from_iter(tokens);
+        (0..tokens.len()).any(|at| match &tokens[at] {
             TokenTree::Ident(name) => {
                 let name = name.to_string();
-                is_builtin(&name) || self.emitter_names.contains(&name)
+                let is_called = match tokens.get(at + 1) {
+                    Some(TokenTree::Punct(path)) => path.as_char() == ':',
+                    next => matches!(next, Some(TokenTree::Group(_))),
+                };
+                (is_called && builtin_word(&name).is_some()) || self.emitter_names.contains(&name)
             }
             // A macro's call may hide anything.
             TokenTree::Punct(punct) => punct.as_char() == '!',

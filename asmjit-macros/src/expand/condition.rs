@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 
 use super::call::with_arguments;
 use super::expander::{Expander, hidden};
-use crate::ast::{Argument, Comparison, Condition};
+use crate::ast::{Argument, Condition, Simple, SimpleKind};
 
 /// The variables that hold the operands of a condition which is emitted twice, in order.
 type Evaluated<'a> = Option<std::slice::Iter<'a, Ident>>;
@@ -23,19 +23,24 @@ impl Expander {
                 .iter()
                 .map(|part| self.evaluate(part, names))
                 .collect(),
-            Condition::Compare(comparison) => {
-                let evaluate = |operand| {
-                    let Argument { tokens, span, .. } = self.argument(operand);
+            Condition::Simple(simple) => {
+                let arguments = self.tested(simple).into_iter();
+                let evaluate = |Argument { tokens, span, .. }| {
                     let name = self.fresh("compared", span);
                     names.push(name.clone());
                     quote_spanned!(hidden(span)=> let #name = #tokens;)
                 };
-                [&comparison.left, &comparison.right]
-                    .into_iter()
-                    .map(evaluate)
-                    .collect()
+                arguments.map(evaluate).collect()
             }
         }
+    }
+
+    fn tested(&mut self, Simple { kind, operands, .. }: &Simple) -> Vec<Argument> {
+        let argument = |operand| match kind {
+            SimpleKind::Flags => self.variant(operand),
+            _ => self.argument(operand),
+        };
+        operands.iter().map(argument).collect()
     }
 
     /// Jumps to `target` if the condition is `when`, and else falls through.
@@ -48,9 +53,7 @@ impl Expander {
     ) -> TokenStream {
         // One part with the value `decisive` settles the whole.
         let (parts, decisive) = match condition {
-            Condition::Compare(comparison) => {
-                return self.compare(comparison, when, target, evaluated);
-            }
+            Condition::Simple(simple) => return self.simple(simple, when, target, evaluated),
             Condition::Not(inner) => return self.branch(inner, !when, target, evaluated),
             Condition::All(parts) => (parts, false),
             Condition::Any(parts) => (parts, true),
@@ -78,39 +81,52 @@ impl Expander {
         }
     }
 
-    fn compare(
-        &self,
-        comparison: &Comparison,
+    fn simple(
+        &mut self,
+        simple: &Simple,
         when: bool,
         target: &Ident,
         evaluated: &mut Evaluated,
     ) -> TokenStream {
-        let Comparison {
-            left,
-            operator,
-            right,
-        } = comparison;
-        let (span, c) = (operator.span(), self.compiler(operator.span()));
-        let argument = |operand| match evaluated.as_mut().and_then(Iterator::next) {
-            Some(name) => Argument {
-                tokens: name.to_token_stream(),
-                span,
-                borrows: false,
-            },
-            None => self.argument(operand),
+        let span = simple.span;
+        let held = |name: &Ident| Argument {
+            tokens: name.to_token_stream(),
+            span,
+            borrows: false,
         };
-        let module = self.vocabulary.module(span);
-        let jump = with_arguments(
-            [left, right].map(argument).into(),
-            |operands| quote_spanned!(span=> #c.__compare(#(#operands,)* ::asmjit::#module::Comparison::#operator, #when, #target)),
-        );
+        let arguments = match evaluated {
+            Some(names) => names.take(simple.operands.len()).map(held).collect(),
+            None => self.tested(simple),
+        };
+        let (c, module) = (self.compiler(span), self.vocabulary.module(span));
+        let comparison = |name| {
+            let name = Ident::new(name, span);
+            quote_spanned!(span=> ::asmjit::#module::Comparison::#name)
+        };
+        let jump = with_arguments(arguments, |operands| match simple.kind {
+            SimpleKind::Compare(name) => {
+                let comparison = comparison(name);
+                quote_spanned!(span=> #c.__compare(#(#operands,)* #comparison, #when, #target))
+            }
+            SimpleKind::Masked(name) => {
+                let comparison = comparison(name);
+                let (masked, right) = operands.split_at(2);
+                let left = quote_spanned!(span=> ::asmjit::#module::Masked(#(#masked),*));
+                quote_spanned!(span=> #c.__compare(#left, #(#right,)* #comparison, #when, #target))
+            }
+            SimpleKind::Bool => quote_spanned!(span=> #c.__test(#(#operands,)* #when, #target)),
+            SimpleKind::Flags => {
+                let emitter = self.receiver(span);
+                quote_spanned!(span=> #emitter.__flags(#(#operands,)* #when, #target))
+            }
+        });
         quote!(#jump;)
     }
 }
 
 fn first_operator(condition: &Condition) -> Span {
     match condition {
-        Condition::Compare(comparison) => comparison.operator.span(),
+        Condition::Simple(simple) => simple.span,
         Condition::Not(inner) => first_operator(inner),
         Condition::All(parts) | Condition::Any(parts) => {
             parts.first().map_or_else(Span::call_site, first_operator)

@@ -2,10 +2,12 @@
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Pat, Type};
 
 use super::call::with_arguments;
 use super::expander::{Expander, hidden, name_of};
-use crate::ast::{Argument, Initializer, Source, Variable};
+use crate::ast::{Argument, Initializer, Invoke, Source, Variable};
 
 impl Expander {
     pub(super) fn parameters(&mut self, params: &[Variable]) -> TokenStream {
@@ -39,23 +41,18 @@ impl Expander {
         initializer: &Initializer,
     ) -> TokenStream {
         let (span, own) = (variable.name.span(), hidden(variable.name.span()));
-        let (c, ty, name) = (
-            self.compiler(span),
-            self.ty(&variable.ty),
-            name_of(&variable.name),
-        );
+        let c = self.compiler(span);
         // The initialiser may name an older variable that this one shadows.
         let new = Ident::new("__variable", own);
         let mut setup = self.priority(variable, &new);
-        let mut create = quote_spanned!(span=> #c.named_var::<#ty>(#name));
+        let length = match initializer {
+            Initializer::Array(length) => Some(self.rust_argument(length)),
+            _ => None,
+        };
+        let create = self.create(variable, length);
         match initializer {
             Initializer::None => {}
-            Initializer::Array(length) => {
-                let length = vec![self.rust_argument(length)];
-                create = with_arguments(
-                    length,
-                    |length| quote_spanned!(span=> #c.named_vars::<#ty>(#name, #(#length)*)),
-                );
+            Initializer::Array(_) => {
                 if let Some(priority) = &variable.priority {
                     let priority = self.argument(priority).tokens;
                     let set = quote_spanned!(span=> #c.set_priority);
@@ -68,14 +65,15 @@ impl Expander {
             Initializer::Value(Source::Invoke(invoke)) => {
                 let call = self.invoke(
                     invoke,
+                    "invoke_into",
                     Some(Ident::new("__result", span).into_token_stream()),
                 );
                 let result = Ident::new("__result", span);
                 setup.extend(quote_spanned!(own=> let #result = #new; #call;));
             }
-            Initializer::Value(Source::Operand(operand)) => {
+            Initializer::Value(source) => {
                 let assign = with_arguments(
-                    vec![self.argument(operand)],
+                    vec![self.source(source)],
                     |value| quote_spanned!(span=> #c.assign(#new, #(#value)*)),
                 );
                 setup.extend(quote_spanned!(own=> #assign;));
@@ -86,6 +84,79 @@ impl Expander {
             quote_spanned!(own=> let #pattern = #create)
         } else {
             quote_spanned!(own=> let #pattern = { let #new = #create; #setup #new })
+        }
+    }
+
+    /// A new variable, or with a `length` a `Vec` of them.
+    fn create(&mut self, variable: &Variable, length: Option<Argument>) -> TokenStream {
+        let (span, name) = (variable.name.span(), name_of(&variable.name));
+        let (c, plural) = (self.compiler(span), if length.is_some() { "s" } else { "" });
+        let Some(dynamic) = &variable.ty.dynamic else {
+            let ty = self.signature_type(&variable.ty, "Outcome");
+            let method = Ident::new(&format!("named_var{plural}"), span);
+            return with_arguments(
+                Vec::from_iter(length),
+                |length| quote_spanned!(span=> #c.#method::<#ty>(#name #(, #length)*)),
+            );
+        };
+        let method = Ident::new(&format!("named_dynamic_var{plural}"), span);
+        let arguments = [self.rust_argument(dynamic)].into_iter().chain(length);
+        with_arguments(
+            arguments.collect(),
+            |arguments| quote_spanned!(span=> #c.#method(#name, #(#arguments),*)),
+        )
+    }
+
+    pub(super) fn declare_several(
+        &mut self,
+        variables: &[Variable],
+        call: Option<&Invoke>,
+        span: Span,
+    ) -> TokenStream {
+        let own = hidden(span);
+        let created: Vec<_> = (variables.iter())
+            .map(|variable| self.create(variable, None))
+            .collect();
+        let patterns = variables.iter().map(pattern);
+        // The arguments may name older variables that these shadow.
+        let results = Ident::new("__results", span);
+        let call =
+            call.map(|call| self.invoke(call, "invoke_into", Some(results.to_token_stream())));
+        quote_spanned!(own=> let (#(#patterns,)*) = { let #results = (#(#created,)*); #call; #results })
+    }
+
+    pub(super) fn let_invoke(
+        &self,
+        pattern: &Pat,
+        ty: Option<&Type>,
+        call: &Invoke,
+        span: Span,
+    ) -> TokenStream {
+        let place = ty.into_iter().map(|ty| {
+            let module = self.vocabulary.module(ty.span());
+            quote_spanned!(ty.span()=> <#ty as ::asmjit::#module::__private::CallResult>::Place)
+        });
+        let call = self.invoke(call, "invoke", None);
+        quote_spanned!(hidden(span)=> let #pattern #(: #place)* = #call)
+    }
+
+    fn source(&self, source: &Source) -> Argument {
+        match source {
+            Source::Operand(operand) => self.argument(operand),
+            Source::Invoke(invoke) => Argument {
+                tokens: self.invoke(invoke, "invoke", None),
+                span: invoke.0.name.span(),
+                borrows: true,
+            },
+            Source::Tuple(operands, parens) => {
+                let parts: Vec<_> = operands.iter().map(|part| self.argument(part)).collect();
+                let tokens = parts.iter().map(|part| &part.tokens);
+                Argument {
+                    tokens: quote_spanned!(*parens=> (#(#tokens),*)),
+                    span: *parens,
+                    borrows: parts.iter().any(|part| part.borrows),
+                }
+            }
         }
     }
 
@@ -104,15 +175,10 @@ impl Expander {
 
     pub(super) fn return_statement(&mut self, source: Option<&Source>, span: Span) -> TokenStream {
         let c = self.compiler(span);
-        let value = match source {
-            None => return quote_spanned!(span=> #c.return_void()),
-            Some(Source::Operand(operand)) => self.argument(operand),
-            Some(Source::Invoke(invoke)) => Argument {
-                tokens: self.invoke(invoke, None),
-                span: invoke.0.name.span(),
-                borrows: true,
-            },
+        let Some(source) = source else {
+            return quote_spanned!(span=> #c.return_void());
         };
+        let value = self.source(source);
         with_arguments(vec![value], |value| match &self.result {
             Some(result) => quote_spanned!(span=> #c.return_as::<#result>(#(#value)*)),
             None => quote_spanned!(span=> #c.return_value(#(#value)*)),

@@ -113,6 +113,11 @@ impl Expander {
         quote_spanned!(span=> #c.bind(#label))
     }
 
+    pub fn set_cold(&self, label: &Ident, span: Span) -> TokenStream {
+        let c = self.compiler(span);
+        quote_spanned!(span=> #c.set_cold(#label))
+    }
+
     pub fn ty(&mut self, ty: &VarType) -> TokenStream {
         self.qualify(&ty.written)
     }

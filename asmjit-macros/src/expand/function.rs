@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 
 use super::expander::{Expander, hidden, name_of};
-use crate::ast::{Fragment, Function, Operand};
+use crate::ast::{Fragment, Function, Operand, Results};
 use crate::vocabulary::Vocabulary;
 
 pub fn function(
@@ -14,10 +14,18 @@ pub fn function(
 ) -> TokenStream {
     let (at, own) = (function.fn_span, hidden(function.fn_span));
     let (mut expander, prelude) = Expander::new(vocabulary, function.emitter.as_ref(), own);
-    let result = function.result.as_ref().map_or_else(
-        || quote_spanned!(own=> ()),
-        |ty| expander.signature_type(ty, "Outcome"),
-    );
+    let result = match &function.results {
+        Results::Never => quote_spanned!(own=> !),
+        Results::Values(types) => match &types[..] {
+            [ty] => expander.signature_type(ty, "Outcome"),
+            _ => {
+                let types = types
+                    .iter()
+                    .map(|ty| expander.signature_type(ty, "Outcome"));
+                quote_spanned!(own=> (#(#types),*))
+            }
+        },
+    };
     let params: Vec<_> = function
         .params
         .iter()

@@ -10,6 +10,7 @@
 
 mod block;
 mod call;
+mod cases;
 mod condition;
 mod declaration;
 mod expander;

@@ -1,6 +1,7 @@
 //! Blocks, and the statements that hold blocks of body code, of either time.
 
 use proc_macro2::{Delimiter, Ident, TokenTree};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::parse::discouraged::Speculative;
@@ -8,11 +9,13 @@ use syn::{Attribute, Error, Expr, Lifetime, Pat, Result, Token, braced, token};
 
 use super::declaration::take_priority;
 use super::limits::MAX_NESTING;
+use super::operand::operand_of;
 use super::peek::{peek_call, peek_word};
-use super::{condition, statement};
-use crate::ast::{Arm, Block, CodeLabel, Loop, LoopHead, Statement, StatementKind, Test};
+use super::{cases, cold, condition, statement};
+use crate::ast::{Arm, Block, CodeLabel, JitArm, Loop, LoopHead, Statement, StatementKind, Test};
 use crate::dialect::Dialect;
 use crate::errors::{Errors, mistake};
+use crate::tokens::identifiers;
 
 pub struct BlockParser<'a> {
     pub dialect: &'a dyn Dialect,
@@ -46,6 +49,7 @@ impl BlockParser<'_> {
             statements,
             span: braces.join(),
             end: braces.close(),
+            cold: false,
         })
     }
 
@@ -80,11 +84,16 @@ impl BlockParser<'_> {
                 )),
             }
         }
+        let cold = cold::take(&mut attrs).is_some_and(|attribute| {
+            let applied = cold::apply(attribute, &mut kind);
+            applied.map_err(|error| self.errors.push(error)) == Ok(true)
+        });
         Ok(Statement {
             attrs,
             kind,
             span,
             semicolon: false,
+            cold,
         })
     }
 
@@ -110,6 +119,7 @@ impl BlockParser<'_> {
             ("loop", None) if peek_call(ahead.cursor()).is_some() => return Ok(None),
             ("while" | "loop", _) | ("for", None) => self.repeat(&ahead, jit.is_some())?,
             ("match", None) => self.match_arms(&ahead)?,
+            ("match", Some(_)) => self.jit_match(&ahead)?,
             (_, None) if ahead.peek(token::Brace) => {
                 StatementKind::Block(None, self.block(&ahead)?)
             }
@@ -120,10 +130,7 @@ impl BlockParser<'_> {
                         "count with a variable: `jit while i < n {{ ..; {} }}`",
                         self.dialect.vocabulary().advice.count
                     ),
-                    "match" => {
-                        "chain `jit if` and `else jit if`, or use `jmp_table(index, &labels)`"
-                    }
-                    _ => "`jit` goes in front of `if`, `while` and `loop`",
+                    _ => "`jit` goes in front of `if`, `match`, `while` and `loop`",
                 };
                 return Err(mistake(jit, format!("there is no `jit {word}`"), help));
             }
@@ -149,12 +156,17 @@ impl BlockParser<'_> {
 
     fn if_chain(&mut self, input: ParseStream, mut jit: Option<Ident>) -> Result<StatementKind> {
         let mut arms = Vec::new();
-        let mut depth = 0;
+        let (mut depth, mut cold) = (0, None);
         loop {
-            arms.push((self.test(input, jit.is_some())?, self.block(input)?));
-            if input.parse::<Option<Token![else]>>()?.is_none() {
+            let test = self.test(input, jit.is_some())?;
+            arms.push((test, self.arm_block(input, cold, jit.is_some())?));
+            let ahead = input.fork();
+            cold = cold::parse(&ahead)?;
+            if ahead.parse::<Option<Token![else]>>()?.is_none() {
                 return Ok(StatementKind::If(arms, None));
             }
+            input.advance_to(&ahead);
+            cold = cold.or(cold::parse(input)?);
             let was_jit = std::mem::replace(&mut jit, jit_keyword(input)?).is_some();
             // The expansion nests each time that the chain changes between the two times.
             depth += usize::from(was_jit != jit.is_some());
@@ -164,9 +176,24 @@ impl BlockParser<'_> {
                 )));
             }
             if !input.peek(Token![if]) {
-                return Ok(StatementKind::If(arms, Some(self.block(input)?)));
+                let otherwise = self.arm_block(input, cold, was_jit)?;
+                return Ok(StatementKind::If(arms, Some(otherwise)));
             }
         }
+    }
+
+    fn arm_block(
+        &mut self,
+        input: ParseStream,
+        cold: Option<Attribute>,
+        is_emitted: bool,
+    ) -> Result<Block> {
+        let mut block = self.block(input)?;
+        match cold {
+            Some(attribute) if !is_emitted => self.errors.push(cold::on_rust_branch(attribute)),
+            _ => block.cold = cold.is_some(),
+        }
+        Ok(block)
     }
 
     fn repeat(&mut self, input: ParseStream, jit: bool) -> Result<StatementKind> {
@@ -202,17 +229,17 @@ impl BlockParser<'_> {
         braced!(content in input);
         let mut arms = Vec::new();
         while !content.is_empty() {
-            let attrs = Attribute::parse_outer(&content)?;
+            let mut attrs = Attribute::parse_outer(&content)?;
+            if let Some(attribute) = cold::take(&mut attrs) {
+                self.errors.push(cold::on_rust_branch(attribute));
+            }
             let pattern = Pat::parse_multi_with_leading_vert(&content)?;
             let guard = match content.parse::<Option<Token![if]>>()? {
                 Some(_) => Some(content.parse()?),
                 None => None,
             };
             content.parse::<Token![=>]>()?;
-            let body = self.statement(&content, true)?;
-            if !content.is_empty() && (content.peek(Token![,]) || !stands_alone(&body.kind)) {
-                content.parse::<Token![,]>()?;
-            }
+            let body = self.arm_body(&content)?;
             arms.push(Arm {
                 attrs,
                 pattern,
@@ -221,6 +248,68 @@ impl BlockParser<'_> {
             });
         }
         Ok(StatementKind::Match(value, arms))
+    }
+
+    fn arm_body(&mut self, input: ParseStream) -> Result<Statement> {
+        let body = self.statement(input, true)?;
+        if !input.is_empty() && (input.peek(Token![,]) || !stands_alone(&body.kind)) {
+            input.parse::<Token![,]>()?;
+        }
+        Ok(body)
+    }
+
+    fn jit_match(&mut self, input: ParseStream) -> Result<StatementKind> {
+        let keyword = input.parse::<Token![match]>()?;
+        let value = condition::until_block(input)?;
+        if value.is_empty() {
+            let help = "write `jit match x { 0 => .., _ => .. }`";
+            return Err(mistake(keyword, "expected an integer variable", help));
+        }
+        let value = operand_of(value.into_iter().collect(), self.dialect)?;
+        let content;
+        braced!(content in input);
+        let mut arms = Vec::<JitArm>::new();
+        while !content.is_empty() {
+            let mut attrs = Attribute::parse_outer(&content)?;
+            let pattern = Pat::parse_multi_with_leading_vert(&content)?;
+            if arms.last().is_some_and(|last| last.cases.is_empty()) {
+                let what = "this arm never runs, because `_` takes every value before it";
+                return Err(mistake(pattern, what, "make `_` the last arm"));
+            }
+            let cases = cases::of(pattern)?;
+            if let Some(guard) = content.parse::<Option<Token![if]>>()? {
+                let what = "an arm of `jit match` has no guard";
+                return Err(mistake(guard, what, "put a `jit if` in the arm"));
+            }
+            content.parse::<Token![=>]>()?;
+            let mut is_cold = cold::take(&mut attrs).is_some();
+            let ahead = content.fork();
+            if cold::parse(&ahead)?.is_some() && ahead.peek(token::Brace) {
+                content.advance_to(&ahead);
+                is_cold = true;
+            }
+            let mut body = as_block(self.arm_body(&content)?);
+            body.cold = is_cold;
+            arms.push(JitArm { attrs, cases, body });
+        }
+        if arms.last().is_none_or(|last| !last.cases.is_empty()) {
+            let what = "a `jit match` needs an arm for all other values";
+            return Err(mistake(keyword, what, "end it with `_ => {}`"));
+        }
+        Ok(StatementKind::JitMatch(Some(Box::new(value)), arms))
+    }
+}
+
+/// A block that does what `statement` does.
+fn as_block(statement: Statement) -> Block {
+    match statement.kind {
+        StatementKind::Block(_, block) if statement.attrs.is_empty() => block,
+        _ => Block {
+            span: statement.span,
+            end: statement.span,
+            statements: vec![statement],
+            cold: false,
+        },
     }
 }
 
@@ -240,6 +329,7 @@ fn stands_alone(kind: &StatementKind) -> bool {
         StatementKind::Block(..)
         | StatementKind::If(..)
         | StatementKind::Match(..)
+        | StatementKind::JitMatch(..)
         | StatementKind::Loop(_) => true,
         StatementKind::Rust(rust) => match &**rust {
             syn::Stmt::Expr(expr, None) => matches!(expr, Expr::Unsafe(_) | Expr::Const(_)),
@@ -269,6 +359,11 @@ fn skip(input: ParseStream) -> Result<Statement> {
                 names.extend(syn::parse2::<Ident>(TokenTree::from(name).into()));
                 in_pattern = false;
             }
+            TokenTree::Group(tuple) if in_pattern => {
+                let is_name = |word: &Ident| syn::parse2::<Ident>(word.to_token_stream()).is_ok();
+                names.extend(identifiers(tuple.stream()).into_iter().filter(is_name));
+                in_pattern = false;
+            }
             _ => in_pattern = false,
         }
     }
@@ -277,5 +372,6 @@ fn skip(input: ParseStream) -> Result<Statement> {
         kind: StatementKind::Invalid(names),
         span,
         semicolon: !input.is_empty(),
+        cold: false,
     })
 }

@@ -2,21 +2,18 @@
 //!
 //! They are split as tokens, because their operands are not all Rust expressions.
 
-use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
-use syn::parse::ParseStream;
+use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+use syn::parse::{ParseStream, Parser};
 use syn::{Error, Result};
 
-use super::operand::operand_of;
-use crate::ast::{Comparison, Condition};
+use super::operand::{call, operand_of};
+use crate::ast::{Condition, Simple, SimpleKind};
 use crate::dialect::Dialect;
 use crate::errors::{mistake, quoted};
 
 /// Reads up to the block that the condition guards.
 pub fn parse(input: ParseStream, keyword: Span, dialect: &dyn Dialect) -> Result<Condition> {
-    let mut tokens = Vec::new();
-    while !input.is_empty() && !input.peek(syn::token::Brace) && !input.peek(syn::Token![;]) {
-        tokens.push(input.parse()?);
-    }
+    let tokens = until_block(input)?;
     if let Some(TokenTree::Ident(word)) = tokens.first()
         && word == "let"
     {
@@ -27,6 +24,14 @@ pub fn parse(input: ParseStream, keyword: Span, dialect: &dyn Dialect) -> Result
         ));
     }
     any(&tokens, keyword, dialect)
+}
+
+pub fn until_block(input: ParseStream) -> Result<Vec<TokenTree>> {
+    let mut tokens = Vec::new();
+    while !input.is_empty() && !input.peek(syn::token::Brace) && !input.peek(syn::Token![;]) {
+        tokens.push(input.parse()?);
+    }
+    Ok(tokens)
 }
 
 fn any(tokens: &[TokenTree], around: Span, dialect: &dyn Dialect) -> Result<Condition> {
@@ -67,51 +72,109 @@ fn operator(tokens: &[TokenTree]) -> Vec<char> {
     }
 }
 
-fn single(tokens: &[TokenTree], around: Span, dialect: &dyn Dialect) -> Result<Condition> {
-    let stream = |tokens: &[TokenTree]| tokens.iter().cloned().collect::<TokenStream>();
+fn stream(tokens: &[TokenTree]) -> TokenStream {
+    tokens.iter().cloned().collect()
+}
+
+/// What is in the parentheses, if `tokens` are nothing else.
+fn inside(tokens: &[TokenTree]) -> Option<Vec<TokenTree>> {
     match tokens {
-        [] => return Err(Error::new(around, "expected a comparison, such as `i < n`")),
         [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => {
-            return any(
-                &group.stream().into_iter().collect::<Vec<_>>(),
-                group.span(),
-                dialect,
-            );
+            Some(group.stream().into_iter().collect())
         }
-        [TokenTree::Punct(not), group @ TokenTree::Group(_)] if not.as_char() == '!' => {
-            return Ok(Condition::Not(Box::new(single(
-                std::slice::from_ref(group),
-                around,
-                dialect,
-            )?)));
-        }
-        _ => {}
+        _ => None,
     }
-    let Some((at, length, name)) = find_comparison(tokens) else {
-        let text = quoted(stream(tokens));
-        let help = match tokens {
-            [TokenTree::Ident(word)] if word == "true" => "`jit loop { .. }` repeats until a `break`".into(),
-            [TokenTree::Ident(_)] => format!("for a JIT variable write `{text} != 0`; for a Rust `bool` drop the `jit`"),
-            _ => "compare a JIT variable with `==`, `!=`, `<`, `<=`, `>` or `>=`; for a Rust `bool` drop the `jit`".to_string(),
-        };
-        return Err(mistake(
-            stream(tokens),
-            format!("`{text}` is not a comparison"),
-            help,
-        ));
+}
+
+fn single(tokens: &[TokenTree], around: Span, dialect: &dyn Dialect) -> Result<Condition> {
+    let Some(first) = tokens.first() else {
+        return Err(Error::new(around, "expected a comparison, such as `i < n`"));
     };
-    let (left, right) = (&tokens[..at], &tokens[at + length..]);
-    if left.is_empty() || right.is_empty() {
-        return Err(Error::new(
-            tokens[at].span(),
-            "a comparison needs an operand on each side",
-        ));
+    if let Some(inner) = inside(tokens) {
+        return any(&inner, first.span(), dialect);
     }
-    Ok(Condition::Compare(Box::new(Comparison {
-        left: operand_of(stream(left), dialect)?,
-        operator: Ident::new(name, tokens[at].span()),
-        right: operand_of(stream(right), dialect)?,
-    })))
+    match find_comparison(tokens) {
+        Some(operator) => comparison(tokens, operator, dialect).map(Condition::Simple),
+        None if operator(tokens).starts_with(&['!']) => {
+            let inner = single(&tokens[1..], first.span(), dialect)?;
+            Ok(Condition::Not(Box::new(inner)))
+        }
+        None => truth(tokens, dialect).map(Condition::Simple),
+    }
+}
+
+/// `flags(cond)`, or a `bool`.
+fn truth(tokens: &[TokenTree], dialect: &dyn Dialect) -> Result<Simple> {
+    let (kind, operands) = match tokens {
+        [TokenTree::Ident(word), rest @ ..] if word == "flags" && inside(rest).is_some() => {
+            let flags = (|input: ParseStream| call(input, dialect)).parse2(stream(tokens))?;
+            if flags.operands.len() != 1 {
+                let help = format!("write `flags({})`", dialect.vocabulary().advice.flags);
+                return Err(mistake(word, "`flags` takes one condition", help));
+            }
+            (SimpleKind::Flags, flags.operands)
+        }
+        [TokenTree::Ident(word)] if word == "true" || word == "false" => {
+            let what = format!("`{word}` is known while generating");
+            let help = "drop the `jit`; `jit loop { .. }` repeats until a `break`";
+            return Err(mistake(word, what, help));
+        }
+        _ if find_mask(tokens).is_some() => {
+            let text = quoted(stream(tokens));
+            let (what, help) = (
+                format!("`{text}` is not a comparison"),
+                format!("write `{text} != 0`"),
+            );
+            return Err(mistake(stream(tokens), what, help));
+        }
+        _ => (SimpleKind::Bool, vec![operand_of(stream(tokens), dialect)?]),
+    };
+    Ok(Simple {
+        kind,
+        operands,
+        span: tokens[0].span(),
+    })
+}
+
+fn comparison(
+    tokens: &[TokenTree],
+    (at, length, name): (usize, usize, &'static str),
+    dialect: &dyn Dialect,
+) -> Result<Simple> {
+    let (left, right, span) = (&tokens[..at], &tokens[at + length..], tokens[at].span());
+    if left.is_empty() || right.is_empty() {
+        let what = "a comparison needs an operand on each side";
+        return Err(Error::new(span, what));
+    }
+    let mut bare = left.to_vec();
+    while let Some(inner) = inside(&bare) {
+        bare = inner;
+    }
+    let (kind, parts) = match find_mask(&bare) {
+        Some(and) => (
+            SimpleKind::Masked(name),
+            vec![&bare[..and], &bare[and + 1..], right],
+        ),
+        None => (SimpleKind::Compare(name), vec![left, right]),
+    };
+    let operands = parts.iter().map(|part| operand_of(stream(part), dialect));
+    Ok(Simple {
+        kind,
+        operands: operands.collect::<Result<_>>()?,
+        span,
+    })
+}
+
+/// Where the `&` of `value & mask` is. `|` and `^` bind less tightly, so with them it is no such
+/// thing.
+fn find_mask(tokens: &[TokenTree]) -> Option<usize> {
+    let is = |at: usize, symbols: &[char]| {
+        let first = operator(&tokens[at..]).first().copied();
+        first.is_some_and(|symbol| symbols.contains(&symbol))
+    };
+    let and = (1..tokens.len().saturating_sub(1)).find(|&at| is(at, &['&']))?;
+    let is_lowest = !(0..tokens.len()).any(|at| is(at, &['|', '^']));
+    (is_lowest && !matches!(tokens[and - 1], TokenTree::Punct(_))).then_some(and)
 }
 
 /// The position, length and name of the first comparison outside a turbofish.

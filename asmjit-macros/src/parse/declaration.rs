@@ -5,79 +5,79 @@ use quote::quote;
 use syn::buffer::Cursor;
 use syn::parse::ParseStream;
 use syn::parse::discouraged::Speculative;
-use syn::{Attribute, Expr, Pat, Result, Token, Type};
+use syn::{Attribute, Expr, Pat, PatTuple, Result, Token, Type, TypeTuple, bracketed};
 
 use super::field::find_arrow;
-use super::operand::{operand, source};
-use super::peek::{peek_builtin, peek_call};
+use super::operand::{invoke, operand, source};
+use super::peek::{peek_call, peek_invoke, peek_word};
+use super::{boolean, builtin};
 use crate::ast::{Initializer, Operand, StatementKind, Variable};
 use crate::dialect::Dialect;
 use crate::errors::{mistake, quoted};
 use crate::tokens::identifiers;
-use crate::types::{VarType, class_of, not_a_variable_type};
+use crate::types::{VarType, not_a_variable_type};
+use crate::vocabulary::Vocabulary;
 
 pub fn declaration(input: ParseStream, dialect: &dyn Dialect) -> Result<StatementKind> {
-    let vocabulary = dialect.vocabulary();
     let ahead = input.fork();
     ahead.parse::<Token![let]>()?;
     let pattern = Pat::parse_single(&ahead)?;
-    let mut ty = match ahead.parse::<Option<Token![:]>>()? {
-        Some(_) => Some(ahead.parse::<Box<Type>>()?),
-        None => None,
-    };
-    let initialized = ahead.parse::<Option<Token![=]>>()?.is_some();
+    match own_declaration(&ahead, pattern, dialect)? {
+        Some(kind) => {
+            input.advance_to(&ahead);
+            Ok(kind)
+        }
+        None => Ok(StatementKind::Rust(Box::new(input.parse()?))),
+    }
+}
 
-    if let Some((name, mutable)) = simple_name(&pattern)
-        && let Some(written) = ty.take()
-    {
-        let (written, length) = match *written {
-            Type::Array(array) if !initialized && class_of(&array.elem, vocabulary).is_some() => {
-                (array.elem, Some(array.len))
+/// Reads what follows the pattern. `None` if the `let` is Rust's.
+fn own_declaration(
+    input: ParseStream,
+    pattern: Pat,
+    dialect: &dyn Dialect,
+) -> Result<Option<StatementKind>> {
+    let vocabulary = dialect.vocabulary();
+    let mut ty = None;
+    if input.parse::<Option<Token![:]>>()?.is_some() {
+        if let Some(name) = simple_name(&pattern)
+            && let Some((ty, length)) = variable_type(&name.0, input, dialect)?
+        {
+            let initializer = match length {
+                Some(length) => Initializer::Array(Box::new(length)),
+                None if input.parse::<Option<Token![=]>>()?.is_none() => Initializer::None,
+                None => Initializer::Value(source(input, dialect)?),
+            };
+            let variable = Box::new(variable(name, ty));
+            return Ok(Some(StatementKind::Declare(variable, initializer)));
+        }
+        ty = Some(input.parse::<Box<Type>>()?);
+    }
+    if input.parse::<Option<Token![=]>>()?.is_none() {
+        return match (simple_name(&pattern), ty) {
+            (Some((name, _)), Some(ty)) if is_used_without_value(&name, input.cursor()) => {
+                Err(not_a_variable_type(&name, &ty, vocabulary))
             }
-            written => (Box::new(written), None),
+            _ => Ok(None),
         };
-        match VarType::new(written, vocabulary) {
-            Ok(ty) => {
-                let initializer = match length {
-                    Some(length) => Initializer::Array(Box::new(length)),
-                    None if initialized => Initializer::Value(source(&ahead, dialect)?),
-                    None => Initializer::None,
-                };
-                input.advance_to(&ahead);
-                return Ok(StatementKind::Declare(
-                    Box::new(Variable {
-                        name,
-                        mutable,
-                        ty,
-                        priority: None,
-                    }),
-                    initializer,
-                ));
+    }
+    if let Some(builtin) = builtin::whole(input)? {
+        return Ok(Some(StatementKind::LetBuiltin(
+            Box::new(pattern),
+            ty,
+            builtin,
+        )));
+    }
+    if peek_call(input.cursor()).is_some_and(|(name, _)| name == "invoke") {
+        let call = invoke(input, dialect)?;
+        return Ok(Some(match (pattern, ty.map(|ty| *ty)) {
+            (Pat::Tuple(names), Some(Type::Tuple(types))) => {
+                StatementKind::DeclareSeveral(several(&names, types, vocabulary)?, Some(call))
             }
-            Err(written) if !initialized && is_used_without_value(&name, ahead.cursor()) => {
-                return Err(not_a_variable_type(&name, &written, vocabulary));
-            }
-            Err(written) => ty = Some(written),
-        }
+            (pattern, ty) => StatementKind::LetInvoke(Box::new(pattern), ty.map(Box::new), call),
+        }));
     }
-    if initialized && peek_builtin(ahead.cursor()) {
-        let builtin = ahead.parse()?;
-        input.advance_to(&ahead);
-        return Ok(StatementKind::LetBuiltin(Box::new(pattern), ty, builtin));
-    }
-    if initialized && peek_call(ahead.cursor()).is_some_and(|(name, _)| name == "invoke") {
-        let name = simple_name(&pattern).map(|(name, _)| name);
-        if let (Some(name), Some(ty)) = (&name, &ty) {
-            return Err(not_a_variable_type(name, ty, vocabulary));
-        }
-        let name = name.map_or("result".into(), |name| name.to_string());
-        return Err(mistake(
-            pattern,
-            "the result of `invoke` goes in a JIT variable, which needs a variable type",
-            format!("write the function's result type, as in `let {name}: i32 = invoke(..);`"),
-        ));
-    }
-    if initialized && is_field(ahead.cursor()) {
+    if is_field(input.cursor()) {
         return Err(match (simple_name(&pattern), &ty) {
             (Some((name, _)), Some(ty)) => not_a_variable_type(&name, ty, vocabulary),
             _ => mistake(
@@ -90,7 +90,98 @@ pub fn declaration(input: ParseStream, dialect: &dyn Dialect) -> Result<Statemen
             ),
         });
     }
-    Ok(StatementKind::Rust(Box::new(input.parse()?)))
+    Ok(None)
+}
+
+fn variable((name, mutable): (Ident, bool), ty: VarType) -> Variable {
+    Variable {
+        name,
+        mutable,
+        ty,
+        priority: None,
+    }
+}
+
+/// Reads a variable type, with its length if it is in an array. `None`, with nothing read, for a
+/// Rust type.
+fn variable_type(
+    name: &Ident,
+    input: ParseStream,
+    dialect: &dyn Dialect,
+) -> Result<Option<(VarType, Option<Expr>)>> {
+    let ahead = input.fork();
+    let is_dynamic_array = (ahead.cursor().group(Delimiter::Bracket))
+        .is_some_and(|(element, ..)| peek_word(element) == "dyn");
+    let (ty, length) = if ahead.peek(Token![dyn]) {
+        (dynamic_type(&ahead)?, None)
+    } else if is_dynamic_array {
+        let content;
+        bracketed!(content in ahead);
+        let ty = dynamic_type(&content)?;
+        content.parse::<Token![;]>()?;
+        (ty, Some(content.parse()?))
+    } else {
+        let (written, length) = match ahead.parse()? {
+            Type::Array(array) if !ahead.peek(Token![=]) => (array.elem, Some(array.len)),
+            written => (Box::new(written), None),
+        };
+        match VarType::new(written, dialect.vocabulary()) {
+            Ok(ty) if ty.name() != "bool" || is_jit_bool(name, &ahead, dialect) => (ty, length),
+            _ => return Ok(None),
+        }
+    };
+    input.advance_to(&ahead);
+    Ok(Some((ty, length)))
+}
+
+/// `dyn` and an expression.
+fn dynamic_type(input: ParseStream) -> Result<VarType> {
+    let keyword = input.parse::<Token![dyn]>()?;
+    let mut tokens = TokenStream::new();
+    while !(input.is_empty() || input.peek(Token![;]) || input.peek(Token![=])) {
+        let is_comparison = input.peek2(Token![==]);
+        for _ in 0..if is_comparison { 3 } else { 1 } {
+            tokens.extend([input.parse::<TokenTree>()?]);
+        }
+    }
+    let Ok(dynamic) = syn::parse2(tokens.clone()) else {
+        return Err(mistake(
+            quote!(#keyword #tokens),
+            "`dyn` takes a Rust value of type `abi::Type`",
+            "bind it first, and write `let v: dyn width;`",
+        ));
+    };
+    Ok(VarType {
+        dynamic: Some(dynamic),
+        ..VarType::opaque(Box::new(Type::Verbatim(quote!(#keyword #tokens))))
+    })
+}
+
+/// `rest` follows the type.
+fn is_jit_bool(name: &Ident, rest: ParseStream, dialect: &dyn Dialect) -> bool {
+    let value = rest.fork();
+    let is_never_rusts = match value.parse::<Token![=]>() {
+        Ok(_) => peek_invoke(value.cursor()) || !matches!(dialect.parse_memory(&value), Ok(None)),
+        Err(_) => !may_assign(name, rest.cursor().token_stream()),
+    };
+    is_never_rusts || boolean::is_operand(name, rest.cursor().token_stream(), dialect)
+}
+
+/// The variables of `let (q, r): (u64, f64)`.
+fn several(names: &PatTuple, types: TypeTuple, vocabulary: &Vocabulary) -> Result<Vec<Variable>> {
+    const HELP: &str =
+        "give each result a name or `_`, as in `let (q, _): (u64, f64) = invoke(..);`";
+    let (given, wanted) = (names.elems.len(), types.elems.len());
+    if given != wanted {
+        let what = format!("the type has {wanted} results, and the pattern {given}");
+        return Err(mistake(names, what, HELP));
+    }
+    let pair = |(name, ty): (&Pat, Type)| {
+        let name = simple_name(name).ok_or_else(|| mistake(name, "expected a name", HELP))?;
+        let ty = VarType::new(Box::new(ty), vocabulary).unwrap_or_else(VarType::opaque);
+        Ok(variable(name, ty))
+    };
+    names.elems.iter().zip(types.elems).map(pair).collect()
 }
 
 /// Whether `[p->name]` follows, which no Rust array looks like.
@@ -105,21 +196,22 @@ fn is_field(cursor: Cursor) -> bool {
 
 /// Whether the rest of a block mentions `name` and cannot assign to it, which Rust would refuse.
 fn is_used_without_value(name: &Ident, rest: Cursor) -> bool {
-    fn may_assign(name: &Ident, tokens: TokenStream) -> bool {
-        let tokens: Vec<_> = tokens.into_iter().collect();
-        let is_sign = |at: usize, sign| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.as_char() == sign);
-        tokens.iter().enumerate().any(|(at, token)| {
-            let is_target = is_sign(at + 1, '=') && !is_sign(at + 2, '=');
-            let is_in_macro = is_sign(at.wrapping_sub(1), '!');
-            match token {
-                _ if is_target || is_in_macro => identifiers(token.clone().into()).contains(name),
-                TokenTree::Group(group) => may_assign(name, group.stream()),
-                _ => false,
-            }
-        })
-    }
     let rest = rest.token_stream();
     name != "_" && identifiers(rest.clone()).contains(name) && !may_assign(name, rest)
+}
+
+fn may_assign(name: &Ident, tokens: TokenStream) -> bool {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let is_sign = |at: usize, sign| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.as_char() == sign);
+    tokens.iter().enumerate().any(|(at, token)| {
+        let is_target = is_sign(at + 1, '=') && !is_sign(at + 2, '=');
+        let is_in_macro = is_sign(at.wrapping_sub(1), '!');
+        match token {
+            _ if is_target || is_in_macro => identifiers(token.clone().into()).contains(name),
+            TokenTree::Group(group) => may_assign(name, group.stream()),
+            _ => false,
+        }
+    })
 }
 
 /// The name in `name`, `mut name` or `_`, and whether it has the `mut`.

@@ -1,12 +1,12 @@
 //! Tells what kind of operand a Rust expression is.
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::Ident;
 use syn::{Error, Expr, Result};
 
+use super::builtin;
 use super::fold::{TOO_LARGE, fold};
-use crate::ast::{Builtin, CodeLabel, OperandKind};
+use crate::ast::{CodeLabel, OperandKind};
 use crate::errors::mistake;
-use crate::words::{BUILTINS, is_builtin};
 
 /// Stands for a label while syn, which knows no such expression, reads an address.
 pub const LABEL_MARKER: &str = "__asmjit_label";
@@ -28,20 +28,15 @@ pub fn classify(expr: Expr) -> Result<OperandKind> {
                 id: 0,
             }))
         }
-        Expr::Call(call) => match callee(&call).cloned() {
-            Some(name) if is_builtin(&name.to_string()) => builtin(
-                name,
-                call.args.into_iter().collect(),
-                call.paren_token.span.join(),
-            )
-            .map(OperandKind::Builtin),
-            Some(name) if name == "invoke" => Err(mistake(
-                &call,
-                "`invoke` cannot be an operand",
-                "give its result a variable first: `let result: i32 = invoke(..);`",
-            )),
-            _ => Ok(OperandKind::Rust(Box::new(Expr::Call(call)))),
-        },
+        Expr::Call(call) if callee(&call).is_some_and(|name| name == "invoke") => Err(mistake(
+            &call,
+            "`invoke` cannot be an operand",
+            "give its result a variable first: `let result: i32 = invoke(..);`",
+        )),
+        Expr::Call(call) => Ok(match builtin::of_call(&call)? {
+            Some(builtin) => OperandKind::Builtin(builtin),
+            None => OperandKind::Rust(Box::new(Expr::Call(call))),
+        }),
         expr => Ok(OperandKind::Rust(Box::new(expr))),
     }
 }
@@ -50,24 +45,5 @@ pub fn callee(call: &syn::ExprCall) -> Option<&Ident> {
     match &*call.func {
         Expr::Path(path) => path.path.get_ident(),
         _ => None,
-    }
-}
-
-pub fn builtin(name: Ident, args: Vec<Expr>, parens: Span) -> Result<Builtin> {
-    match BUILTINS.iter().find(|builtin| name == builtin.0) {
-        Some((_, count, usage)) if *count != args.len() => {
-            let count = ["no arguments", "1 argument", "2 arguments"][*count];
-            Err(mistake(
-                &name,
-                format!("`{name}` takes {count}, not {}", args.len()),
-                format!("write `{usage}`"),
-            ))
-        }
-        _ => Ok(Builtin {
-            name,
-            args,
-            parens,
-            question: None,
-        }),
     }
 }

@@ -9,8 +9,7 @@ use super::declaration::{simple_name, take_priority};
 use super::field::find_arrow;
 use super::operand::operand_of;
 use super::{fragments, limits};
-use crate::ast::{Block, Emitter, Fragment, Function, Operand, Variable};
-use crate::class::Class;
+use crate::ast::{Block, Emitter, Fragment, Function, Operand, Results, Variable};
 use crate::dialect::Dialect;
 use crate::errors::{Errors, mistake, one_of, quoted};
 use crate::types::VarType;
@@ -123,13 +122,7 @@ fn signature_and_body(
         return Err(input.error("a generated function cannot be generic\nhelp: make the Rust function around it generic"));
     }
     let params = parameters(input, dialect, errors)?;
-    let mut result = None;
-    if input.parse::<Option<Token![->]>>()?.is_some() {
-        let ty: Box<Type> = input.parse()?;
-        if !matches!(&*ty, Type::Tuple(unit) if unit.elems.is_empty()) {
-            result = Some(signature_type(ty, "result", vocabulary)?);
-        }
-    }
+    let results = results(input, &convention, vocabulary)?;
     let body = body(input, dialect, errors)?;
     Ok(Function {
         emitter,
@@ -139,7 +132,7 @@ fn signature_and_body(
         fn_span,
         name,
         params,
-        result,
+        results,
         body,
     })
 }
@@ -253,6 +246,31 @@ fn parameters(
     Ok(params)
 }
 
+fn results(
+    input: ParseStream,
+    convention: &Ident,
+    vocabulary: &Vocabulary,
+) -> Result<Results<VarType>> {
+    if input.parse::<Option<Token![->]>>()?.is_none() {
+        return Ok(Results::Values(Vec::new()));
+    }
+    let types = match input.parse()? {
+        Type::Never(_) => return Ok(Results::Never),
+        Type::Tuple(tuple) if tuple.elems.len() > 1 && convention != "Jit" => {
+            return Err(mistake(
+                tuple,
+                "only an `extern \"jit\"` function has several results",
+                "write `extern \"jit\" fn`; for Rust to call it, return a `#[repr(C)]` struct that derives `CStruct`",
+            ));
+        }
+        Type::Tuple(tuple) if tuple.elems.len() != 1 => Vec::from_iter(tuple.elems),
+        ty => vec![ty],
+    };
+    let result = |ty| signature_type(Box::new(ty), "result", vocabulary);
+    let results = types.into_iter().map(result).collect::<Result<_>>();
+    results.map(Results::Values)
+}
+
 fn signature_type(ty: Box<Type>, role: &str, vocabulary: &Vocabulary) -> Result<VarType> {
     let refuse = |ty: &Type, help: &str| {
         mistake(
@@ -265,22 +283,19 @@ fn signature_type(ty: Box<Type>, role: &str, vocabulary: &Vocabulary) -> Result<
         )
     };
     match VarType::new(ty, vocabulary) {
-        Ok(ty) if matches!(ty.class, Some(Class::Vector(_))) => {
-            Err(refuse(&ty.written, "pass a pointer to it"))
-        }
         Ok(ty) => Ok(ty),
         Err(ty) => match &*ty {
             Type::Reference(_) => Err(refuse(&ty, "use a raw pointer, `*const T` or `*mut T`")),
             Type::FnPtr(_) => Err(refuse(&ty, "name its convention: `extern \"C\" fn(..)`")),
-            Type::Path(path) if path.path.is_ident("bool") => Err(refuse(&ty, "use `u8`")),
-            // An alias or a type parameter, which rustc checks.
-            Type::Path(_) | Type::Macro(_) => Ok(VarType {
-                written: ty,
-                class: None,
-            }),
+            Type::TraitObject(_) => Err(refuse(
+                &ty,
+                "for types chosen while generating, use `Compiler::declare_dynamic`",
+            )),
+            // A struct, an alias or a type parameter.
+            Type::Path(_) | Type::Macro(_) => Ok(VarType::opaque(ty)),
             _ => Err(refuse(
                 &ty,
-                "use an integer, a float, a raw pointer or an `extern` function pointer",
+                "use a variable type, or a `#[repr(C)]` struct that derives `CStruct`",
             )),
         },
     }

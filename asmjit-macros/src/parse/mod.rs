@@ -1,7 +1,12 @@
 //! From tokens to the syntax tree. Of these, each uses only those after it:
-//! `function`, `block`, `statement`, `declaration` and `condition`, `operand`, `expression`.
+//! `function`, `block`, `statement`, `declaration` and `condition`, `operand`, `expression`,
+//! `builtin`.
 
 mod block;
+mod boolean;
+mod builtin;
+mod cases;
+mod cold;
 mod condition;
 mod declaration;
 mod expression;

@@ -1,20 +1,32 @@
 //! Operands, and the calls that take them.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use syn::buffer::Cursor;
 use syn::ext::IdentExt;
-use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Expr, Result, Token, parenthesized};
+use syn::parse::discouraged::Speculative;
+use syn::parse::{ParseStream, Parser};
+use syn::{Result, Token, parenthesized};
 
-use super::expression::{builtin, classify};
+use super::builtin;
+use super::expression::classify;
 use super::field::find_arrow;
-use super::peek::{at_end, peek_call, peek_fallible_with};
-use crate::ast::{Builtin, Call, CodeLabel, Invoke, Operand, OperandKind, Source};
+use super::peek::{at_end, peek_fallible_with, peek_invoke, refuse_label_list};
+use crate::ast::{Call, CodeLabel, Invoke, Operand, OperandKind, Source};
 use crate::dialect::Dialect;
 use crate::errors::{mistake, quoted};
 
 pub fn call(input: ParseStream, dialect: &dyn Dialect) -> Result<Call> {
     let name = Ident::parse_any(input)?;
+    let (operands, parens) = list(input, dialect)?;
+    Ok(Call {
+        name,
+        operands,
+        parens,
+    })
+}
+
+/// `(operands)`, with the span of the parentheses.
+fn list(input: ParseStream, dialect: &dyn Dialect) -> Result<(Vec<Operand>, Span)> {
     let content;
     let parens = parenthesized!(content in input).span.join();
     let mut operands = Vec::new();
@@ -24,27 +36,7 @@ pub fn call(input: ParseStream, dialect: &dyn Dialect) -> Result<Call> {
             content.parse::<Token![,]>()?;
         }
     }
-    Ok(Call {
-        name,
-        operands,
-        parens,
-    })
-}
-
-impl Parse for Builtin {
-    fn parse(input: ParseStream) -> Result<Self> {
-        let name = input.parse()?;
-        let content;
-        let parens = parenthesized!(content in input).span.join();
-        let args = content
-            .parse_terminated(Expr::parse, Token![,])?
-            .into_iter()
-            .collect();
-        Ok(Self {
-            question: input.parse()?,
-            ..builtin(name, args, parens)?
-        })
-    }
+    Ok((operands, parens))
 }
 
 pub fn invoke(input: ParseStream, dialect: &dyn Dialect) -> Result<Invoke> {
@@ -60,12 +52,25 @@ pub fn invoke(input: ParseStream, dialect: &dyn Dialect) -> Result<Invoke> {
 }
 
 pub fn source(input: ParseStream, dialect: &dyn Dialect) -> Result<Source> {
-    match peek_call(input.cursor()) {
-        Some((name, rest)) if name == "invoke" && at_end(rest) => {
-            invoke(input, dialect).map(Source::Invoke)
-        }
-        _ => operand(input, dialect).map(Source::Operand),
+    if peek_invoke(input.cursor()) {
+        invoke(input, dialect).map(Source::Invoke)
+    } else {
+        operand(input, dialect).map(Source::Operand)
     }
+}
+
+/// What follows `return`.
+pub fn returned(input: ParseStream, dialect: &dyn Dialect) -> Result<Source> {
+    let parens = input.cursor().group(Delimiter::Parenthesis);
+    if parens.is_some_and(|(.., rest)| at_end(rest)) {
+        let attempt = input.fork();
+        let (operands, parens) = list(&attempt, dialect)?;
+        if operands.len() > 1 {
+            input.advance_to(&attempt);
+            return Ok(Source::Tuple(operands, parens));
+        }
+    }
+    source(input, dialect)
 }
 
 /// All of `tokens` as one operand.
@@ -82,8 +87,10 @@ pub fn operand(input: ParseStream, dialect: &dyn Dialect) -> Result<Operand> {
         })
     } else if let Some(memory) = dialect.parse_memory(input)? {
         OperandKind::Memory(memory)
-    } else if peek_fallible_with(start) {
-        OperandKind::Builtin(input.parse()?)
+    } else if peek_fallible_with(start)
+        && let Some(with) = builtin::whole(input)?
+    {
+        OperandKind::Builtin(with)
     } else {
         refuse_label_list(start)?;
         refuse_bare_field(start)?;
@@ -130,19 +137,4 @@ fn refuse_bare_field(start: Cursor) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// `&['a, 'b]`
-fn refuse_label_list(cursor: Cursor) -> Result<()> {
-    if let Some((_, rest)) = cursor.punct().filter(|(sign, _)| sign.as_char() == '&')
-        && let Some((list, ..)) = rest.group(Delimiter::Bracket)
-        && let Some((label, _)) = list.lifetime().filter(|&(_, rest)| at_end(rest))
-    {
-        return Err(mistake(
-            &label,
-            format!("`{label}` is no Rust value, so it cannot be in a list"),
-            "write `let cases = labels(n);`, and place each with `bind(cases[k]);`",
-        ));
-    }
-    Ok(())
 }

@@ -1,9 +1,10 @@
 //! Looks ahead without reading.
 
 use proc_macro2::Delimiter;
+use syn::Result;
 use syn::buffer::Cursor;
 
-use crate::words::is_builtin;
+use crate::errors::mistake;
 
 /// Whether a statement, an operand or a match arm ends here.
 pub fn at_end(cursor: Cursor) -> bool {
@@ -20,10 +21,9 @@ pub fn peek_call(cursor: Cursor) -> Option<(String, Cursor)> {
     Some((name.to_string(), rest))
 }
 
-/// Whether a builtin is all that is left of the statement or operand.
-pub fn peek_builtin(cursor: Cursor) -> bool {
-    peek_call(cursor).is_some_and(|(name, rest)| is_builtin(&name) && at_end(rest))
-        || peek_fallible_with(cursor)
+/// Whether `invoke(..)` is all that is left of the statement.
+pub fn peek_invoke(cursor: Cursor) -> bool {
+    peek_call(cursor).is_some_and(|(name, rest)| name == "invoke" && at_end(rest))
 }
 
 /// Whether `with(..)?` is all that is left of the statement or operand.
@@ -38,4 +38,29 @@ pub fn peek_word(cursor: Cursor) -> String {
         .ident()
         .map(|(word, _)| word.to_string())
         .unwrap_or_default()
+}
+
+/// `&['a, 'b]` and `&[(1, 'a), (2, 'b)]`.
+pub fn refuse_label_list(cursor: Cursor) -> Result<()> {
+    let reference = cursor.punct().filter(|(sign, _)| sign.as_char() == '&');
+    let Some((mut first, ..)) = reference.and_then(|(_, rest)| rest.group(Delimiter::Bracket))
+    else {
+        return Ok(());
+    };
+    if let Some((mut pair, ..)) = first.group(Delimiter::Parenthesis) {
+        while !at_end(pair)
+            && let Some((_, rest)) = pair.token_tree()
+        {
+            pair = rest;
+        }
+        first = pair.punct().map_or(pair, |(_, rest)| rest);
+    }
+    match first.lifetime().filter(|&(_, rest)| at_end(rest)) {
+        Some((label, _)) => Err(mistake(
+            &label,
+            format!("`{label}` is no Rust value, so it cannot be in a list"),
+            "write `let cases = labels(n);`, and place each with `bind(cases[k]);`",
+        )),
+        None => Ok(()),
+    }
 }

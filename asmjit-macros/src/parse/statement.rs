@@ -7,18 +7,22 @@ use syn::parse::ParseStream;
 use syn::parse::discouraged::Speculative;
 use syn::{Expr, Result, Token};
 
+use super::builtin;
 use super::declaration::declaration;
-use super::operand::{call, invoke, source};
-use super::peek::{at_end, peek_call, peek_fallible_with, peek_word};
+use super::operand::{call, invoke, returned};
+use super::peek::{at_end, peek_call, peek_invoke, peek_word};
 use crate::ast::{Exit, Instruction, StatementKind};
 use crate::dialect::Dialect;
 use crate::errors::mistake;
 use crate::vocabulary::Vocabulary;
-use crate::words::is_builtin;
+use crate::words::builtin_word;
 
 pub fn simple(input: ParseStream, in_arm: bool, dialect: &dyn Dialect) -> Result<StatementKind> {
     let (cursor, vocabulary) = (input.cursor(), dialect.vocabulary());
     let word = peek_word(cursor);
+    if let Some(builtin) = builtin::whole(input)? {
+        return Ok(StatementKind::Value(builtin));
+    }
     match word.as_str() {
         "let" if !in_arm => declaration(input, dialect),
         "return" => {
@@ -26,8 +30,16 @@ pub fn simple(input: ParseStream, in_arm: bool, dialect: &dyn Dialect) -> Result
             Ok(StatementKind::Return(if at_end(input.cursor()) {
                 None
             } else {
-                Some(source(input, dialect)?)
+                Some(returned(input, dialect)?)
             }))
+        }
+        "become" => {
+            let keyword = input.parse::<Token![become]>()?;
+            if !peek_invoke(input.cursor()) {
+                let help = "write `become invoke(f, a, b);`";
+                return Err(mistake(keyword, "`become` makes a tail call", help));
+            }
+            invoke(input, dialect).map(StatementKind::Become)
         }
         "break" | "continue" => Ok(StatementKind::Exit(Exit {
             keyword: Ident::parse_any(input)?,
@@ -39,7 +51,6 @@ pub fn simple(input: ParseStream, in_arm: bool, dialect: &dyn Dialect) -> Result
             },
             jit_loop: None,
         })),
-        _ if peek_fallible_with(cursor) => input.parse().map(StatementKind::Value),
         _ if !is_instruction(cursor, vocabulary) => match doubtful_chain(input, dialect) {
             Some(chain) => Ok(StatementKind::Instruction(chain)),
             None => rust(input, in_arm, dialect),
@@ -50,8 +61,10 @@ pub fn simple(input: ParseStream, in_arm: bool, dialect: &dyn Dialect) -> Result
             format!("the instruction is written `r#{word}`"),
         )),
         "invoke" => invoke(input, dialect).map(StatementKind::Invoke),
-        _ if is_builtin(&word) => input.parse().map(StatementKind::Value),
-        _ => instruction(input, dialect).map(StatementKind::Instruction),
+        word => match builtin_word(word) {
+            Some(word) => builtin::parse(input, word).map(StatementKind::Value),
+            None => instruction(input, dialect).map(StatementKind::Instruction),
+        },
     }
 }
 

@@ -5,6 +5,7 @@ use syn::{Expr, Lit, Result};
 use super::flow::Flow;
 use super::scope::{Known, Meaning, Scope};
 use crate::ast::{Builtin, Operand, OperandKind};
+use crate::class::Class;
 use crate::errors::mistake;
 use crate::seen::{Address, Place, Seen};
 use crate::spelling::nearest;
@@ -42,8 +43,10 @@ impl Context {
             }
             OperandKind::Builtin(builtin) => {
                 self.builtin(builtin)?;
-                match builtin.name.to_string().as_str() {
+                match builtin.word.name {
+                    _ if builtin.is_shadowed => Seen::Unknown,
                     "label" => Seen::Label,
+                    "stack_pointer" => Seen::Variable(Class::Native, "usize".into()),
                     "constant" | "stack" => {
                         Seen::Memory(Address::of_constant(builtin.unsuffixed_constant()))
                     }
@@ -108,8 +111,10 @@ impl Context {
         }
     }
 
-    pub fn builtin(&self, builtin: &Builtin) -> Result<()> {
-        let place = if builtin.name == "with" {
+    pub fn builtin(&self, builtin: &mut Builtin) -> Result<()> {
+        builtin.is_shadowed = !builtin.word.is_reserved
+            && matches!(self.scope.binding(&builtin.name), Some(Meaning::Function));
+        let place = if builtin.name == "with" || builtin.is_shadowed {
             Place::Other
         } else {
             Place::Number

@@ -36,7 +36,8 @@ pub struct Construct {
 pub enum ConstructKind {
     RustBlock,
     RustLoop,
-    JitIf,
+    /// A `jit if` or a `jit match`, as errors call it.
+    JitBranch(&'static str),
     JitLoop(usize),
 }
 
@@ -148,7 +149,7 @@ impl Flow {
                     return Ok(Some(id));
                 }
                 ConstructKind::JitLoop(_) => leaves_jit = leaves_jit.or(Some("an emitted loop")),
-                ConstructKind::JitIf => leaves_jit = leaves_jit.or(Some("a `jit if`")),
+                ConstructKind::JitBranch(what) => leaves_jit = leaves_jit.or(Some(what)),
                 _ if is_target => {
                     construct.rust_label = label.cloned().or(construct.rust_label.take());
                     break;

@@ -9,7 +9,7 @@ use syn::{Expr, GenericArgument, Pat};
 use crate::class::Class;
 use crate::errors::quoted;
 use crate::tokens::{identifiers, same_hygiene};
-use crate::types::class_of;
+use crate::types::{VarType, class_of};
 use crate::unsuffixed::UnsuffixedConstant;
 use crate::vocabulary::Vocabulary;
 
@@ -21,6 +21,15 @@ pub struct Known {
     pub ty: String,
 }
 
+impl Known {
+    pub fn of(ty: &VarType) -> Self {
+        Self {
+            class: ty.class,
+            ty: ty.name(),
+        }
+    }
+}
+
 pub enum Meaning {
     Variable(Known),
     Array {
@@ -30,6 +39,8 @@ pub enum Meaning {
     Constant(UnsuffixedConstant),
     /// A Rust number, with the error for using it as a variable.
     Number(syn::Error),
+    /// A closure or a `fn`, which hides an unreserved builtin.
+    Function,
     Rust,
 }
 

@@ -29,7 +29,7 @@ impl Scope {
             (Place::For, _) => {
                 format!("write `jit while i < {name} {{ .. }}` to loop at run time; {or_rust}")
             }
-            (Place::Match, _) => "choose with `jit if`, or with `jmp_table(index, &labels)`".into(),
+            (Place::Match, _) => format!("write `jit match` to choose at run time; {or_rust}"),
             (Place::Number, _) => format!("this number is needed while generating; {or_rust}"),
             (_, Expr::Index(index)) if std::ptr::eq(&*index.expr, variable) => {
                 format!("memory is written `[{name} + offset]`, with the offset in bytes")
@@ -60,7 +60,7 @@ impl Scope {
                 advice.address_shape()
             ),
             (Place::Condition, _) => {
-                "a condition only compares; compute the value with instructions first".into()
+                "a condition only compares and tests bits; compute the value with instructions first".into()
             }
             _ => format!(
                 "compute with instructions, such as `{}`; {or_rust}",

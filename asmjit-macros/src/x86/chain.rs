@@ -1,9 +1,10 @@
 //! Tells a modified instruction from a chain of Rust calls, where the first name does not.
 
-use asmjit_table::x86::{Mnemonic, Modifier, mnemonic, mnemonic_names};
+use asmjit_table::x86::{Mnemonic, Modifier, mnemonic_names};
 use syn::ext::IdentExt;
 
 use super::modifiers::takes;
+use super::table::mnemonic;
 use crate::ast::{Instruction, Operand, OperandKind};
 use crate::check::modifiers::{is_bare, similar};
 use crate::errors::quoted;

@@ -4,7 +4,7 @@ use syn::parse::ParseStream;
 use syn::{BinOp, Result};
 
 use super::vocabulary::VOCABULARY;
-use super::{chain, instruction, memory, modifiers, value};
+use super::{chain, instruction, memory, modifiers, table, value};
 use crate::ast::{Instruction, Memory};
 use crate::class::Class;
 use crate::dialect::Dialect;
@@ -20,7 +20,7 @@ impl Dialect for X86 {
     }
 
     fn is_mnemonic(&self, name: &str) -> bool {
-        asmjit_table::x86::mnemonic(name).is_some()
+        table::mnemonic(name).is_some()
     }
 
     fn parse_memory(&self, input: ParseStream) -> Result<Option<Box<dyn Memory>>> {

@@ -1,26 +1,55 @@
 //! Checks an instruction against the opcode table.
 
 use asmjit_table::OperandKind as _;
-use asmjit_table::x86::{Field, Form, Kind, Mismatch, mnemonic, mnemonic_names};
+use asmjit_table::x86::{Field, Form, Kind, Mismatch, mnemonic_names};
 use syn::Result;
 use syn::ext::IdentExt;
 
 use super::kinds::{class_kind, operand_kind, width_keyword};
-use super::table::{Candidates, usable};
-use super::vocabulary::WIDEN;
+use super::table::{Candidates, mnemonic, usable};
+use super::vocabulary::{CONDITIONALS, WIDEN};
 use super::{advice, modifiers};
-use crate::ast::{Instruction, Operand};
+use crate::ast::{Call, Instruction, Operand};
 use crate::check::mismatch::unknown_mnemonic;
-use crate::check::operand::{refuse_non_operand, refuse_numbers_as_variables};
+use crate::check::operand::{
+    refuse_non_operand, refuse_numbers_as_variables, see_condition, truths_as_numbers,
+};
 use crate::class::Pointee;
 use crate::errors::{all, mistake, one_of, quoted};
 use crate::resolve::Context;
 use crate::seen::{Address, Place, Seen};
 
 pub fn check(instruction: &mut Instruction, context: &Context) -> Result<()> {
+    let Call { name, operands, .. } = &mut instruction.call;
+    let (count, usage) = match name.to_string().as_str() {
+        "jcc" => (2, "jcc(Cond::Ne, 'label)"),
+        "setcc" => (2, "setcc(Cond::Ne, t)"),
+        "cmovcc" => (3, "cmovcc(Cond::Ne, a, b)"),
+        _ => return check_forms(instruction, context),
+    };
+    if operands.len() != count {
+        let what = format!("`{name}` takes {count} operands, not {}", operands.len());
+        return Err(mistake(name, what, format!("write `{usage}`")));
+    }
+    // The forms are those of the operands after the condition.
+    let mut condition = operands.remove(0);
+    see_condition(&mut condition, context)?;
+    check_forms(instruction, context)?;
+    instruction.call.operands.insert(0, condition);
+    instruction.method = instruction.call.name.to_string();
+    if let Some(literal) = &mut instruction.literal {
+        (literal.at, literal.operand) = (literal.at + 1, literal.operand + 1);
+    }
+    Ok(())
+}
+
+fn check_forms(instruction: &mut Instruction, context: &Context) -> Result<()> {
     let call = &mut instruction.call;
-    let mnemonic = mnemonic(&call.name.unraw().to_string())
-        .ok_or_else(|| unknown_mnemonic(&call.name, mnemonic_names(), context.vocabulary()))?;
+    let mnemonic = mnemonic(&call.name.unraw().to_string()).ok_or_else(|| {
+        let names = mnemonic_names().chain(CONDITIONALS);
+        unknown_mnemonic(&call.name, names, context.vocabulary())
+    })?;
+    truths_as_numbers(&mut call.operands, context);
     refuse_numbers_as_variables(mnemonic, call, &context.scope)?;
     let seen = all((call.operands.iter_mut()).map(|operand| see(operand, context)))?;
     let modifiers = instruction.modifiers.iter_mut();

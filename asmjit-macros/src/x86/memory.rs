@@ -24,6 +24,7 @@ struct Brackets {
     field: Option<Field>,
     terms: Vec<Term>,
     span: Span,
+    is_compared: bool,
 }
 
 pub fn parse(input: ParseStream) -> Result<Option<Box<dyn Memory>>> {
@@ -94,6 +95,7 @@ impl Parse for Brackets {
             field,
             terms,
             span,
+            is_compared: false,
         })
     }
 }
@@ -119,6 +121,10 @@ impl Memory for Brackets {
         })
     }
 
+    fn set_compared(&mut self) {
+        self.is_compared = true;
+    }
+
     fn expand(&self, start: Span, argument: &dyn Fn(&Operand) -> Argument) -> TokenStream {
         let mut address = quote_spanned!(start=> ::asmjit::x86::__private::Terms::new());
         if let Some(segment) = &self.segment {
@@ -133,6 +139,10 @@ impl Memory for Brackets {
             address.extend(quote_spanned!(self.span=> .plus(#field)));
         }
         address.extend(terms::expand(&self.terms, argument));
+        if let Some(width) = self.width.as_ref().filter(|_| self.is_compared) {
+            let memory = Ident::new("memory", Span::mixed_site());
+            return quote_spanned!(self.span=> #address.sum().compared(|#memory| #memory.#width()));
+        }
         let width = self
             .width
             .clone()

@@ -29,11 +29,23 @@ const STATEMENTS: &[&str] = &[
     "unchecked().jmp_table(n, &labels); jmp_table(n, &[], 'top); undefined(x); zeros(16);",
     "long().jmp('top); evex().vaddps(v, v, v); lokc().inc([p]); log().push(k);",
     "let a: Alias; let b: bool = true; let c: Alias = x; sete(b); mov(a, c);",
+    "#[cold] jit if flags(!Cond::O) { nop() } else #[cold] jit if x & 7 == 0 { } #[cold] else { }",
+    "#[cold] 'slow: #[cold] bind(l); may_jump_to('slow); jit if x == 1 { jmp('slow); }",
+    "let ok: bool; setcc(Cond::L, ok); cmovcc(cond, x, [p]); short().jcc(cond, l); mov(ok, true);",
+    "jit while !ok || dword[p] > 0 && (n & 1 << k) != 0 { jit if ![vm->done] { break; } }",
+    "jit match x { 0 => inc(x), #[cold] 1 | -2..=B | (..-9) => { } #[cfg(a)] u8::MAX.. => return 1, _ => {} }",
+    "let t = table(&labels); jmp_table(n, t); switch(x, &cases, default);",
+    "become invoke(closure(move |x: i64| -> i64 { x }), keep(v), stack_pointer());",
+    "let (q, _): (u64, f64) = invoke(&link, [vm->frames[n].pc]); return (q, 1.5);",
+    "let s = local::<Point>(); let u: Point = invoke(import::<F>(\"f\"), s); mov([u->x], 1);",
+    "let w: dyn width = [p]; let all: [dyn self.ty(); 4]; let vm = global::<*mut Vm>(0);",
+    "let f: extern \"jit\" fn(i64, Xmm) -> (u8, u8) = [p]; let keep = |k| k; add(x, keep(1));",
 ];
 
 const SPARE_TOKENS: &str = "jit if else let fn r#loop r#in self _ x p v 'a 'top 0 1.5 -1 \"s\" 'c' true () [] {} # ! ? . .. , ; : :: = => -> \
     < > << >> + - * / & && | || 340282366920938463463374607431768211455 170141183460469231731687303715884105727 127 \
-    qword Mask u8 as mut extern invoke label with abs mask break return unsafe é";
+    qword Mask u8 as mut extern invoke label with abs mask break return unsafe é \
+    match cold flags become dyn bool true local table keep switch jcc Cond ..= ^ \"jit\"";
 
 #[test]
 fn damaged_bodies_expand_to_rust() {

@@ -21,7 +21,8 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
     memory_keywords: WIDTHS.map(|width| width.0).into(),
     own_modifiers: Modifier::ALL.map(modifier_word).into(),
     own_directives: &DIRECTIVES,
-    modifier_enums: &["Rounding"],
+    enums: &["Rounding", "Cond"],
+    conditionals: &CONDITIONALS,
     keywords: X86::KEYWORDS,
     jump: "jmp",
     advice: Advice {
@@ -31,7 +32,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
         copy: "mov",
         multiply: "imul",
         count: "inc(i);",
-        set_by_condition: "`sete` and its kin",
+        flags: "Cond::Ne",
         widen: WIDEN,
         widen_index: "`movzx` or `movsxd`",
         reduce: "`pmovmskb`, `movd` or `kmovw`",
@@ -43,8 +44,11 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
     },
 });
 
-const CONVENTIONS: [(&str, &str); 6] = [
+pub const CONDITIONALS: [&str; 3] = ["jcc", "setcc", "cmovcc"];
+
+const CONVENTIONS: [(&str, &str); 7] = [
     ("C", "C"),
+    ("jit", "Jit"),
     ("cdecl", "Cdecl"),
     ("stdcall", "Stdcall"),
     ("fastcall", "Fastcall"),
