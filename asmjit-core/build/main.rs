@@ -3,6 +3,7 @@
 mod builder;
 mod builder_docs;
 mod features;
+mod look_up;
 mod output;
 #[macro_use]
 mod pack;
@@ -10,5 +11,6 @@ mod x86;
 
 fn main() {
     println!("cargo::rerun-if-changed=build");
+    output::write("wording.rs", asmjit_table::WORDING);
     x86::generate();
 }

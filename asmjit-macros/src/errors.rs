@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+pub use asmjit_table::wording::one_of;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Error, Result};
@@ -46,17 +47,6 @@ pub fn all<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
         }
     }
     errors.map_or(Ok(values), Err)
-}
-
-/// `a`, `a or b`, `a, b or c`.
-pub fn one_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() {
-        last
-    } else {
-        format!("{} or {last}", items.join(", "))
-    }
 }
 
 /// Tokens as their author would write them, or `..` if they are too long to quote.

@@ -77,6 +77,25 @@ pub trait Emitter: Sealed {
         self.sink().constant(&value, Location::caller())
     }
 
+    /// Emits an instruction that is a value. Its form is looked up now, so operands that match none
+    /// are an error from `finish`.
+    ///
+    /// ```
+    /// use asmjit::x86::{Assembler, Emitter, Mnemonic, Target, reg::*};
+    ///
+    /// let mut a = Assembler::new(Target::X64);
+    /// for mnemonic in [Mnemonic::Add, "xor".parse()?] {
+    ///     a.emit(mnemonic, &[EAX.into(), ECX.into()]);
+    /// }
+    /// assert_eq!(a.finish()?.bytes(), [0x01, 0xC8, 0x31, 0xC8]);
+    /// # Ok::<(), asmjit::Error>(())
+    /// ```
+    #[inline]
+    #[track_caller]
+    fn emit(&mut self, mnemonic: crate::x86::mnemonic::Mnemonic, operands: &[DynOperand]) {
+        self.sink().look_up(mnemonic.first_overload().0, operands);
+    }
+
     /// Jumps if `cond` holds. It takes what [`je`](Self::je) takes.
     #[inline]
     #[track_caller]

@@ -3,6 +3,7 @@
 mod docs;
 mod encoder;
 mod features;
+mod look_up;
 mod usage;
 
 use crate::builder;
@@ -15,4 +16,5 @@ pub fn generate() {
     write("features.rs", features::generate(table));
     write("usage.rs", usage::generate(table));
     encoder::generate(table);
+    look_up::generate(table);
 }

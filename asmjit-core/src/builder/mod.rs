@@ -20,6 +20,7 @@ mod functions;
 pub(crate) mod given;
 pub(crate) mod import;
 pub(crate) mod int;
+pub(crate) mod look_up;
 pub(crate) mod macro_support;
 pub(crate) mod value;
 pub(crate) mod var;

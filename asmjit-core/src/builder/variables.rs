@@ -150,6 +150,24 @@ impl<A: Dialect> Compiler<A> {
         self.new_dynamic_var(ty, name, Location::caller())
     }
 
+    /// `count` of those. More than 2²⁴ at once are an error, and give none.
+    #[track_caller]
+    pub fn named_dynamic_vars(
+        &mut self,
+        name: &'static str,
+        ty: Type,
+        count: usize,
+    ) -> Vec<DynVar> {
+        let site = Location::caller();
+        if let Err(error) = at_once(count, site) {
+            self.report(error);
+            return Vec::new();
+        }
+        (0..count)
+            .map(|_| self.new_dynamic_var(ty, name, site))
+            .collect()
+    }
+
     #[inline(never)]
     pub(super) fn new_dynamic_var(&mut self, ty: Type, name: &'static str, site: Site) -> DynVar {
         let (view, is_pair) = match (ty, View::of(ty)) {

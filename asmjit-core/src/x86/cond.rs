@@ -50,6 +50,11 @@ pub enum Cond {
     G,
 }
 
+/// The macros need no `use` of `Cond`. By naming this they keep one from being reported as unused.
+#[doc(hidden)]
+#[allow(non_upper_case_globals)]
+pub const Cond: () = ();
+
 #[allow(non_upper_case_globals, reason = "they are spelled as the variants")]
 impl Cond {
     /// All sixteen, in the order of their encodings.

@@ -12,6 +12,7 @@ mod host;
 pub(crate) mod instruction;
 mod isa;
 pub mod mem;
+mod mnemonic;
 mod names;
 pub mod reg;
 pub(crate) mod table;
@@ -24,12 +25,13 @@ pub(crate) mod var;
 pub use assembler::Assembler;
 #[doc(hidden)]
 pub use builder::__names;
-pub use builder::{Emitter, Modified, Rounding, VarType};
+pub use builder::{DynOperand, Emitter, Modified, Rounding, VarType};
 pub use compiler::{Compiler, FrameStyle, Unchecked};
 pub use cond::Cond;
 pub use feature::Feature;
 #[doc(inline)]
 pub use mem::Mem;
+pub use mnemonic::Mnemonic;
 #[doc(no_inline)]
 pub use reg::{
     Reg8, Reg16, Reg32, Reg64, RegBound, RegControl, RegDebug, RegMask, RegMm, RegRip, RegSegment,

@@ -11,6 +11,8 @@ mod index;
 mod isa;
 mod mnemonic;
 mod source;
+/// The words of errors about operands.
+pub mod wording;
 pub mod x86;
 
 pub use effect::{Access, Flow};
@@ -18,3 +20,6 @@ pub use feature::Feature;
 pub use index::Table;
 pub use isa::{Isa, OperandKind, either_sign};
 pub use mnemonic::{Mismatch, Mnemonic, Overload};
+
+/// The source of [`wording`].
+pub const WORDING: &str = include_str!("wording.rs");

@@ -1,6 +1,6 @@
 //! Narrows a mnemonic's overloads down by what is seen of the operands.
 
-use asmjit_table::{Isa, Mnemonic, OperandKind, Overload};
+use asmjit_table::{Isa, Mnemonic, OperandKind, Overload, wording};
 
 use crate::ast::{Call, LiteralCheck};
 use crate::errors::mistake;
@@ -73,10 +73,7 @@ impl<I: Isa> Candidates<'_, I> {
             let (name, ty) = (&pointer.name, &pointer.ty);
             return Err(mistake(
                 operand,
-                format!(
-                    "`{}` writes to memory, but `{name}` is a `{ty}`",
-                    self.mnemonic.name
-                ),
+                wording::read_only(self.mnemonic.name, &format!("`{name}`"), ty),
                 format!("declare it `{name}: {}`", ty.replacen("*const", "*mut", 1)),
             ));
         }

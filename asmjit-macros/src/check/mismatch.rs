@@ -2,20 +2,17 @@
 
 use std::fmt::Display;
 
-use asmjit_table::{Isa, OperandKind, Overload};
+use asmjit_table::{Isa, OperandKind, Overload, wording};
 use proc_macro2::Ident;
 use syn::Error;
 use syn::ext::IdentExt;
 
 use super::candidates::Candidates;
-use crate::errors::{in_backticks, mistake, one_of, show};
+use crate::errors::{in_backticks, mistake, show};
 use crate::seen::Seen;
 use crate::spelling::nearest;
 use crate::vocabulary::Vocabulary;
 use crate::words::BUILTINS;
-
-/// How many forms an error lists.
-pub const MAX_FORMS: usize = 6;
 
 pub fn unknown_mnemonic(
     name: &Ident,
@@ -50,28 +47,14 @@ pub fn unknown_mnemonic(
             in_backticks(similar)
         ),
     };
-    mistake(name, format!("there is no instruction `{word}`"), help)
-}
-
-/// The spelt forms as a list, which is cut short if it is long.
-pub fn abridge(mut forms: Vec<String>) -> String {
-    if forms.len() > MAX_FORMS + 1 {
-        let more = forms.split_off(MAX_FORMS).len();
-        forms.push(format!("{more} more"));
-    }
-    one_of(forms)
+    mistake(name, wording::no_instruction(&word), help)
 }
 
 impl<I: Isa> Candidates<'_, I> {
     /// `counts` are the numbers of operands that would do, in order.
     pub fn wrong_count(&self, counts: &[usize], help: impl Display) -> Error {
         let (name, operands) = (self.mnemonic.name, &self.call.operands);
-        let takes = match counts {
-            [0] => "no operands".into(),
-            [1] => "1 operand".into(),
-            _ => format!("{} operands", one_of(counts)),
-        };
-        let what = format!("`{name}` takes {takes}, not {}", operands.len());
+        let what = wording::wrong_count(name, counts, operands.len());
         match operands.get(counts.last().copied().unwrap_or(0)) {
             Some(surplus) => mistake(&surplus.tokens, what, help),
             None => mistake(&self.call.name, what, help),
@@ -80,11 +63,7 @@ impl<I: Isa> Candidates<'_, I> {
 
     pub fn no_form(&self, at: usize, help: impl Display) -> Error {
         let given: Vec<_> = self.seen.iter().map(Seen::describe).collect();
-        let what = format!(
-            "no form of `{}` takes ({})",
-            self.mnemonic.name,
-            given.join(", ")
-        );
+        let what = wording::no_form(self.mnemonic.name, &given);
         mistake(&self.call.operands[at].tokens, what, help)
     }
 

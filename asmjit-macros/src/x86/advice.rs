@@ -1,5 +1,6 @@
 //! Says what would work, where an instruction matches no form.
 
+use asmjit_table::wording::{self, MAX_FORMS, abridge};
 use asmjit_table::x86::{Access, Field, Kind, Overload, Spelling, immediate_range};
 use proc_macro2::Ident;
 use syn::{Error, Result};
@@ -7,7 +8,6 @@ use syn::{Error, Result};
 use super::hints::{other_mnemonic, other_operand};
 use super::table::{Candidates, usable};
 use crate::check::candidates::Refusal;
-use crate::check::mismatch::{MAX_FORMS, abridge};
 use crate::errors::{mistake, show, show_range};
 use crate::seen::Seen;
 
@@ -131,15 +131,11 @@ fn no_form(candidates: &Candidates, at: usize) -> Error {
 }
 
 fn takes_forms(candidates: &Candidates, overloads: &[&'static Overload]) -> String {
-    let here = if overloads.len() < candidates.mnemonic.overloads.len() {
-        " here"
-    } else {
-        ""
-    };
-    format!(
-        "`{}` takes {}{here}",
-        candidates.mnemonic.name,
-        list_forms(candidates, overloads)
+    let (mnemonic, forms) = (candidates.mnemonic, list_forms(candidates, overloads));
+    wording::takes_forms(
+        mnemonic.name,
+        &forms,
+        overloads.len() >= mnemonic.overloads.len(),
     )
 }
 

@@ -1,6 +1,7 @@
 //! Checks an instruction against the opcode table.
 
 use asmjit_table::OperandKind as _;
+use asmjit_table::wording;
 use asmjit_table::x86::{Field, Form, Kind, Mismatch, mnemonic_names};
 use syn::Result;
 use syn::ext::IdentExt;
@@ -178,17 +179,12 @@ fn infer_width(candidates: &mut Candidates, at: usize, address: &Address) -> Res
     {
         Some((pointer, Pointee::Scalar(pointee, bytes))) => {
             let width = Kind::memory(bytes).unwrap_or(Kind::Mem);
-            let accessed = || one_of(widths.iter().map(|width| width.bytes()));
             if widths.contains(&width) {
                 candidates
                     .overloads
                     .retain(|overload| overload.kinds[at] == width);
             } else if candidates.mnemonic.pointee_decides(&selected) {
-                let unit = if widths == [Kind::M8] {
-                    "byte"
-                } else {
-                    "bytes"
-                };
+                let accessed: Vec<_> = widths.iter().map(|width| width.bytes()).collect();
                 let widen =
                     if !is_open && name == "mov" && at == 1 && widths[0].bytes() > width.bytes() {
                         &format!("; to widen the value, use {WIDEN}")
@@ -197,10 +193,11 @@ fn infer_width(candidates: &mut Candidates, at: usize, address: &Address) -> Res
                     };
                 return Err(mistake(
                     operand,
-                    format!(
-                        "`{}` points to `{pointee}`, but this `{name}` accesses {} {unit}",
-                        pointer.name,
-                        accessed()
+                    wording::wrong_pointee(
+                        name,
+                        &format!("`{}`", pointer.name),
+                        pointee,
+                        &accessed,
                     ),
                     format!("write {} if you mean that{widen}", spelt()),
                 ));
@@ -210,7 +207,7 @@ fn infer_width(candidates: &mut Candidates, at: usize, address: &Address) -> Res
         _ if is_open && !address.has_unknown_term => {
             return Err(mistake(
                 operand,
-                format!("nothing says how wide the memory of this `{name}` is"),
+                wording::open_width(name),
                 format!("write {}", spelt()),
             ));
         }

@@ -101,8 +101,8 @@ fn kind_source(lists: &[Kind]) -> String {
     let count = lists.len();
     format!(
         "/// The class and width of an operand. Registers come before `Imm`.\n\
-         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\n\
-         pub(crate) enum Kind {{ {variants} }}\n\
+         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]\n\
+         pub enum Kind {{ {variants} }}\n\
          static KINDS: [Kind; {count}] = [{items}];\n"
     )
 }

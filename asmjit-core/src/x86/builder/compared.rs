@@ -6,7 +6,7 @@ use super::terms::Sum;
 use crate::abi::Type;
 use crate::builder::conditions::{Left, LeftSide, Unmasked};
 use crate::builder::value::AsValue;
-use crate::builder::var_type::{Dynamic, Variable};
+use crate::builder::var_type::Dynamic;
 use crate::x86::arch::X86;
 use crate::x86::instruction::Operand;
 use crate::x86::mem::Mem;
@@ -46,7 +46,7 @@ impl<M: LeftSide<X86> + AsValue<X86>> LeftSide<X86> for WithPointee<M> {
     }
 }
 
-impl<P: ScalarWidth + Variable, A> Sum<P, A> {
+impl<P: ScalarWidth, A> Sum<P, A> {
     /// Hides `Mem::compared` where the pointee is known to be a scalar.
     #[inline]
     pub fn compared<M>(&self, width: impl FnOnce(Mem<P, A>) -> M) -> WithPointee<M> {

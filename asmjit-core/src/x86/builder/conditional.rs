@@ -1,6 +1,7 @@
 //! `jcc`, `setcc` and `cmovcc`: the types select among the overloads that sixteen mnemonics share,
 //! and a `Cond` selects the mnemonic.
 
+use super::dyn_operand::DynOperand;
 use super::sink::{Sealed, Sink};
 use crate::x86::cond::Cond;
 use crate::x86::instruction::{Known, Typed};
@@ -64,5 +65,11 @@ impl Sealed for Conditional<'_> {
     fn put<K: Known, const N: usize>(&mut self, operands: impl Typed<N>) {
         let overload = self.first + K::OVERLOAD.0;
         self.sink().emit(overload, &operands.erase());
+    }
+
+    #[inline]
+    fn put_dynamic(&mut self, _: u16, operands: &[DynOperand]) {
+        let first = self.first;
+        self.sink().look_up(first, operands);
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::panic::Location;
 
 use super::conditional::{AsCond, Conditional, Family};
+use super::dyn_operand::DynOperand;
 use super::kind;
 use super::modifiers::{Modified, Rounding, WriteMask};
 use super::operand::{Destination, Place};

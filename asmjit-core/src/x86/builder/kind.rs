@@ -2,8 +2,21 @@
 
 use std::marker::PhantomData;
 
+use crate::x86::table::Kind;
+
+/// A kind that rustc knows.
+pub trait Static {
+    const KIND: Kind;
+}
+
 macro_rules! kinds {
-    ($($name:ident)*) => {$(pub enum $name {})*};
+    ($($name:ident)*) => {$(
+        pub enum $name {}
+
+        impl Static for $name {
+            const KIND: Kind = Kind::$name;
+        }
+    )*};
 }
 
 kinds!(R8 R16 R32 R64 Mm Xmm Ymm Zmm Mask St Segment Control Debug Tile Bound Imm Label);
@@ -11,3 +24,10 @@ kinds!(M8 M16 M32 M48 M64 M80 M128 M256 M512 Bcst16 Bcst32 Bcst64);
 
 /// Memory without a width. `P` is the kind of the scalar that its base points to, or `()`.
 pub struct Mem<P = ()>(PhantomData<P>);
+
+impl<P> Static for Mem<P> {
+    const KIND: Kind = Kind::Mem;
+}
+
+/// The kind of an operand that carries its true one as a value.
+pub enum Dyn {}

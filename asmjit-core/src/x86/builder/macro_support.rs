@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::conditional::AsCond;
 use super::kind;
 use super::operand::AsOperand;
 use crate::Label;
@@ -17,6 +18,13 @@ pub trait Reach: Emitter {
     /// Uses the emitter, and does nothing.
     #[inline]
     fn __emitter(&mut self) {}
+
+    /// Jumps if the condition on the flags is `when`.
+    #[inline]
+    #[track_caller]
+    fn __flags(&mut self, cond: impl AsCond, when: bool, label: Label) {
+        self.jcc(if when { cond.cond() } else { !cond.cond() }, label);
+    }
 
     /// `with(..)`.
     #[inline]
@@ -52,7 +60,8 @@ admits! {
 admits! {
     kind::Mm, kind::Xmm, kind::Ymm, kind::Zmm, kind::Mask, kind::St, kind::Segment, kind::Control,
     kind::Debug, kind::Tile, kind::Bound, kind::Imm, kind::Label, (), kind::M48,
-    kind::M80, kind::M128, kind::M256, kind::M512, kind::Bcst16, kind::Bcst32, kind::Bcst64
+    kind::M80, kind::M128, kind::M256, kind::M512, kind::Bcst16, kind::Bcst32, kind::Bcst64,
+    kind::Dyn
 }
 
 impl<R, M, Pointee: Admits<R, M>> Admits<R, M> for kind::Mem<Pointee> {}

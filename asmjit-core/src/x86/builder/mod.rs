@@ -7,6 +7,7 @@ pub(super) mod address;
 mod compared;
 mod conditional;
 mod dialect;
+mod dyn_operand;
 mod emitter;
 pub(super) mod field;
 mod kind;
@@ -19,6 +20,7 @@ pub(super) mod terms;
 pub(super) mod var_type;
 mod views;
 
+pub use dyn_operand::DynOperand;
 pub use emitter::Emitter;
 pub use modifiers::{Modified, Rounding};
 pub use var_type::VarType;

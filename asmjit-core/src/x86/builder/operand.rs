@@ -1,14 +1,18 @@
 //! The Rust types that instructions take: the kind of each, and its erased form.
 
-use super::kind;
+use std::any::type_name;
+
+use super::dyn_operand::DynOperand;
+use super::kind::{self, Static};
 use super::var_type::VarType;
 use crate::Label;
 use crate::abi::ExternFn;
+use crate::builder::dyn_var::DynVar;
 use crate::builder::int::Int;
 use crate::builder::var::Var;
-use crate::builder::var_type::Is;
+use crate::builder::var_type::{Is, Variable};
 use crate::x86::instruction::{Operand, Width};
-use crate::x86::mem::{self, FieldOf, Mem, PointerTo, Writable};
+use crate::x86::mem::{self, FieldOf, Mem, PointerTo, ReadOnly, Writable};
 use crate::x86::reg::*;
 
 /// An operand of an instruction.
@@ -18,6 +22,9 @@ pub trait AsOperand {
     type Access;
 
     fn erase(&self) -> Operand<'_>;
+
+    /// The same, with its kind as a value.
+    fn dynamic(&self) -> DynOperand;
 
     /// Makes a bare `[p]` follow the other operands, rather than what `p` points to.
     #[inline(always)]
@@ -40,11 +47,11 @@ pub trait Place {
 
 /// Implements `AsOperand` and `Place` for a type and for references to it.
 macro_rules! operands {
-    ($([$($generics:tt)*] $type:ty: $kind:ty, $access:ty, |$operand:ident| $erased:expr;)*) => {$(
-        operands!(place [$($generics)*] $type, $kind, $access, |$operand| $erased);
-        operands!(place [$($generics)*] &$type, $kind, $access, |$operand| $erased);
-        operands!(place [$($generics)*] &&$type, $kind, $access, |$operand| $erased);
-        operands!(place [$($generics)*] &mut $type, $kind, $access, |$operand| $erased);
+    ($([$($generics:tt)*] $type:ty: $kind:ty, $access:ty, |$operand:ident| $erased:expr, $dynamic:expr;)*) => {$(
+        operands!(place [$($generics)*] $type, $kind, $access, |$operand| $erased, $dynamic);
+        operands!(place [$($generics)*] &$type, $kind, $access, |$operand| $erased, $dynamic);
+        operands!(place [$($generics)*] &&$type, $kind, $access, |$operand| $erased, $dynamic);
+        operands!(place [$($generics)*] &mut $type, $kind, $access, |$operand| $erased, $dynamic);
     )*};
     (place [$($generics:tt)*] $type:ty, $($rest:tt)*) => {
         operands!(@ [$($generics)*] $type, $($rest)*);
@@ -54,7 +61,7 @@ macro_rules! operands {
             type Itself = Self;
         }
     };
-    (@ [$($generics:tt)*] $type:ty, $kind:ty, $access:ty, |$operand:ident| $erased:expr) => {
+    (@ [$($generics:tt)*] $type:ty, $kind:ty, $access:ty, |$operand:ident| $erased:expr, $dynamic:expr) => {
         impl<$($generics)*> AsOperand for $type {
             type Kind = $kind;
             type Access = $access;
@@ -64,22 +71,63 @@ macro_rules! operands {
                 let $operand = self;
                 $erased
             }
+
+            #[inline]
+            fn dynamic(&self) -> DynOperand {
+                let $operand = self;
+                $dynamic
+            }
         }
     };
 }
 
 // One impl for all integers lets literals and loop counters infer.
-operands!(@ [I: Int] I, kind::Imm, Writable, |int| Operand::Imm(int.imm()));
+operands!(@ [I: Int] I, kind::Imm, Writable, |int| Operand::Imm(int.imm()), plain(int));
 
 operands! {
-    [T: VarType] Var<T>: T::Kind, Writable, |var| Operand::Var(var.erased());
-    [W: MemWidth, A] Mem<W, A>: W::Kind, A, |mem| Operand::Mem(&mem.address);
-    [] Label: kind::Label, Writable, |label| Operand::Label(Label(label.0));
+    [T: VarType] Var<T>: T::Kind, Writable, |var| Operand::Var(var.erased()),
+        plain(var).with_type(T::VAR_TYPE);
+    [W: MemWidth, A] Mem<W, A>: W::Kind, A, |mem| Operand::Mem(&mem.address),
+        plain(mem).read_only_if(is_read_only::<A>());
+    [] Label: kind::Label, Writable, |label| Operand::Label(Label(label.0)), plain(label);
+    [] DynVar: kind::Dyn, Writable, |var| Operand::Var(var.whole()),
+        DynOperand::of_variable(var.whole()).with_type(var.ty());
+    [] DynOperand: kind::Dyn, Writable, |operand| operand.operand(), DynOperand::clone(operand);
+}
+
+#[inline]
+fn plain<T: AsOperand<Kind: Static>>(operand: &T) -> DynOperand {
+    DynOperand::new(operand.erase(), T::Kind::KIND)
+}
+
+/// By name, since a bound on `A` would break callers that are generic over it.
+#[inline]
+fn is_read_only<A>() -> bool {
+    type_name::<A>() == type_name::<ReadOnly>()
+}
+
+impl<T: AsOperand<Kind: Static>> From<T> for DynOperand {
+    #[inline]
+    fn from(operand: T) -> Self {
+        operand.dynamic()
+    }
+}
+
+impl From<DynVar> for DynOperand {
+    fn from(var: DynVar) -> Self {
+        var.dynamic()
+    }
+}
+
+impl From<&DynVar> for DynOperand {
+    fn from(var: &DynVar) -> Self {
+        var.dynamic()
+    }
 }
 
 macro_rules! registers {
     ($($class:ident $kind:ident),*) => {
-        operands!($([] $class: kind::$kind, Writable, |reg| Operand::Reg(reg.0);)*);
+        operands!($([] $class: kind::$kind, Writable, |reg| Operand::Reg(reg.0), plain(reg);)*);
     };
 }
 
@@ -104,6 +152,12 @@ impl<T: ScalarWidth, A> AsOperand for Mem<PointerTo<T>, A> {
     }
 
     #[inline]
+    fn dynamic(&self) -> DynOperand {
+        let memory = plain(self).read_only_if(is_read_only::<A>());
+        memory.with_pointee(T::VAR_TYPE, T::Kind::KIND)
+    }
+
+    #[inline]
     fn ignore_pointee(&mut self) {
         self.address.width = Width::Inferred;
     }
@@ -111,7 +165,7 @@ impl<T: ScalarWidth, A> AsOperand for Mem<PointerTo<T>, A> {
 
 /// A width that the user chose, or `Bare`.
 pub trait MemWidth {
-    type Kind;
+    type Kind: Static;
 }
 
 macro_rules! widths {
@@ -132,8 +186,8 @@ impl<T: ScalarWidth> MemWidth for FieldOf<T> {
 }
 
 /// A pointee that gives a bare `[p]` its width.
-pub trait ScalarWidth {
-    type Kind;
+pub trait ScalarWidth: Variable {
+    type Kind: Static;
     const WIDTH: Width;
 }
 

@@ -6,6 +6,7 @@
 
 use std::marker::PhantomData;
 
+use super::kind::{Dyn, Static};
 use super::operand::AsOperand;
 use super::sink::Sealed;
 use crate::x86::instruction::{Known, Operand, Overload, Typed};
@@ -24,6 +25,20 @@ pub trait Takes<Kinds> {
     const INDEX: u16;
     /// Whether a bare `[p]` must have the width of what `p` points to.
     const BY_POINTEE: bool = false;
+    /// Some kind is `Dyn`, so the overload is looked up at generation time instead.
+    const IS_DYNAMIC: bool = false;
+}
+
+/// Lets every set take the tuples with a `Dyn`, by one impl for each place of the first.
+macro_rules! dynamic_tuples {
+    ([$($before:ident)*]) => {};
+    ([$($before:ident)*] $here:ident $($after:ident)*) => {
+        impl<Forms, $($before: Static,)* $($after),*> Takes<($($before,)* Dyn, $($after,)*)> for Forms {
+            const INDEX: u16 = 0;
+            const IS_DYNAMIC: bool = true;
+        }
+        dynamic_tuples!([$($before)* $here] $($after)*);
+    };
 }
 
 /// The overload of the mnemonic `M` for the tuple `Kinds`.
@@ -43,6 +58,8 @@ pub trait Leads<M, Operands> {
 
 macro_rules! last_operands {
     ($($count:literal $name:ident($($a:ident: $A:ident),*) $First:ident $message:literal;)*) => {$(
+        dynamic_tuples!([] $($A)* Last);
+
         impl<$($A: AsOperand,)* Last: AsOperand> Typed<$count> for ($($A,)* Last,) {
             #[inline]
             fn erase(&self) -> [Operand<'_>; $count] {
@@ -83,6 +100,10 @@ macro_rules! last_operands {
         {
             #[inline]
             fn lead(mut operands: ($($A,)* Last,), emitter: &mut (impl Sealed + ?Sized)) {
+                if M::Forms::IS_DYNAMIC {
+                    let ($($a,)* last,) = &operands;
+                    return emitter.put_dynamic(M::FIRST, &[$($a.dynamic(),)* last.dynamic()]);
+                }
                 if !M::Forms::BY_POINTEE {
                     let ($($a,)* last,) = &mut operands;
                     $($a.ignore_pointee();)*

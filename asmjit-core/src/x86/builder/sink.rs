@@ -2,6 +2,7 @@
 
 use std::panic::Location;
 
+use super::dyn_operand::{DynOperand, look_up};
 use crate::builder::constant::{Bytes, Constant};
 use crate::error::Site;
 use crate::x86::instruction::{
@@ -27,6 +28,25 @@ impl Sink<'_> {
         });
     }
 
+    /// `emit`, with whichever overload of `first`'s mnemonic takes the operands. Only this leads to
+    /// the look-up, so a program that never calls it does not link that.
+    #[inline(never)]
+    #[track_caller]
+    pub(super) fn look_up(self, first: u16, operands: &[DynOperand]) {
+        let (Self { backend, modifiers }, site) = (self, Location::caller());
+        let emitted = look_up(Overload(first), operands, |overload, operands| {
+            backend.emit(&Instruction {
+                overload,
+                operands,
+                modifiers,
+                site,
+            });
+        });
+        if let Err(error) = emitted {
+            backend.fail(error.at(site));
+        }
+    }
+
     pub(super) fn constant(self, value: &dyn Constant, site: Site) -> Mem {
         let bytes = Bytes::of(value, self.backend.is_64_bit()).unwrap_or_else(|error| {
             self.backend.fail(error.at(site));
@@ -45,6 +65,13 @@ pub trait Sealed {
     #[track_caller]
     fn put<K: Known, const N: usize>(&mut self, operands: impl Typed<N>) {
         self.sink().emit(K::OVERLOAD.0, &operands.erase());
+    }
+
+    /// `put`, for the mnemonic whose first overload is `first`.
+    #[inline]
+    #[track_caller]
+    fn put_dynamic(&mut self, first: u16, operands: &[DynOperand]) {
+        self.sink().look_up(first, operands);
     }
 }
 

@@ -19,7 +19,7 @@ pub trait VarType: Variable {
     /// The class of physical register that holds it. Types of native width have [`Reg64`].
     type Reg: Physical;
     #[doc(hidden)]
-    type Kind;
+    type Kind: kind::Static;
 
     #[doc(hidden)]
     type Sign: Sign;

@@ -68,9 +68,12 @@ impl Kind {
 impl Overload {
     /// The overload of `mnemonic` that takes exactly these kinds.
     pub(crate) fn find(mnemonic: &str, kinds: &[Kind]) -> Option<Self> {
-        let starts = &NAME_STARTS[..NAME_STARTS.len() - 1];
-        let index = starts.binary_search_by_key(&mnemonic, |&start| name_at(start));
-        search(overloads_of(index.ok()?), kinds)
+        search(overloads_of(mnemonic_named(mnemonic)?), kinds)
+    }
+
+    /// The first overload of the mnemonic of this index.
+    pub(crate) fn first_of(mnemonic: usize) -> Self {
+        Self(FIRST_OVERLOADS[mnemonic])
     }
 
     /// The overload of the same mnemonic that takes exactly these kinds.
@@ -80,7 +83,11 @@ impl Overload {
 
     /// All overloads of its mnemonic.
     pub(crate) fn siblings(self) -> impl Iterator<Item = Self> {
-        overloads_of(self.mnemonic_index()).map(Self)
+        self.sibling_numbers().map(Self)
+    }
+
+    pub(crate) fn sibling_numbers(self) -> Range<u16> {
+        overloads_of(self.mnemonic_index())
     }
 
     pub(crate) fn mnemonic(self) -> &'static str {
@@ -130,6 +137,12 @@ impl Recipe {
     pub(super) fn slots(&self) -> &'static [Slot] {
         &SLOTS[self.slots.into()..]
     }
+}
+
+/// The index of a mnemonic.
+pub(crate) fn mnemonic_named(name: &str) -> Option<usize> {
+    let starts = &NAME_STARTS[..NAME_STARTS.len() - 1];
+    (starts.binary_search_by_key(&name, |&start| name_at(start))).ok()
 }
 
 fn name_at(start: u16) -> &'static str {
