@@ -2,7 +2,7 @@
 
 use proc_macro2::Ident;
 use quote::ToTokens;
-use syn::{Expr, PointerMutability, Type};
+use syn::{Expr, PointerMutability, Type, TypePath};
 
 use crate::class::{Class, NATIVE_BYTES, Pointee};
 use crate::errors::{in_backticks, mistake, quoted};
@@ -76,6 +76,7 @@ impl VarType {
     pub fn name(&self) -> String {
         match &*self.written {
             Type::FnPtr(_) => "extern fn".into(),
+            Type::Path(path) if is_jit_pointer(path) => "extern fn".into(),
             written => quoted(written.to_token_stream()),
         }
     }
@@ -90,6 +91,7 @@ pub fn class_of(ty: &Type, vocabulary: &Vocabulary) -> Option<Class> {
             mutable: matches!(pointer.mutability, PointerMutability::Mut(_)),
             pointee: pointee_of(&pointer.elem),
         }),
+        Type::Path(path) if is_jit_pointer(path) => Some(Class::Native),
         Type::Path(path) if path.qself.is_none() => {
             let mut segments = path.path.segments.iter().rev();
             let last = segments.next().filter(|last| last.arguments.is_none())?;
@@ -106,6 +108,26 @@ pub fn class_of(ty: &Type, vocabulary: &Vocabulary) -> Option<Class> {
         }
         _ => None,
     }
+}
+
+/// Whether it is what the parser makes of `extern "jit" fn(..)`.
+fn is_jit_pointer(ty: &TypePath) -> bool {
+    let names = ty.path.segments.iter().map(|segment| &segment.ident);
+    names.eq(&["asmjit", "abi", "FnPtr"])
+}
+
+/// What is in the atomic that a pointer of the type `ty` points to, if it is spelled as one.
+pub fn atomic_content(ty: &str) -> Option<Pointee> {
+    let pointee = (ty.strip_prefix("*const ")).or(ty.strip_prefix("*mut "))?;
+    let path = pointee.split('<').next()?.trim_end();
+    let content = path.rsplit("::").next()?.strip_prefix("Atomic")?;
+    let name = match content {
+        _ if path.starts_with('*') => return None,
+        "Ptr" => "usize".into(),
+        _ => content.to_lowercase(),
+    };
+    let (name, class) = SCALARS.iter().find(|scalar| scalar.0 == name)?;
+    Some(Pointee::Scalar(name, class.bytes()?))
 }
 
 fn pointee_of(ty: &Type) -> Pointee {

@@ -14,11 +14,13 @@ macro_rules! call {
 }
 
 mod avx512;
+mod booleans;
 mod calls;
 mod composition;
 mod conditions;
 mod entry_points;
 mod fields;
+mod flags;
 mod generation_time;
 mod hygiene;
 mod immediates;
@@ -27,6 +29,7 @@ mod labels;
 mod memory;
 mod physical;
 mod results;
+mod rust_values;
 mod steering;
 #[path = "../support/mod.rs"]
 mod support;

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Expr;
+use syn::{Expr, ReturnType, Type};
 
 use super::expander::{Expander, hidden};
 use crate::ast::{
@@ -148,7 +148,7 @@ impl Expander {
         method: &str,
         result: Option<TokenStream>,
     ) -> TokenStream {
-        let arguments = call.operands.iter().map(|operand| {
+        let arguments = call.operands.iter().enumerate().map(|(at, operand)| {
             let mut argument = self.argument(operand);
             // The parameter's type decides that of a literal.
             match operand.kind {
@@ -157,6 +157,9 @@ impl Expander {
                 }
                 OperandKind::Integer { value, .. } => {
                     argument.tokens = spanned(Literal::i128_unsuffixed(value), argument.span)
+                }
+                OperandKind::Rust(ref callee) if at == 0 => {
+                    argument.tokens.extend(without_lifetimes(callee))
                 }
                 _ => {}
             }
@@ -247,6 +250,29 @@ impl Expander {
             TokenTree::Literal(_) => false,
         })
     }
+}
+
+/// A second cast for `f as extern "C" fn(&Vm)`, which fixes the lifetimes. Traits cannot cover
+/// every type that is generic over them.
+fn without_lifetimes(callee: &Expr) -> Option<TokenStream> {
+    let Expr::Cast(cast) = callee else {
+        return None;
+    };
+    let Type::FnPtr(function) = &*cast.ty else {
+        return None;
+    };
+    let inputs = &function.inputs;
+    if !inputs.to_token_stream().to_string().contains('&') {
+        return None;
+    }
+    let (unsafety, abi, variadic) = (&function.unsafety, &function.abi, &function.variadic);
+    let own = hidden(cast.as_token.span);
+    let inputs = inputs.iter().map(|_| quote_spanned!(own=> _));
+    let output = match &function.output {
+        ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => quote_spanned!(own=> !),
+        _ => quote_spanned!(own=> _),
+    };
+    Some(quote_spanned!(own=> as #unsafety #abi fn(#(#inputs,)* #variadic) -> #output))
 }
 
 /// Has rustc refuse the literal if the type of `argument` leaves no room for it.

@@ -52,7 +52,7 @@ fn regroup(delimiter: Delimiter, tokens: Vec<TokenTree>, span: Span) -> TokenTre
     group.into()
 }
 
-fn ends_in_macro_name(tokens: &[TokenTree]) -> bool {
+pub fn ends_in_macro_name(tokens: &[TokenTree]) -> bool {
     match tokens {
         [.., TokenTree::Ident(name), TokenTree::Punct(bang)] => {
             bang.as_char() == '!' && name != "if" && name != "while"

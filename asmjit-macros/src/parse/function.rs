@@ -8,7 +8,7 @@ use super::block::BlockParser;
 use super::declaration::{simple_name, take_priority};
 use super::field::find_arrow;
 use super::operand::operand_of;
-use super::{fragments, limits};
+use super::{fragments, jit_pointer, limits};
 use crate::ast::{Block, Emitter, Fragment, Function, Operand, Results, Variable};
 use crate::dialect::Dialect;
 use crate::errors::{Errors, mistake, one_of, quoted};
@@ -25,6 +25,7 @@ pub fn function(
 ) -> Result<Function> {
     limits::check(tokens.clone())?;
     let tokens = brace_angle_body(fragments::dissolve(tokens))?;
+    let tokens = jit_pointer::rewrite_after_fn(tokens, dialect.vocabulary());
     (|input: ParseStream| signature_and_body(input, dialect, errors)).parse2(tokens)
 }
 
@@ -53,7 +54,8 @@ pub fn fragment(
             body: body(input, dialect, errors)?,
         })
     };
-    parser.parse2(fragments::dissolve(tokens))
+    let tokens = fragments::dissolve(tokens);
+    parser.parse2(jit_pointer::rewrite(tokens, dialect.vocabulary()))
 }
 
 /// The input of `field!`, as the memory operand that it would be in brackets.

@@ -14,6 +14,7 @@ pub mod field;
 mod fold;
 mod fragments;
 mod function;
+mod jit_pointer;
 pub mod limits;
 mod operand;
 mod peek;

@@ -1,16 +1,19 @@
 //! Checks the terms of a memory operand, as far as their types are known.
 
 use asmjit_table::x86::Kind;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote_spanned;
 use syn::Result;
+use syn::spanned::Spanned;
 
 use super::kinds::class_kind;
 use super::vocabulary::VOCABULARY;
 use crate::ast::{Operand, See};
 use crate::check::product::Product;
-use crate::class::Class;
+use crate::class::{Class, Pointee};
 use crate::errors::{mistake, quoted, show};
 use crate::seen::{Address, Place, Pointer, Seen};
+use crate::types::atomic_content;
 
 /// One summand of an address.
 pub struct Term {
@@ -61,6 +64,7 @@ pub fn check(terms: &mut [Term], written: &TokenStream, see: See) -> Result<Addr
 
 fn add(term: &mut Term, sum: &mut Sum, address: &mut Address, see: See) -> Result<()> {
     let is_product = term.factors.len() > 1;
+    let mut atomic = None;
     let at = if term.absolute {
         Place::Number
     } else {
@@ -98,12 +102,15 @@ fn add(term: &mut Term, sum: &mut Sum, address: &mut Address, see: See) -> Resul
                 check_scale(scale, at, factor)?;
             }
             match class {
-                Class::Pointer { mutable, pointee } if !is_product => sum.pointers.push(Pointer {
-                    name: name(),
-                    ty,
-                    mutable,
-                    pointee,
-                }),
+                Class::Pointer { mutable, pointee } if !is_product => {
+                    atomic = atomic_content(&ty);
+                    sum.pointers.push(Pointer {
+                        name: name(),
+                        ty,
+                        mutable: mutable || atomic.is_some(),
+                        pointee: atomic.unwrap_or(pointee),
+                    })
+                }
                 Class::Vector(_) => {
                     (address.vector_index, is_index) = (Some((class, factor.tokens.clone())), true)
                 }
@@ -146,6 +153,12 @@ fn add(term: &mut Term, sum: &mut Sum, address: &mut Address, see: See) -> Resul
             ),
             &advice.address_shape(),
         );
+    }
+    // As in Rust, an atomic can be written through a `*const`, which is what `keep` gives.
+    if let Some(Pointee::Scalar(content, _)) = atomic {
+        let pointer = &mut term.factors[0].tokens;
+        let content = Ident::new(content, pointer.span());
+        pointer.extend(quote_spanned!(content.span()=> .cast::<*mut #content>()));
     }
     Ok(())
 }
