@@ -18,6 +18,7 @@ mod booleans;
 mod calls;
 mod composition;
 mod conditions;
+mod dynamic;
 mod entry_points;
 mod fields;
 mod flags;
