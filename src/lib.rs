@@ -25,7 +25,9 @@ pub use asmjit_core::__private;
 #[cfg(feature = "object")]
 pub use asmjit_core::ObjectFormat;
 pub use asmjit_core::{Closure, Import, Link, WeakLink};
-pub use asmjit_core::{Code, Error, ErrorKind, Func, JitFn, Label, Module, Runtime, Usage};
+pub use asmjit_core::{
+    Code, Error, ErrorKind, Func, JitFn, Label, Module, Position, Runtime, Table, Usage,
+};
 pub use asmjit_core::{abi, generic, x86};
 
 /// Generates a function.

@@ -22,6 +22,16 @@ pub enum ImmRange {
 }
 
 impl Imm {
+    /// Its value, unless that has more than 64 bits.
+    #[inline]
+    pub(crate) fn exact(self) -> Option<i128> {
+        match self.range {
+            ImmRange::Signed => Some(self.bits.into()),
+            ImmRange::Unsigned => Some((self.bits as u64).into()),
+            ImmRange::TooWide => None,
+        }
+    }
+
     /// The integer `bits`.
     #[inline]
     pub const fn new(bits: i64) -> Self {

@@ -16,6 +16,7 @@ pub mod x86;
 
 pub use builder::closure::Closure;
 pub use builder::import::Import;
+pub use builder::{branches::Table, insertion::Position};
 #[cfg(feature = "object")]
 pub use code::ObjectFormat;
 pub use code::{Code, Label};

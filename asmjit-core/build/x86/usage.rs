@@ -9,6 +9,9 @@ use asmjit_table::x86::{
 
 /// The instructions that the `Compiler` emits of its own accord.
 const OWN: &str = "
+    jo:Label jno:Label js:Label jns:Label jnp:Label jc:Label jnc:Label jz:Label jnz:Label
+    jnae:Label jnb:Label jna:Label jnbe:Label jpe:Label jpo:Label jnge:Label jnl:Label jng:Label
+    jnle:Label sub:R8,Imm sub:R16,Imm sub:R64,R64
     mov:R32,R32 mov:R64,R64 mov:R32,Imm mov:R64,Imm mov:M32,Imm mov:M64,Imm
     mov:R32,M32 mov:R64,M64 mov:M8,R8 mov:M16,R16 mov:M32,R32 mov:M64,R64
     movzx:R32,R8 movzx:R32,R16 movzx:R32,M8 movzx:R32,M16 movsx:R32,R8 movsx:R32,R16

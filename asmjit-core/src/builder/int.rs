@@ -58,11 +58,6 @@ impl Int for Imm {
 /// The exact product.
 #[inline]
 pub(crate) fn multiply(a: Imm, b: Imm) -> Imm {
-    let exact = |imm: Imm| match imm.range {
-        ImmRange::Signed => Some(i128::from(imm.bits)),
-        ImmRange::Unsigned => Some(i128::from(imm.bits as u64)),
-        ImmRange::TooWide => None,
-    };
-    let product = exact(a).zip(exact(b)).and_then(|(a, b)| a.checked_mul(b));
+    let product = a.exact().zip(b.exact()).and_then(|(a, b)| a.checked_mul(b));
     product.map_or(TOO_WIDE, Int::imm)
 }

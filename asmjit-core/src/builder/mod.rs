@@ -19,6 +19,7 @@ pub(crate) mod field;
 mod functions;
 pub(crate) mod given;
 pub(crate) mod import;
+pub(crate) mod insertion;
 pub(crate) mod int;
 pub(crate) mod look_up;
 pub(crate) mod macro_support;

@@ -256,6 +256,14 @@ impl<A: Dialect> Compiler<A> {
         A::mem(Address::at(base))
     }
 
+    /// A new variable with the function's stack pointer, to compare with a limit. The whole frame
+    /// lies above it, unless the function makes no call and uses the red zone.
+    #[inline]
+    #[track_caller]
+    pub fn stack_pointer(&mut self) -> Var<usize> {
+        Var::new(self.stack_pointer_var(Location::caller()))
+    }
+
     /// The lower its priority, the later a variable is spilled; the default is 10.
     ///
     /// Priority 0 is never spilled and has no slot. Where that is impossible, `finish` names the

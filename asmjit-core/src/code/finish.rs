@@ -217,12 +217,13 @@ fn open<I: Isa>(buffer: &[u8], gaps: &[Gap], label_offsets: &[u32], size: usize)
     for gap in gaps {
         code.extend_from_slice(&buffer[copied..gap.offset as usize]);
         copied = gap.offset as usize;
-        let end = code.len() + usize::from(gap.size);
+        let end = code.len().wrapping_add_signed(gap.size.into());
         match gap.cause {
             Cause::Padding {
                 fill: Some(fill), ..
             } => code.resize(end, fill),
-            Cause::Padding { fill: None, .. } => I::pad(&mut code, gap.size.into()),
+            Cause::Padding { fill: None, .. } => I::pad(&mut code, gap.size.unsigned_abs().into()),
+            Cause::Idle => code.truncate(end),
             Cause::Jump { label, kind, .. } => {
                 let distance = label_offsets[label as usize].wrapping_sub(end as u32) as i32;
                 match gap.size {

@@ -70,7 +70,6 @@ pub(crate) enum FrameChange {
     /// Popped a general-purpose register.
     Pop(u8),
     /// Left the function. From here on, the frame is again as the prolog left it.
-    #[allow(dead_code, reason = "nothing follows an epilog yet")]
     Resume,
 }
 

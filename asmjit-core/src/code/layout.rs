@@ -1,7 +1,7 @@
 //! Sizes jumps and padding, and so gives every byte its final offset.
 //!
 //! The buffer holds every jump in its short form and no padding at all. A [`Gap`] marks each place
-//! where bytes may have to be inserted. Code without gaps, or whose gaps stay empty, never moves.
+//! where bytes may have to be inserted, or taken out. Code without gaps, or whose gaps stay empty, never moves.
 
 use super::{Isa, JumpKind, Labels, MAX_CODE_SIZE, Position, too_large};
 use crate::Error;
@@ -17,13 +17,13 @@ const RETRIES: u8 = 4;
 /// How many gaps the last look at long jumps may visit, for each gap that there is.
 const SHRINK_EFFORT: usize = 32;
 
-/// A place where the final code may have more bytes than the buffer.
+/// A place where the final code may differ in length from the buffer.
 #[derive(Clone, Copy)]
 pub(crate) struct Gap {
     /// Where in the buffer the bytes are inserted.
     pub offset: u32,
-    /// How many are.
-    pub size: u16,
+    /// How many are. If this is negative, so many before it are taken out.
+    pub size: i16,
     retries: u8,
     pub cause: Cause,
 }
@@ -35,8 +35,12 @@ pub(crate) enum Cause {
     Jump {
         label: u32,
         kind: JumpKind,
+        /// Its bytes, with any prefix.
+        length: u8,
         site: Option<Site>,
     },
+    /// A jump ends here that is left out, since it led to the next instruction.
+    Idle,
     /// What follows is aligned, with bytes of `fill`, or else with instructions that do nothing.
     Padding { alignment: u16, fill: Option<u8> },
 }
@@ -46,13 +50,15 @@ pub(crate) enum Cause {
 pub(crate) struct Layout {
     gaps: Vec<Gap>,
     /// The total size of the first `k` gaps. Empty while all of them are.
-    shifts: Vec<u32>,
+    shifts: Vec<i32>,
     /// The jumps, in order, that are long only because of other gaps.
     pushed_apart: Vec<u32>,
     /// More of those, which stay long when an earlier one grows.
     out_of_retries: Vec<u32>,
     /// The largest alignment asked for, or 0.
     alignment: u16,
+    /// Jumps to the next instruction are left out.
+    pub drops_idle_jumps: bool,
 }
 
 impl Layout {
@@ -80,7 +86,8 @@ impl Layout {
     /// The final offset of a position.
     #[inline]
     pub fn offset(&self, position: Position) -> u32 {
-        position.offset + self.shifts.get(position.gaps as usize).unwrap_or(&0)
+        let shift = self.shifts.get(position.gaps as usize).unwrap_or(&0);
+        position.offset.wrapping_add_signed(*shift)
     }
 
     /// What the base must be a multiple of.
@@ -91,12 +98,6 @@ impl Layout {
     /// The gaps, unless the buffer already is the final code.
     pub fn open_gaps(&self) -> Option<&[Gap]> {
         (!self.shifts.is_empty()).then_some(&self.gaps)
-    }
-
-    #[inline]
-    pub fn add_jump(&mut self, end: usize, label: u32, kind: JumpKind, site: Option<Site>) {
-        let cause = Cause::Jump { label, kind, site };
-        self.add(end, cause);
     }
 
     /// `alignment` is a power of two, at most `MAX_ALIGNMENT`.
@@ -116,7 +117,7 @@ impl Layout {
     }
 
     #[inline]
-    fn add(&mut self, offset: usize, cause: Cause) {
+    pub fn add(&mut self, offset: usize, cause: Cause) {
         self.gaps.push(Gap {
             offset: offset as u32,
             size: 0,
@@ -129,19 +130,26 @@ impl Layout {
     /// have their distances.
     #[inline]
     pub fn settle<I: Isa>(&mut self, labels: &Labels, buffer: &mut [u8]) -> Result<usize, Error> {
-        let mut opens = false;
+        let (mut opens, mut has_idle_jump) = (false, false);
         for gap in &mut self.gaps {
-            let Cause::Jump { label, kind, site } = gap.cause else {
+            let Cause::Jump {
+                label, kind, site, ..
+            } = gap.cause
+            else {
                 opens = true;
                 continue;
             };
             let target = labels.position(label).map_err(|e| e.maybe_at(site))?;
             let distance = target.offset as i32 - gap.offset as i32;
+            has_idle_jump |= distance == 0;
             if I::reaches(kind, distance) {
                 I::aim_short(kind, &mut buffer[..gap.offset as usize], distance);
             } else {
                 (gap.size, opens) = (I::growth(kind).into(), true);
             }
+        }
+        if has_idle_jump && self.drops_idle_jumps {
+            opens |= self.drop_idle_jumps(labels)?;
         }
         if opens {
             self.relax::<I>(labels)?;
@@ -151,6 +159,31 @@ impl Layout {
             return Err(too_large());
         }
         Ok(size)
+    }
+
+    /// Leaves out each jump that has nothing but other such jumps between it and its label, and
+    /// returns whether there is one.
+    fn drop_idle_jumps(&mut self, labels: &Labels) -> Result<bool, Error> {
+        // The bytes from `start` up to `end` are left out, and come after the gap at hand.
+        let (mut start, mut end, mut drops) = (u32::MAX, self.position(0), false);
+        for (index, gap) in self.gaps.iter_mut().enumerate().rev() {
+            let left_out = std::mem::replace(&mut start, u32::MAX);
+            let Cause::Jump { label, length, .. } = gap.cause else {
+                continue;
+            };
+            if left_out != gap.offset {
+                (end.offset, end.gaps) = (gap.offset, index as u32 + 1);
+            }
+            let target = labels.position(label)?;
+            if target.gaps as usize > index
+                && target.gaps <= end.gaps
+                && target.offset <= end.offset
+            {
+                (gap.cause, gap.size) = (Cause::Idle, -i16::from(length));
+                (start, drops) = (gap.offset - u32::from(length), true);
+            }
+        }
+        Ok(drops)
     }
 
     /// Grows the short jumps that other gaps put out of reach.
@@ -245,7 +278,7 @@ impl Layout {
             };
             let target = labels.position(label)?;
             self.measure((index + 1).max(target.gaps as usize));
-            let end = gap.offset + self.shifts[index + 1];
+            let end = gap.offset.wrapping_add_signed(self.shifts[index + 1]);
             if !I::reaches(kind, self.offset(target).wrapping_sub(end) as i32) {
                 return Ok(Some(index));
             }
@@ -259,10 +292,11 @@ impl Layout {
         for index in self.shifts.len() - 1..count {
             let (gap, shift) = (&mut self.gaps[index], self.shifts[index]);
             if let Cause::Padding { alignment, .. } = gap.cause {
-                gap.size = (gap.offset + shift).wrapping_neg() as u16 & (alignment - 1);
+                let start = gap.offset.wrapping_add_signed(shift);
+                gap.size = (start.wrapping_neg() as u16 & (alignment - 1)).cast_signed();
             }
             // Past the limit the offsets no longer matter, but they must not wrap.
-            let total = (shift + u32::from(gap.size)).min(2 * MAX_CODE_SIZE as u32);
+            let total = (shift + i32::from(gap.size)).min(MAX_CODE_SIZE as i32 + 1);
             self.shifts.push(total);
         }
     }

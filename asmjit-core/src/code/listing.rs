@@ -94,8 +94,15 @@ impl Listing {
     pub fn render(&self, header: &[&str], mark: &str, layout: &Layout) -> (String, Vec<u32>) {
         let mut text: String = header.iter().flat_map(|line| [line, "\n"]).collect();
         let mut offsets = vec![0; header.len()];
-        for line in &self.lines {
-            offsets.push(layout.offset(line.start));
+        for (k, line) in self.lines.iter().enumerate() {
+            let (start, end) = (line.start, self.lines.get(k + 1).map(|next| next.start));
+            let is_left_out = |end: Position| {
+                end.offset > start.offset && layout.offset(end) == layout.offset(start)
+            };
+            if end.is_some_and(is_left_out) {
+                continue;
+            }
+            offsets.push(layout.offset(start));
             let _ = match (line.text.as_str(), line.comment.as_str()) {
                 (code, "") => writeln!(text, "{code}"),
                 ("", comment) => writeln!(text, "    {mark} {comment}"),

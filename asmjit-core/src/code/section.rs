@@ -4,6 +4,7 @@
 //! large from functions that are not inlined, so that it is compiled here and not in each user's
 //! crate.
 
+use super::Cause;
 use super::fixup::Fixup;
 use super::{
     Binding, Buffer, FixupValue, Imports, Isa, JumpKind, Label, Labels, Layout, Listing, Machine,
@@ -58,8 +59,20 @@ impl<I: Isa> Section<I> {
 
     /// Has `finish` size the short jump that was just emitted, to the label of this index.
     #[inline]
-    pub fn add_jump(&mut self, kind: JumpKind, label: u32, site: Option<Site>) {
-        self.layout.add_jump(self.buffer.len(), label, kind, site);
+    pub fn add_jump(&mut self, kind: JumpKind, length: u8, label: u32, site: Option<Site>) {
+        let cause = Cause::Jump {
+            label,
+            kind,
+            length,
+            site,
+        };
+        self.layout.add(self.buffer.len(), cause);
+    }
+
+    /// Has `finish` leave out each of those jumps that leads to the next instruction.
+    #[inline]
+    pub fn drop_idle_jumps(&mut self) {
+        self.layout.drops_idle_jumps = true;
     }
 
     /// Has `finish` fill in a field that was emitted, and that lies after all earlier ones.

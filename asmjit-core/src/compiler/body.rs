@@ -61,12 +61,12 @@ pub(crate) struct Hooks<A: Arch> {
 }
 
 /// A `jmp_table`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct JumpTable {
     /// The label of its data.
     pub label: u32,
-    /// For each entry, its edge.
-    pub entries: Vec<EdgeId>,
+    /// For each entry, which of the jump's edges it takes.
+    pub entries: Vec<u32>,
     pub edge_count: usize,
     pub site: Site,
 }
@@ -87,6 +87,10 @@ pub(crate) struct Body<A: Arch> {
     pub labels: Vec<(u32, BlockId)>,
     /// Some variable is read beyond its declared width.
     pub has_wide_reads: bool,
+    /// It has an `Opcode::Cold` or an `Opcode::MayJump`.
+    pub has_cold_code: bool,
+    /// The return that the epilog stands in for, once paths are judged; `NONE` if no path returns.
+    pub epilog: InstId,
     /// The integer variables whose first write is narrower than they are.
     pub partly_written: Vec<VarId>,
     /// Variables that hold the address of a label, by label.
@@ -146,6 +150,8 @@ impl<A: Spec> Body<A> {
             areas: Vec::new(),
             labels: Vec::new(),
             has_wide_reads: false,
+            has_cold_code: false,
+            epilog: InstId::NONE,
             partly_written: Vec::new(),
             label_addresses: Vec::new(),
             summary: Summary::new(A::ANY_RULES, FramePointer::Kept),
@@ -161,7 +167,7 @@ impl<A: Spec> Body<A> {
         self.tables.clear();
         self.areas.clear();
         self.labels.clear();
-        self.has_wide_reads = false;
+        (self.has_wide_reads, self.has_cold_code) = (false, false);
         self.partly_written.clear();
         self.label_addresses.clear();
         self.drop_hooks();

@@ -40,8 +40,9 @@ impl<A: Spec> Body<A> {
             (Opcode::Call(..), _) => "invoke",
             (Opcode::Return, _) => "return",
             (Opcode::TableJump(_), _) => "jmp_table",
+            (Opcode::MayJump, _) => "may_jump_to",
             (_, Some(overload)) => A::mnemonic(overload),
-            (Opcode::Label | Opcode::Align | Opcode::Note | Opcode::Unpop, _) => {
+            (Opcode::Label | Opcode::Align | Opcode::Note | Opcode::Cold | Opcode::Unpop, _) => {
                 return self.names(uses);
             }
             _ => "mov",
@@ -103,6 +104,13 @@ impl<A: Spec> Body<A> {
             Cause::UnspillableSpilled => (
                 ErrorKind::Allocation,
                 format!("`spill` needs a slot, and `{name}` has priority 0, so it has none"),
+            ),
+            Cause::UnsavedAtPad => (
+                ErrorKind::Allocation,
+                format!(
+                    "`{name}` is needed at the label of a `may_jump_to`, so each write must be \
+                     stored at once; that rules out priority 0, `spill_with`, and a write by a jump"
+                ),
             ),
         };
         self.blame(fault.inst, Error::new(kind, message))

@@ -47,7 +47,10 @@ impl<A: Lower + Emit> Compiler<A> {
         }
         self.allocator.analyze(&mut self.body.function);
         self.judge_paths()?;
-        let machine = A::machine(&mut self.body.summary, self.asm.target(), length);
+        let function = &self.body.function;
+        let hot = function.blocks.get(function.first_cold);
+        let hot = hot.map_or(length, |block| block.first_inst.index());
+        let machine = A::machine(&mut self.body.summary, self.asm.target(), hot);
         let demands = self
             .allocator
             .run(&mut self.body.function, &machine, frugal);
@@ -81,9 +84,11 @@ impl<A: Lower> Compiler<A> {
     /// A compiler for `target`.
     #[inline(never)]
     pub fn new(target: A::Target) -> Self {
+        let mut asm = A::Assembler::new(target);
+        asm.section_mut().drop_idle_jumps();
         Self {
             is_64_bit: A::is_64_bit(target),
-            asm: A::Assembler::new(target),
+            asm,
             phase: Phase::Idle,
             stamp: Stamp::fresh(),
             current: 0,

@@ -15,6 +15,8 @@ pub(crate) fn mention<A: Lower + Emit>() {
         ($($method:ident)*) => {$(black_box(Compiler::<A>::$method as *const ());)*};
     }
     mention! {
+        mark_cold switch_on share_table add_pad_edge new_position begin_insertion end_insertion
+        stack_pointer_var
         new set_listing finish
         declare_function define_function begin_function bind_param leave_function end_function
         record_instruction record_unmodified branch_if jump_table call_function keep_alive

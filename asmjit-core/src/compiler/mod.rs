@@ -21,6 +21,7 @@ pub(crate) mod frame;
 pub(crate) mod job;
 pub(crate) mod misuse;
 pub(crate) mod op;
+mod outline;
 mod output;
 pub(crate) mod record;
 pub(crate) mod request;

@@ -124,6 +124,10 @@ pub(crate) enum Opcode<A: Arch> {
     Return,
     Label,
     Align,
+    /// Nothing, but execution may go on at the label of the next edge.
+    MayJump,
+    /// Nothing, but its block is cold.
+    Cold,
     /// Nothing: it only tells the allocator something.
     Note,
 }

@@ -118,6 +118,14 @@ impl Kept {
 /// A value as it travels: one variable, or on 32 bits two for a 64-bit integer.
 pub(crate) type Pieces = (VarRef, Option<VarRef>);
 
+/// Where a `jmp_table` leads.
+#[derive(Clone, Copy)]
+pub enum Targets<'a> {
+    Labels(&'a [Label]),
+    /// The label of a shared table's data, and its index.
+    Shared(Label, usize),
+}
+
 /// What a jump table does with an index past its end.
 #[derive(Clone, Copy)]
 pub(crate) enum OutOfRange {

@@ -1,11 +1,15 @@
 //! What a `Compiler` holds.
 
+use std::collections::BTreeSet;
+
 use super::body::Body;
 use super::convention::Place;
 use super::declared::Declared;
 use super::op::Slot;
+use super::outline::Outline;
 use super::output::Output;
 use super::request::Pieces;
+use crate::Label;
 use crate::abi::Type;
 use crate::arch::Arch;
 use crate::error::Site;
@@ -63,10 +67,47 @@ pub(crate) struct Recorder {
     pub addressed_labels: Vec<(u32, Site)>,
     /// The extras of all instructions before the current one.
     pub claimed_extras: usize,
+    /// The block in which execution runs off the end of the body, or `NONE`.
+    pub end: BlockId,
+    pub outline: Outline,
+    /// The labels that were called cold, in any function.
+    pub cold_labels: BTreeSet<u32>,
+    pub shared_tables: Vec<SharedTable>,
+}
+
+/// A `table`.
+pub(crate) struct SharedTable {
+    /// Until it has a hub.
+    pub labels: Vec<Label>,
+    pub count: usize,
+    pub hub: Option<Hub>,
+    /// Where an index past the end goes, unless its jump has a default.
+    pub trap: Option<Label>,
+}
+
+/// The block that jumps through a shared table.
+#[derive(Clone, Copy)]
+pub(crate) struct Hub {
+    pub label: Label,
+    /// What `Lower::look_up` found.
+    pub entry: VarRef,
 }
 
 impl Recorder {
+    /// Comes before the first instruction of a body.
+    #[inline]
+    pub fn start_body(&mut self) {
+        (self.block_marks, self.claimed_extras, self.labels_bound) = (0, 0, 0);
+        (self.cut_off, self.end) = (false, BlockId::NONE);
+    }
+
     pub fn clear(&mut self) {
+        if !(self.outline.is_empty()
+            && self.cold_labels.is_empty()
+            && self.shared_tables.is_empty())
+        {
+            *self = Self::default();
+        }
         self.labels.clear();
         self.addressed_labels.clear();
     }

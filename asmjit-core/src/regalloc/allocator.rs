@@ -4,7 +4,7 @@ use super::flow::Flow;
 use super::liveness::Liveness;
 use super::slots::Slots;
 use super::{BlockId, Edits, Fault, Function, Machine, RegSet, SlotArea};
-use super::{assign, presumed_new, uninitialized};
+use super::{assign, forwarding, presumed_new, uninitialized, write_through};
 
 /// The passes, with the buffers that they keep from function to function.
 #[derive(Default)]
@@ -31,6 +31,10 @@ impl Allocator {
         self.flow.build(function);
         if !function.presumed_new.is_empty() {
             presumed_new::confirm(function, &self.flow);
+        }
+        // A landing pad may read a copy at any time.
+        if !function.copies.is_empty() && function.pad_edges.is_empty() {
+            forwarding::forward_copies(function, &self.flow);
         }
         function.list_globals();
     }
@@ -65,7 +69,10 @@ impl Allocator {
             &mut self.assigner,
             &mut self.edits,
         )?;
-        let spilled = &self.assigner.spilled;
+        let spilled = &mut self.assigner.spilled;
+        if !function.pad_edges.is_empty() {
+            write_through::add_stores(function, &self.liveness, &mut self.edits, spilled)?;
+        }
         let slots = self.slots.lay_out(function, &self.liveness, spilled);
         if frugal {
             self.free_all_but_edits();

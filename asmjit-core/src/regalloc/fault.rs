@@ -20,4 +20,6 @@ pub(crate) enum Cause {
     UnspillableClobbered,
     /// The variable is unspillable, and the user spills it.
     UnspillableSpilled,
+    /// The variable is live at a landing pad, and has no slot, or is written by a jump.
+    UnsavedAtPad,
 }

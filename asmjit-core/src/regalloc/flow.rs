@@ -91,7 +91,10 @@ impl Flow {
                 let node = &mut self.nodes[target];
                 node.first_predecessor += 1;
                 if target <= block {
-                    node.last_latch = block;
+                    // To come back from cold code is not to loop.
+                    if block < function.first_cold {
+                        node.last_latch = block;
+                    }
                     complete &= node.reachable | !reachable;
                 }
                 node.reachable |= reachable;

@@ -22,6 +22,14 @@ pub(crate) struct Function {
     pub blocks: IdVec<BlockId, Block>,
     /// The block that each jump leads to, which is never the entry.
     pub edges: IdVec<EdgeId, BlockId>,
+    /// Those of the edges that lead to a landing pad, in ascending order.
+    pub pad_edges: Vec<EdgeId>,
+    /// This block and all after it run seldom. It is `NONE` if there is no such block.
+    pub first_cold: BlockId,
+    /// Each `Kind::Copy`, with its first use.
+    pub(super) copies: Vec<(InstId, UseId)>,
+    /// Once it is analyzed, the reads that were given to the source of a copy, with its target.
+    pub forwarded: Vec<(UseId, VarId)>,
     /// Once it is analyzed, the variables with a `global` number, in that order.
     pub globals: IdVec<GlobalId, VarId>,
     /// The registers that instructions other than calls insist on.
@@ -52,6 +60,14 @@ impl Function {
     #[inline]
     pub fn block_ids(&self) -> Span<BlockId> {
         Span::counted(BlockId::FIRST, self.block_count())
+    }
+
+    #[inline]
+    pub fn insts_of(&self, block: BlockId) -> Span<InstId> {
+        Span::new(
+            self.blocks[block].first_inst,
+            self.blocks[block.next()].first_inst,
+        )
     }
 
     #[inline]
@@ -99,6 +115,13 @@ impl Function {
     pub fn block_of(&self, position: UseId) -> BlockId {
         let starts_before = |block: &Block| block.first_use <= position;
         BlockId::new(self.blocks.partition_point(starts_before) - 1)
+    }
+
+    /// Those of an instruction's `uses` that read.
+    #[inline]
+    pub fn reads_of(&self, uses: Span<UseId>) -> Span<UseId> {
+        let count = self.uses[uses].partition_point(|used| used.is(Use::READ));
+        uses.split(count).0
     }
 
     /// The registers that `uses` insist on.

@@ -69,7 +69,7 @@ macro_rules! define_ids {
             }
         }
 
-        impl $crate::regalloc::index::Id for $name {
+        impl $crate::regalloc::Id for $name {
             #[inline(always)]
             fn new(index: usize) -> Self {
                 Self::new(index)
@@ -82,4 +82,4 @@ macro_rules! define_ids {
         }
     )*};
 }
-pub(super) use define_ids;
+pub(crate) use define_ids;

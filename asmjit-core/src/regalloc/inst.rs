@@ -29,6 +29,8 @@ impl Use {
     pub const LAST_IN_BLOCK: Flags<Self> = Flags::bit(5);
     /// It reads a value from before its block.
     pub const EXPOSED: Flags<Self> = Flags::bit(6);
+    /// The flags that are given when it is recorded. The others follow from the order of the uses.
+    pub const RECORDED: Flags<Self> = Flags::from_bits(0b1111);
 
     #[inline]
     pub fn is(&self, flags: Flags<Use>) -> bool {
@@ -84,6 +86,8 @@ pub(crate) enum Kind {
     Plain,
     /// Makes its second use equal its first. It is left out if they share a register.
     Copy,
+    /// A `Copy` that is left out, since what read its target reads its source.
+    Forwarded,
     /// Gives its one use a constant, and has no other effect.
     Constant,
     /// The same for a variable with no other write, whose value is made where it is read.
@@ -94,6 +98,8 @@ pub(crate) enum Kind {
     EarlyClobber,
     /// A call, a return or the entry. All its uses are fixed, and it destroys these registers.
     Boundary(ClobberId),
+    /// Takes back the stack that a callee popped. No edit may come before it.
+    Unpop,
     /// Defines a parameter that arrives on the stack.
     StackParam,
     /// The user's `alloc`.

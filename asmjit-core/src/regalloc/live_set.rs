@@ -33,6 +33,14 @@ impl LiveSet {
         }
     }
 
+    /// Takes all that is live at the start of any of `blocks`.
+    pub fn unite(&mut self, liveness: &Liveness, blocks: impl Iterator<Item = BlockId>) {
+        self.reset(liveness);
+        for entry in blocks.flat_map(|block| liveness.at(block)) {
+            self.words[entry.batch] |= entry.live_in;
+        }
+    }
+
     /// Whether it has all that is live at the end of `block`.
     #[inline]
     pub fn covers_end_of(&self, liveness: &Liveness, block: BlockId) -> bool {

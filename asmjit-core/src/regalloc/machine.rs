@@ -70,6 +70,8 @@ impl Clobber {
 pub(crate) struct Machine {
     /// Each bank's registers, then the part of each that every instruction can name.
     pub sets: [RegSet; 2 * BANKS],
+    /// Those that the function must save if it changes them.
+    pub preserved: RegSet,
     /// Those whose first use costs a save that is worth avoiding.
     pub costly: RegSet,
     /// Those whose numbers take the fewest bytes to encode.
@@ -79,6 +81,11 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
+    /// Keeps variables out of `regs`.
+    pub fn reserve(&mut self, regs: RegSet) {
+        self.sets.iter_mut().for_each(|set| *set -= regs);
+    }
+
     #[inline]
     pub fn bank(&self, bank: Bank) -> RegSet {
         self.sets[bank.index() % BANKS]

@@ -12,6 +12,7 @@ mod edit;
 mod fault;
 mod flags;
 mod flow;
+mod forwarding;
 mod function;
 mod id_vec;
 mod ids;
@@ -31,6 +32,7 @@ mod tests;
 mod uninitialized;
 mod var;
 mod worklist;
+mod write_through;
 
 pub(crate) use allocator::{Allocator, Demands};
 pub(crate) use edit::{Action, Edit, Edits};
@@ -41,6 +43,7 @@ pub(crate) use id_vec::IdVec;
 pub(crate) use ids::{
     Bank, BlockId, ClobberId, ConstantId, EdgeId, GlobalId, InstId, PhysReg, UseId, VarId,
 };
+pub(crate) use index::{Id, define_ids};
 pub(crate) use inst::{Inst, Kind, Location, Use};
 pub(crate) use machine::{Clobber, Constraint, Machine};
 pub(crate) use reg_set::RegSet;

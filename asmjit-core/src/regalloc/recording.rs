@@ -4,14 +4,18 @@
 use super::function::Block;
 use super::ids::BATCH_SIZE;
 use super::{
-    BlockId, ConstantId, Constraint, Flags, Function, GlobalId, IdVec, Inst, InstId, Kind,
-    Location, PhysReg, RegSet, Span, Use, UseId, Var, VarId,
+    BlockId, ConstantId, Constraint, Flags, Function, GlobalId, Inst, Kind, Location, PhysReg,
+    RegSet, Span, Use, UseId, Var, VarId,
 };
 
 impl Function {
     /// Empties it, and opens the entry block.
     pub fn reset(&mut self) {
         self.vars.clear();
+        self.pad_edges.clear();
+        self.copies.clear();
+        self.forwarded.clear();
+        self.first_cold = BlockId::NONE;
         self.insts.clear();
         self.uses.clear();
         self.blocks.clear();
@@ -56,7 +60,13 @@ impl Function {
         let used = &mut self.uses[position];
         debug_assert_eq!(self.vars[used.var].first_use, position);
         used.flags = (used.flags - Use::WRITE) | Use::READ | Use::OPTIONAL | Use::EXPOSED;
-        let var = &mut self.vars[used.var];
+        let id = used.var;
+        self.expose(id);
+    }
+
+    /// Notes that some block reads the variable before it writes it.
+    pub(super) fn expose(&mut self, id: VarId) {
+        let var = &mut self.vars[id];
         if var.global.is_none() {
             (var.global, self.next_global) = (self.next_global, self.next_global.next());
         }
@@ -87,39 +97,21 @@ impl Function {
         }
     }
 
-    /// Takes the instructions out of an unsealed function, so that they can be recorded again with
-    /// changes. The variables and the edges stay.
-    pub fn take_code(
-        &mut self,
-    ) -> (
-        IdVec<BlockId, Block>,
-        IdVec<InstId, Inst>,
-        IdVec<UseId, Use>,
-    ) {
+    /// Takes the code out of the function, so that it can be recorded again with changes. The
+    /// variables stay, as if nothing had used them.
+    pub fn take_code(&mut self) -> Self {
+        let mut code = std::mem::take(self);
+        self.reset();
+        self.vars = std::mem::take(&mut code.vars);
         for var in self.vars.iter_mut() {
             (var.first_use, var.last_use, var.next_use) = (UseId::NONE, UseId::NONE, UseId::NONE);
-            var.global = GlobalId::NONE;
+            (var.global, var.home) = (GlobalId::NONE, PhysReg::NONE);
+            var.constant = ConstantId::NONE;
             var.flags -= Var::WRITTEN;
         }
-        (self.next_global, self.inst_start) = (GlobalId::FIRST, UseId::FIRST);
-        self.calls.clear();
-        self.presumed_new.clear();
-        use std::mem::take;
-        (
-            take(&mut self.blocks),
-            take(&mut self.insts),
-            take(&mut self.uses),
-        )
-    }
-
-    /// Starts a block with the edges of one that `take_code` gave.
-    pub fn restart_block(&mut self, old: Block) {
-        self.block_start = self.uses.next_id();
-        self.blocks.push(Block {
-            first_inst: self.insts.next_id(),
-            first_use: self.block_start,
-            ..old
-        });
+        (self.fixed, self.clobbered) = (code.fixed, code.clobbered);
+        self.has_priorities = code.has_priorities;
+        code
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -192,6 +184,9 @@ impl Function {
     pub fn end_inst(&mut self, kind: Kind) {
         let end = self.uses.next_id();
         debug_assert!(kind.admits(&self.uses[Span::new(self.inst_start, end)]));
+        if kind == Kind::Copy {
+            self.copies.push((self.insts.next_id(), self.inst_start));
+        }
         self.insts.push(Inst {
             kind,
             use_count: end.since(self.inst_start) as u8,

@@ -56,7 +56,10 @@ impl Slots {
         self.lives.clear();
         self.lives.extend(spilled.iter().map(|&id| {
             let var = &function.vars[id];
-            let (start, end) = *self.extents.get(var.global).unwrap_or(&NEVER);
+            let (start, end) = match var.is(Var::WRITTEN_THROUGH) {
+                true => ALWAYS,
+                false => *self.extents.get(var.global).unwrap_or(&NEVER),
+            };
             (start.min(var.first_use), end.max(var.last_use), id)
         }));
         self.lives.sort_unstable();

@@ -43,6 +43,8 @@ impl Var {
     pub const ON_STACK: Flags<Self> = Flags::bit(3);
     /// It needs a slot in the slot area.
     pub const SPILLED: Flags<Self> = Flags::bit(4);
+    /// It is live at a landing pad, so its slot is always up to date, and is its alone.
+    pub const WRITTEN_THROUGH: Flags<Self> = Flags::bit(5);
 
     pub const DEFAULT_PRIORITY: u16 = 10;
     /// The bytes of the largest variable.

@@ -1,10 +1,12 @@
 //! The choice of instructions for what the user did not spell as one.
 
 use super::Spec;
+use crate::compiler::op::Anchor;
 use crate::compiler::op::{Encoder, Extra};
 use crate::compiler::request::{Callee, Condition, Subject, Value};
 use crate::compiler::state::Compiler;
 use crate::error::Site;
+use crate::imm::Imm;
 use crate::operand::{Address, AddressFault, Operand, VarRef};
 use crate::regalloc::Var;
 use crate::view::View;
@@ -65,13 +67,28 @@ pub(crate) trait Lower: Spec {
         site: Site,
     ) -> Result<(), Error>;
 
-    /// Adds the target of a jump through entry `index` of the table at the label `table`. An entry
-    /// has four bytes: a distance from the table on 64 bits, and an address on 32.
+    /// The conditional jump that is taken exactly when `branch` is not, if there is one.
+    fn opposite(branch: Self::Overload) -> Option<Self::Overload>;
+
+    /// Takes `amount`, which fits its width, from `var`.
+    fn subtract(c: &mut Compiler<Self>, var: VarRef, amount: Imm, site: Site) -> Result<(), Error>;
+
+    /// A variable that stands for entry `index` of the table at the label `table`. An entry has
+    /// four bytes: a distance from the table on 64 bits, and an address on 32. `anchor` is for
+    /// `Compiler::address_of`.
+    fn look_up(
+        c: &mut Compiler<Self>,
+        table: u32,
+        anchor: Anchor,
+        index: VarRef,
+        site: Site,
+    ) -> Result<VarRef, Error>;
+
+    /// Adds the target of a jump through an `entry` that `look_up` gave.
     fn add_table_target(
         c: &mut Compiler<Self>,
         table: u32,
-        index: VarRef,
-        site: Site,
+        entry: VarRef,
     ) -> Result<Self::Overload, Error>;
 
     /// Adds the target of a call. A variable must stay out of the registers for arguments.

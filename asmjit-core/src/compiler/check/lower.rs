@@ -12,7 +12,9 @@ use crate::compiler::arch::Spec;
 use crate::compiler::job::Job;
 use crate::compiler::op::{Extra, Op, Opcode};
 use crate::compiler::usage::Shape;
-use crate::regalloc::{Action, EdgeId, Edit, IdVec, InstId, Kind, Location, Use, Var, VarId};
+use crate::regalloc::{
+    Action, EdgeId, Edit, IdVec, InstId, Kind, Location, Span, Use, UseId, Var, VarId,
+};
 
 struct Lowering<'a, A: Arch> {
     job: &'a Job<'a, A>,
@@ -22,7 +24,13 @@ struct Lowering<'a, A: Arch> {
     writes: IdVec<VarId, u32>,
     /// The jump of each edge that has a stub, once it has been seen.
     stubbed: HashMap<EdgeId, InstId>,
+    /// The edges of `may_jump_to` so far, with their instructions.
+    pad_edges: Vec<(EdgeId, InstId)>,
+    /// The variable that each forwarded read was recorded with.
+    forwarded: HashMap<UseId, VarId>,
     inst: InstId,
+    /// That of the first use of `inst`.
+    position: UseId,
     edge: EdgeId,
     table: usize,
 }
@@ -51,7 +59,11 @@ pub(super) fn function<A: Spec + Check>(
             .iter()
             .map(|stub| (stub.edge, InstId::NONE))
             .collect(),
+        pad_edges: Vec::new(),
+        // A read that was forwarded twice comes twice, and the first is as it was recorded.
+        forwarded: function.forwarded.iter().rev().copied().collect(),
         inst: InstId::FIRST,
+        position: UseId::FIRST,
         edge: EdgeId::FIRST,
         table: 0,
     };
@@ -67,6 +79,7 @@ pub(super) fn function<A: Spec + Check>(
         lowering
             .instruction(op, inst.kind, own_uses, own_extras, own_edits)
             .map_err(|error| body.blame(index, error))?;
+        lowering.position = inst.uses_from(lowering.position).end;
     }
     ensure(edits.is_empty(), "an edit is out of order")?;
     lowering.stubs()?;
@@ -103,6 +116,14 @@ impl<A: Spec + Check> Lowering<'_, A> {
         if kind == Kind::Spill {
             return Ok(());
         }
+        if let (Kind::Forwarded, [source, target]) = (kind, uses) {
+            ensure(
+                source.location == target.location,
+                "a forwarded copy is emitted",
+            )?;
+            self.push(Step::Alias(target.var, self.recorded_var(0, source)));
+            return Ok(());
+        }
         if let (
             Opcode::Constant | Opcode::Immediate(_),
             [
@@ -119,9 +140,10 @@ impl<A: Spec + Check> Lowering<'_, A> {
         }
         self.operands.check_instruction(op, uses)?;
         self.operands.check_widths(op, uses)?;
-        for used in uses {
+        for (k, used) in uses.iter().enumerate() {
             if self.operands.reads(op, used, extras) {
-                self.push(Step::Read(used.var, self.operands.read_cell(used)?));
+                let var = self.recorded_var(k, used);
+                self.push(Step::Read(var, self.operands.read_cell(used)?));
             }
         }
         let damage = match op.code {
@@ -142,6 +164,14 @@ impl<A: Spec + Check> Lowering<'_, A> {
         Ok(())
     }
 
+    /// What the current instruction's use `k` must read. A constant may be made anew for its copy.
+    fn recorded_var(&self, k: usize, used: &Use) -> VarId {
+        match self.forwarded.get(&Span::counted(self.position, k).end) {
+            Some(&var) if !self.has_one_value(used.var) => var,
+            _ => used.var,
+        }
+    }
+
     fn has_one_value(&self, var: VarId) -> bool {
         let is_constant = self.job.body.function.vars[var].constant.is_some();
         is_constant && self.writes[var] <= 1
@@ -154,6 +184,7 @@ impl<A: Spec + Check> Lowering<'_, A> {
                 self.push(Step::Label(Destination::Label(index)));
             }
             (Opcode::Jump(_), _) => self.jump(),
+            (Opcode::MayJump, _) => self.may_jump(),
             (Opcode::TableJump(_), _) => {
                 (0..self.job.body.tables[self.table].edge_count).for_each(|_| self.jump());
                 self.table += 1;
@@ -178,6 +209,13 @@ impl<A: Spec + Check> Lowering<'_, A> {
         self.edge = self.edge.next();
     }
 
+    /// A landing pad may be entered with anything in the registers.
+    fn may_jump(&mut self) {
+        self.pad_edges.push((self.edge, self.inst));
+        self.push(Step::Jump(Destination::Stub(self.edge)));
+        self.edge = self.edge.next();
+    }
+
     fn destination(&self, edge: EdgeId) -> Destination {
         Destination::Label(self.job.body.jumps[edge].0)
     }
@@ -193,6 +231,13 @@ impl<A: Spec + Check> Lowering<'_, A> {
             self.edits(edits.of_stub(stub))
                 .map_err(|error| body.blame(self.inst, error))?;
             self.push(Step::Jump(self.destination(stub.edge)));
+        }
+        for (edge, inst) in std::mem::take(&mut self.pad_edges) {
+            self.inst = inst;
+            self.push(Step::Stop);
+            self.push(Step::Label(Destination::Stub(edge)));
+            self.push(Step::Interrupt);
+            self.push(Step::Jump(self.destination(edge)));
         }
         Ok(())
     }

@@ -39,6 +39,11 @@ enum Verdict {
 impl Demand {
     /// Turns a demand on the state after `step` into one on the state before it.
     fn cross(&mut self, step: &Step) -> Verdict {
+        if let Step::Alias(target, source) = *step
+            && target == self.var
+        {
+            self.var = source;
+        }
         let Some(wanted) = self.cell else {
             return match *step {
                 Step::Write(var, _) | Step::WriteConstant(var, _) if var == self.var => {
@@ -75,6 +80,7 @@ impl Demand {
             Step::Copy { to, from } if to.overlaps(wanted) => moved(to, from),
             Step::Swap(a, b) if a.overlaps(wanted) => moved(a, b.place),
             Step::Swap(a, b) if b.overlaps(wanted) => moved(b, a.place),
+            Step::Interrupt if matches!(wanted.place, Place::Register(_)) => None,
             Step::Clobber(damage) => match wanted.place {
                 Place::Register(reg) if damage.destroys(reg, wanted.bytes) => None,
                 _ => return Verdict::Open,

@@ -62,6 +62,10 @@ pub(super) enum Step {
         from: Place,
     },
     Swap(Cell, Cell),
+    /// The first variable gets the value of the second, and no cell changes.
+    Alias(VarId, VarId),
+    /// Every register loses its value.
+    Interrupt,
     Clobber(Damage),
     Label(Destination),
     /// Execution may go on at the label.

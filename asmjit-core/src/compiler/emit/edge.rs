@@ -2,14 +2,14 @@
 
 use super::writer::{Writer, of_stub};
 use crate::compiler::arch::{Assemble, Emit};
-use crate::compiler::op::{Extra, Op};
+use crate::compiler::op::{Extra, Op, Opcode};
 use crate::compiler::usage::Shape;
 use crate::operand::Operand;
-use crate::regalloc::Use;
+use crate::regalloc::{InstId, Use};
 use crate::view::View;
 use crate::{Error, Label};
 
-impl<A: Emit> Writer<'_, A> {
+impl<'a, A: Emit> Writer<'a, A> {
     /// Where the next edge jumps to: its own label, or that of its stub.
     #[inline]
     fn next_target(&mut self) -> Label {
@@ -34,7 +34,11 @@ impl<A: Emit> Writer<'_, A> {
     ) -> Result<(), Error> {
         let stubs = self.edges.stub;
         let target = self.next_target();
-        if uses.is_empty() && extras.is_empty() {
+        let hub = self.edges.hubs.get(&target.0.index);
+        if let Some(&(jump, uses, extras)) = hub.filter(|_| A::usage(overload).shape == Shape::Jump)
+        {
+            self.copy_of_hub(jump, uses, extras)?;
+        } else if uses.is_empty() && extras.is_empty() {
             A::encode(self, overload, &[Operand::Label(target)], 0, None)?;
             self.comment(|_| String::new());
         } else {
@@ -79,13 +83,30 @@ impl<A: Emit> Writer<'_, A> {
         Ok(())
     }
 
+    fn copy_of_hub(&mut self, jump: InstId, uses: &[Use], extras: &[Extra]) -> Result<(), Error> {
+        let op = &self.body.ops[jump];
+        let overload = op.overload().expect("a hub is a jump");
+        self.instruction(op, overload, uses, extras, None)
+    }
+
+    /// The table jump at instruction `index`.
     pub(super) fn table_jump(
         &mut self,
-        op: &Op<A>,
+        index: InstId,
         overload: A::Overload,
-        uses: &[Use],
-        extras: &[Extra],
+        uses: &'a [Use],
+        extras: &'a [Extra],
     ) -> Result<(), Error> {
+        let (op, all_edits) = (&self.body.ops[index], &self.job.edits.inline);
+        let latest_edit = all_edits[..all_edits.len() - self.edits.len()].last();
+        let all_extras = &self.body.extras;
+        let earlier = &all_extras[..all_extras.len() - self.rest.extras.len() - extras.len()];
+        if let Opcode::Label = self.body.ops[index.previous()].code
+            && let [.., Extra::Label { index: label, .. }] = *earlier
+            && latest_edit.is_none_or(|edit| edit.before != index)
+        {
+            (self.edges.hubs).insert(label, (index, uses, extras));
+        }
         for _ in 0..self.body.tables[self.edges.table].edge_count {
             let target = self.next_target();
             self.edges.table_targets.push(target);
@@ -141,7 +162,7 @@ impl<A: Emit> Writer<'_, A> {
             self.asm.section_mut().pad_data(4, table.site);
             self.asm.section_mut().bind_label(start, table.site);
             for &edge in &table.entries {
-                let target = targets[edge.index() - table.entries[0].index()];
+                let target = targets[edge as usize];
                 match self.native == View::R64 {
                     true => self
                         .asm

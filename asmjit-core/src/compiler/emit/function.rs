@@ -1,7 +1,8 @@
-//! The order in which a function is emitted: prolog, edits and instructions, epilog, tables.
+//! The order in which a function is emitted: prolog, edits and instructions, tables.
 
 use super::writer::Writer;
 use crate::abi::Convention;
+use crate::code::FrameChange;
 use crate::compiler::arch::{Assemble, Emit};
 use crate::compiler::check;
 use crate::compiler::check::Trial;
@@ -32,7 +33,7 @@ pub(in crate::compiler) fn function<A: Emit>(
     }
     A::prolog(&mut writer)?;
     writer.instructions()?;
-    writer.epilog()?;
+    writer.flush_stubs()?;
     let is_foreign_c = declared.signature.convention == Convention::C
         && A::c_convention(target) != Convention::C.on_host();
     let extent = start..writer.asm.section().position();
@@ -147,7 +148,11 @@ impl<A: Emit> Writer<'_, A> {
                 self.load_or_store(op, used, memory, uses)
             }
             (Opcode::Jump(overload), ..) => self.jump(op, overload, uses, extras),
-            (Opcode::TableJump(overload), ..) => self.table_jump(op, overload, uses, extras),
+            (Opcode::TableJump(overload), ..) => self.table_jump(index, overload, uses, extras),
+            (Opcode::MayJump, ..) => {
+                self.rest.edge = self.rest.edge.next();
+                Ok(())
+            }
             (Opcode::Call(overload, _), ..) => {
                 A::before_call(self)?;
                 self.instruction(op, overload, uses, extras, None)
@@ -164,7 +169,7 @@ impl<A: Emit> Writer<'_, A> {
                     .align_code(Imm { bits, range }, op.site);
                 Ok(())
             }
-            (Opcode::Note, ..) => Ok(()),
+            (Opcode::Note | Opcode::Cold, ..) => Ok(()),
             _ => Err(Error::new(ErrorKind::Internal, "it lacks its operands")),
         }
     }
@@ -175,28 +180,33 @@ impl<A: Emit> Writer<'_, A> {
         self.bind(label);
     }
 
-    /// The return at instruction `index`.
+    /// The return at instruction `index`. One is the epilog, and the others jump to it.
     fn leave(&mut self, index: InstId) -> Result<(), Error> {
-        let ops = &self.body.ops;
-        let mut later = ops[Span::new(index.next(), ops.next_id())].iter();
-        let is_last = later.all(|op| matches!(op.code, Opcode::Label));
-        if is_last && !self.has_waiting_stubs() {
-            return Ok(());
-        }
-        if !A::try_bare_return(self)? {
-            let epilog = self.epilog.unwrap_or_else(|| self.new_label());
-            self.epilog = Some(epilog);
+        if index == self.body.epilog {
+            self.epilog(index)?;
+        } else if self.body.epilog.is_some() && !A::try_bare_return(self)? {
+            let epilog = self.epilog_label();
             A::jump(self, epilog)?;
         }
         self.flush_stubs()
     }
 
-    fn epilog(&mut self) -> Result<(), Error> {
-        self.flush_stubs()?;
+    fn epilog_label(&mut self) -> Label {
+        let label = self.epilog.unwrap_or_else(|| self.new_label());
+        *self.epilog.insert(label)
+    }
+
+    fn epilog(&mut self, index: InstId) -> Result<(), Error> {
+        let later = &self.body.ops[Span::new(index.next(), self.body.ops.next_id())];
         self.watch.expect_frame();
-        if let Some(epilog) = self.epilog {
+        if self.epilog.is_some() || later.iter().any(|op| op.code == Opcode::Return) {
+            let epilog = self.epilog_label();
             self.bind_join(epilog);
         }
-        A::epilog(self)
+        A::epilog(self)?;
+        if !later.is_empty() || self.has_waiting_stubs() {
+            self.step(FrameChange::Resume);
+        }
+        Ok(())
     }
 }

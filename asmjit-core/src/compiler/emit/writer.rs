@@ -1,5 +1,7 @@
 //! What is known while a function is emitted, and the addresses that follow from it.
 
+use std::collections::BTreeMap;
+
 use crate::Label;
 use crate::arch::Arch;
 use crate::code::FrameChange;
@@ -7,11 +9,11 @@ use crate::compiler::arch::{Assemble, Spec};
 use crate::compiler::body::Body;
 use crate::compiler::check::Watch;
 use crate::compiler::job::Job;
-use crate::compiler::op::{Anchor, Memory, Rest, part};
+use crate::compiler::op::{Anchor, Extra, Memory, Opcode, Rest, part};
 use crate::compiler::output::Output;
 use crate::error::Site;
 use crate::operand::{Address, Base, Register, Width};
-use crate::regalloc::{EdgeId, Edit, Edits, PhysReg, Use, VarId};
+use crate::regalloc::{EdgeId, Edit, Edits, InstId, PhysReg, Use, VarId};
 use crate::view::View;
 
 pub(crate) struct Writer<'a, A: Arch> {
@@ -31,19 +33,21 @@ pub(crate) struct Writer<'a, A: Arch> {
     pub tracked: A::Tracked,
     /// The label of the epilog, once a return has needed it.
     pub(super) epilog: Option<Label>,
-    pub(super) edges: Cursor,
+    pub(super) edges: Cursor<'a>,
     pub watch: Watch,
 }
 
 /// How far the stubs and tables have been emitted.
 #[derive(Default)]
-pub(super) struct Cursor {
+pub(super) struct Cursor<'a> {
     pub stub: usize,
     pub table: usize,
     /// The stubs that wait for a place which execution does not fall into: label and number.
     pub waiting: Vec<(Label, usize)>,
     /// Where the edges of all tables lead, in the order of the edges.
     pub table_targets: Vec<Label>,
+    /// The table jumps so far that come straight after a label, by that label.
+    pub hubs: BTreeMap<u32, (InstId, &'a [Use], &'a [Extra])>,
     /// The labels of all tables, sorted, if the target wants landing pads.
     pub padded_labels: Vec<u32>,
 }
@@ -64,10 +68,15 @@ impl<'a, A: Spec> Writer<'a, A> {
         let (body, target) = (job.body, asm.target());
         let mut edges = Cursor::default();
         if A::has_landing_pads(target) {
-            let entries = body.tables.iter().flat_map(|table| &table.entries);
-            edges
-                .padded_labels
-                .extend(entries.map(|&edge| body.jumps[edge].0));
+            let function = &body.function;
+            for block in function.block_ids() {
+                if let [.., last] = body.ops[function.insts_of(block)]
+                    && let Opcode::TableJump(_) = last.code
+                {
+                    let jumps = body.jumps[function.edges_of(block)].iter();
+                    edges.padded_labels.extend(jumps.map(|jump| jump.0));
+                }
+            }
             edges.padded_labels.sort_unstable();
         }
         output.keeps_lines = crate::code::lines_wanted();

@@ -82,6 +82,19 @@ impl<A: Lower> Compiler<A> {
         var
     }
 
+    /// A new variable with the stack pointer, which the body never moves.
+    #[inline(never)]
+    pub(crate) fn stack_pointer_var(&mut self, site: Site) -> Handle {
+        let handle = self.new_var(View::Native, "", site);
+        self.in_body(site, |c| {
+            let view = View::Native;
+            let value = Extra::Memory(Memory::at(1, Anchor::Outgoing, 0, 0));
+            c.define_constant(VarRef { handle, view }.id(), value, Kind::Constant, site);
+            Ok(())
+        });
+        handle
+    }
+
     /// Adds a memory operand at position `at`. A vector index obeys `vector_index`.
     pub(super) fn add_address(
         &mut self,

@@ -114,7 +114,7 @@ impl<A: Lower> Compiler<A> {
 
         if rules.callee_pops && places.stack_bytes > 0 {
             self.add_imm(0, Imm::new(places.stack_bytes.into()));
-            self.end_op(Opcode::Unpop, Kind::Plain, site);
+            self.end_op(Opcode::Unpop, Kind::Unpop, site);
         }
         if let Some(ty) = carried {
             A::receive_float(self, View::of(ty), incoming.map(|pieces| pieces.0), site)?;

@@ -35,7 +35,7 @@ impl<A: Lower> Compiler<A> {
 
     /// Starts a block, unless the current one has no instruction yet, and counts a mark in it.
     #[inline]
-    fn add_mark(&mut self) {
+    pub(super) fn add_mark(&mut self) {
         let function = &mut self.body.function;
         let start = function
             .blocks
@@ -48,20 +48,28 @@ impl<A: Lower> Compiler<A> {
         self.recorder.block_marks += 1;
     }
 
-    pub(crate) fn place_label(&mut self, label: Label, site: Site) -> Result<(), Error> {
+    #[inline]
+    pub(super) fn current_block(&self) -> BlockId {
+        self.body.function.blocks.next_id().previous()
+    }
+
+    /// Says that the label of this index, which has a role, is the next instruction.
+    #[inline]
+    pub(super) fn add_label(&mut self, index: u32) {
         self.add_mark();
-        let (function, block) = (
-            self.current as u32,
-            self.body.function.blocks.next_id().previous(),
-        );
-        match self.role_of(label)? {
-            role @ LabelRole::Unbound => *role = LabelRole::Block { function, block },
-            _ => return Err(Error::new(ErrorKind::Label, "the label is bound twice")),
-        }
+        let (function, block) = (self.current as u32, self.current_block());
+        self.recorder.labels[index as usize] = LabelRole::Block { function, block };
         self.recorder.cut_off = false;
         self.recorder.labels_bound += 1;
-        let index = label.0.index;
         self.body.labels.push((index, block));
+    }
+
+    pub(crate) fn place_label(&mut self, label: Label, site: Site) -> Result<(), Error> {
+        if *self.role_of(label)? != LabelRole::Unbound {
+            return Err(Error::new(ErrorKind::Label, "the label is bound twice"));
+        }
+        let index = label.0.index;
+        self.add_label(index);
         self.body.extras.push(Extra::Label { at: 0, index });
         let op = Op::new(Opcode::Label, site);
         let encoder = Some(encode_label as Encoder<A>);
@@ -84,7 +92,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     #[inline]
-    fn next_block(&mut self) {
+    pub(super) fn next_block(&mut self) {
         self.body.function.start_block();
         self.recorder.block_marks = 0;
     }
@@ -99,9 +107,28 @@ impl<A: Lower> Compiler<A> {
 
     #[inline]
     pub(super) fn add_edge(&mut self, label: Label, site: Site) -> Result<(), Error> {
-        self.body.jumps.push((self.label_index(label)?, site));
-        self.body.function.edges.push(BlockId::NONE);
+        self.push_edge(self.label_index(label)?, site);
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn push_edge(&mut self, label: u32, site: Site) {
+        self.body.jumps.push((label, site));
+        self.body.function.edges.push(BlockId::NONE);
+    }
+
+    /// `may_jump_to`.
+    #[inline(never)]
+    pub(crate) fn add_pad_edge(&mut self, label: Label, site: Site) {
+        self.in_body(site, |c| {
+            let function = &mut c.body.function;
+            function.pad_edges.push(function.edges.next_id());
+            c.add_edge(label, site)?;
+            c.body.has_cold_code = true;
+            c.end_op(Opcode::MayJump, Kind::Plain, site);
+            c.next_block();
+            Ok(())
+        });
     }
 
     /// `Lower::JUMP`, or a conditional jump on the flags.
@@ -149,8 +176,8 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Follows a call that never returns.
-    #[allow(dead_code)]
     pub(crate) fn never_returns(&mut self, site: Site) -> Result<(), Error> {
+        self.chill(site);
         self.lower(A::HALT, &[], site)
     }
 
@@ -194,7 +221,8 @@ impl<A: Lower> Compiler<A> {
         for &(label, site) in &self.recorder.addressed_labels {
             if self.recorder.labels.get(label as usize) == Some(&LabelRole::Unreachable) {
                 let message = "no path leads to this label, so its code has no registers set up \
-                               and it has no address; jump to it, or list it in a `jmp_table`";
+                               and it has no address; jump to it, list it in a `jmp_table`, or \
+                               say `may_jump_to`";
                 return Err(Error::new(ErrorKind::Label, message).at(site));
             }
         }

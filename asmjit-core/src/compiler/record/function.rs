@@ -1,6 +1,7 @@
 //! The life of a function: its declaration, parameters, returns and end.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::errors::misuse;
 use crate::abi::{MAX_PARAMS, Signature, Type};
@@ -142,13 +143,7 @@ impl<A: Lower> Compiler<A> {
             red_zone: A::red_zone(target, signature),
             ..Summary::new(rules, frame_pointer)
         });
-        let recorder = &mut self.recorder;
-        (
-            recorder.block_marks,
-            recorder.cut_off,
-            recorder.claimed_extras,
-        ) = (0, false, 0);
-        recorder.labels_bound = 0;
+        self.recorder.start_body();
         self.stamp = Stamp::fresh();
         self.phase = Phase::Parameters;
         Ok(())
@@ -164,9 +159,6 @@ impl<A: Lower> Compiler<A> {
         self.in_function(site, |c| {
             let count = c.recorder.parameters.len();
             let ty = match c.recorder.parameters.get(index) {
-                _ if c.phase != Phase::Parameters => {
-                    return Err(misuse("take the parameters before the first instruction"));
-                }
                 None => {
                     return Err(misuse(format!(
                         "there is no parameter {index} among {count}"
@@ -183,24 +175,31 @@ impl<A: Lower> Compiler<A> {
                 && c.is_whole_of(var, View::of(ty))
             {
                 c.recorder.parameters[index].pieces = Some((var, None));
-                return Ok(());
+            } else {
+                let pieces = c.incoming(ty, target)?;
+                let parameter = &mut c.recorder.parameters[index];
+                parameter.pieces = Some(pieces);
+                if let Value::Pair(low, high) = target {
+                    parameter.pair = Some((low, high));
+                }
             }
-            let pieces = c.incoming(ty, target)?;
-            let parameter = &mut c.recorder.parameters[index];
-            parameter.pieces = Some(pieces);
-            if let Value::Pair(low, high) = target {
-                parameter.pair = Some((low, high));
+            match c.phase {
+                Phase::Body => c.at_entry(|c| c.receive(index..index + 1)),
+                _ => Ok(()),
             }
-            Ok(())
         });
     }
 
-    /// Records the entry: first all that arrives in registers, before anything can disturb them.
+    /// Records the entry.
     pub(super) fn receive_parameters(&mut self) -> Result<(), Error> {
         self.phase = Phase::Body;
+        self.receive(0..self.recorder.parameters.len())
+    }
+
+    /// First comes all that arrives in registers, before anything can disturb them.
+    fn receive(&mut self, parameters: Range<usize>) -> Result<(), Error> {
         let site = self.declared[self.current].site;
-        let count = self.recorder.parameters.len();
-        for k in 0..count {
+        for k in parameters.clone() {
             let parameter = self.recorder.parameters[k];
             if let (Some((var, _)), Place::Register(register)) = (parameter.pieces, parameter.place)
             {
@@ -208,7 +207,7 @@ impl<A: Lower> Compiler<A> {
             }
         }
         self.end_op(Opcode::Note, Kind::Boundary(ClobberId::NOTHING), site);
-        for k in 0..count {
+        for k in parameters {
             let parameter = self.recorder.parameters[k];
             let Some(pieces @ (low, high)) = parameter.pieces else {
                 continue;

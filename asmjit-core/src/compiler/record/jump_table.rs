@@ -1,13 +1,18 @@
 //! Jump tables. One holds distances from its start on 64 bits, and addresses on 32.
+//!
+//! All jumps through a shared table go to its *hub*, a block with nothing but the indirect jump.
+//! So the flow graph has one edge for each jump and one for each label, not one for each pair, and
+//! all agree on the registers. The emitter puts a copy of the hub in place of each jump to it.
 
 use std::collections::HashMap;
 
+use super::errors::foreign;
 use crate::abi::Type;
 use crate::compiler::arch::Lower;
 use crate::compiler::body::JumpTable;
-use crate::compiler::op::Opcode;
-use crate::compiler::request::{Comparison, Condition, OutOfRange, Value};
-use crate::compiler::state::Compiler;
+use crate::compiler::op::{Anchor, Opcode};
+use crate::compiler::request::{Comparison, Condition, OutOfRange, Targets, Value};
+use crate::compiler::state::{Compiler, Hub, SharedTable};
 use crate::error::Site;
 use crate::imm::Imm;
 use crate::operand::{Operand, VarRef};
@@ -16,62 +21,155 @@ use crate::view::View;
 use crate::{Error, ErrorKind, Label};
 
 impl<A: Lower> Compiler<A> {
+    /// A new shared table: the label of its data, and its index.
+    #[inline(never)]
+    pub(crate) fn share_table(&mut self, labels: &[Label], site: Site) -> (Label, usize) {
+        let labels = check_length(labels).map_or_else(
+            |error| {
+                self.report(error.at(site));
+                Vec::new()
+            },
+            |()| labels.to_vec(),
+        );
+        let count = labels.len();
+        let tables = &mut self.recorder.shared_tables;
+        tables.push(SharedTable {
+            labels,
+            count,
+            hub: None,
+            trap: None,
+        });
+        let index = tables.len() - 1;
+        (self.new_label(site), index)
+    }
+
     #[inline(never)]
     pub(crate) fn jump_table(
         &mut self,
         index: VarRef,
-        labels: &[Label],
+        targets: Targets<'_>,
         out_of_range: OutOfRange,
         site: Site,
     ) {
         self.in_body(site, |c| {
             c.expect_view(index, View::Native)?;
-            if labels.len() > crate::code::MAX_CODE_SIZE / 4 {
-                return Err(crate::code::too_large());
-            }
-            match (out_of_range, labels) {
-                (OutOfRange::JumpTo(default), []) => c.jump(A::JUMP, default, site),
-                (_, []) => {
-                    let message = "`jmp_table` needs at least one label, or a default";
-                    Err(Error::new(ErrorKind::Label, message))
-                }
-                (OutOfRange::Unchecked, _) => c.dispatch(index, labels, site),
-                (OutOfRange::JumpTo(default), _) => c.dispatch_or(index, labels, default, site),
-                (OutOfRange::Trap, _) => {
-                    let trap = c.new_label(site);
-                    c.dispatch_or(index, labels, trap, site)?;
-                    c.place_label(trap, site)?;
-                    c.lower(A::HALT, &[], site)
+            match targets {
+                Targets::Labels(labels) => c.jump_through(index, labels, out_of_range, site),
+                Targets::Shared(data, number) => {
+                    let data = c.label_index(data).map_err(|_| foreign("table"))?;
+                    c.jump_through_shared(index, (data, number), out_of_range, site)
                 }
             }
         });
     }
 
-    /// The comparison is unsigned, so a negative index is past the end too.
-    fn dispatch_or(
+    pub(super) fn jump_through(
         &mut self,
         index: VarRef,
         labels: &[Label],
-        default: Label,
+        out_of_range: OutOfRange,
         site: Site,
     ) -> Result<(), Error> {
+        check_length(labels)?;
+        if labels.is_empty() {
+            return self.jump_through_nothing(out_of_range, site);
+        }
+        let mut trap = None;
+        self.check_index(index, labels.len(), out_of_range, &mut trap, site)?;
+        let data = self.new_label(site).0.index;
+        let entry = A::look_up(self, data, Anchor::Label, index, site)?;
+        self.dispatch(data, entry, labels, site)?;
+        self.place_trap(trap, site)
+    }
+
+    fn jump_through_shared(
+        &mut self,
+        index: VarRef,
+        (data, number): (u32, usize),
+        out_of_range: OutOfRange,
+        site: Site,
+    ) -> Result<(), Error> {
+        let table = &self.recorder.shared_tables[number];
+        let (count, hub, old_trap) = (table.count, table.hub, table.trap);
+        if count == 0 {
+            return self.jump_through_nothing(out_of_range, site);
+        }
+        if hub.is_some_and(|hub| !self.owns(hub.entry)) {
+            return Err(foreign("table"));
+        }
+        let mut trap = old_trap;
+        self.check_index(index, count, out_of_range, &mut trap, site)?;
+        self.recorder.shared_tables[number].trap = trap;
+        // As for a constant, one variable has the table's address throughout.
+        let found = A::look_up(self, data, Anchor::Constant, index, site)?;
+        let found = self.read(found)?;
+        if let Some(hub) = hub {
+            self.copy(hub.entry.id(), found, site);
+            self.jump(A::JUMP, hub.label, site)?;
+        } else {
+            let (label, entry) = (self.new_label(site), self.temporary(View::Native));
+            let table = &mut self.recorder.shared_tables[number];
+            table.hub = Some(Hub { label, entry });
+            let labels = std::mem::take(&mut table.labels);
+            self.copy(entry.id(), found, site);
+            self.place_label(label, site)?;
+            self.dispatch(data, entry, &labels, site)?;
+        }
+        self.place_trap(trap.filter(|_| old_trap.is_none()), site)
+    }
+
+    fn jump_through_nothing(&mut self, out_of_range: OutOfRange, site: Site) -> Result<(), Error> {
+        let OutOfRange::JumpTo(default) = out_of_range else {
+            let message = "`jmp_table` needs at least one label, or a default";
+            return Err(Error::new(ErrorKind::Label, message));
+        };
+        self.jump(A::JUMP, default, site)
+    }
+
+    /// Jumps away unless `index` is below `count`. If that is to a `trap`, it makes one as needed.
+    fn check_index(
+        &mut self,
+        index: VarRef,
+        count: usize,
+        out_of_range: OutOfRange,
+        trap: &mut Option<Label>,
+        site: Site,
+    ) -> Result<(), Error> {
+        let away = match out_of_range {
+            OutOfRange::Unchecked => return Ok(()),
+            OutOfRange::JumpTo(default) => default,
+            OutOfRange::Trap => *trap.get_or_insert_with(|| self.new_label(site)),
+        };
+        // The comparison is unsigned, so a negative index is past the end too.
         let past_the_end = Condition {
             left: index,
             ty: Type::Usize,
             comparison: Comparison::Ge,
-            right: Value::Operand(Operand::Imm(Imm::new(labels.len() as i64))),
+            right: Value::Operand(Operand::Imm(Imm::new(count as i64))),
         };
-        A::branch(self, past_the_end, true, default, site)?;
-        self.dispatch(index, labels, site)
+        A::branch(self, past_the_end, true, away, site)
     }
 
-    fn dispatch(&mut self, index: VarRef, labels: &[Label], site: Site) -> Result<(), Error> {
-        let table = self.new_label(site).0.index;
-        let overload = A::add_table_target(self, table, index, site)?;
+    fn place_trap(&mut self, trap: Option<Label>, site: Site) -> Result<(), Error> {
+        trap.map_or(Ok(()), |trap| {
+            self.place_label(trap, site)?;
+            self.lower(A::HALT, &[], site)
+        })
+    }
+
+    /// Jumps through the `entry` that `Lower::look_up` gave for the table at the label `data`.
+    fn dispatch(
+        &mut self,
+        data: u32,
+        entry: VarRef,
+        labels: &[Label],
+        site: Site,
+    ) -> Result<(), Error> {
+        let overload = A::add_table_target(self, data, entry)?;
         let mut edges = HashMap::new();
         let mut entries = Vec::with_capacity(labels.len());
         for &label in labels {
-            let next = self.body.jumps.next_id();
+            let next = edges.len() as u32;
             let edge = *edges.entry(label).or_insert(next);
             if edge == next {
                 self.add_edge(label, site)?;
@@ -79,7 +177,7 @@ impl<A: Lower> Compiler<A> {
             entries.push(edge);
         }
         self.body.tables.push(JumpTable {
-            label: table,
+            label: data,
             entries,
             edge_count: edges.len(),
             site,
@@ -87,5 +185,12 @@ impl<A: Lower> Compiler<A> {
         self.end_op(Opcode::TableJump(overload), Kind::Plain, site);
         self.cut_flow();
         Ok(())
+    }
+}
+
+fn check_length(labels: &[Label]) -> Result<(), Error> {
+    match labels.len() > crate::code::MAX_CODE_SIZE / 4 {
+        true => Err(crate::code::too_large()),
+        false => Ok(()),
     }
 }

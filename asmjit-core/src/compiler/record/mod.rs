@@ -7,17 +7,21 @@
 mod address;
 mod assign;
 mod call;
+mod cold;
 mod condition;
 mod control;
 mod errors;
 mod function;
+mod insertion;
 mod instruction;
 mod jump_table;
 mod linkage;
 mod partial;
 mod push;
+mod replay;
 mod seal;
 mod simple;
+mod switch;
 mod variable;
 #[cfg(feature = "check")]
 mod verify;

@@ -6,14 +6,19 @@ use crate::compiler::arch::Lower;
 use crate::compiler::op::Opcode;
 use crate::compiler::state::Compiler;
 use crate::error::Site;
-use crate::regalloc::Kind;
+use crate::regalloc::{InstId, Kind};
 
 impl<A: Lower> Compiler<A> {
     /// Completes the body, so that the allocator can take it.
     #[inline]
     pub(in crate::compiler) fn seal_body(&mut self, end: Site) -> Result<(), Error> {
         if !self.recorder.cut_off {
+            self.note_end();
             self.end_op(Opcode::Return, Kind::Plain, end);
+        }
+        self.body.function.seal();
+        if !self.recorder.outline.is_empty() {
+            self.place_insertions()?;
         }
         if self.body.has_wide_reads {
             self.widen();
@@ -21,8 +26,17 @@ impl<A: Lower> Compiler<A> {
         if !self.body.hooks.is_empty() {
             self.check_hooks()?;
         }
-        self.body.function.seal();
-        self.resolve_edges()
+        self.resolve_edges()?;
+        if self.has_cold_code() {
+            self.move_cold_code()?;
+        }
+        Ok(())
+    }
+
+    /// Says that the next instruction is the return at the end of the body.
+    #[inline]
+    pub(super) fn note_end(&mut self) {
+        self.recorder.end = self.current_block();
     }
 
     /// Finds the mistakes that depend on which blocks can be reached.
@@ -32,14 +46,35 @@ impl<A: Lower> Compiler<A> {
         if !self.body.partly_written.is_empty() {
             self.check_partial_writes()?;
         }
-        let declared = &self.declared[self.current];
-        let last = self.body.function.block_ids().end.previous();
-        if self.allocator.is_reachable(last) && declared.signature.result.is_some() {
+        let (declared, end) = (&self.declared[self.current], self.recorder.end);
+        if end.is_some() && !self.allocator.is_reachable(end) {
+            let last = self.body.function.insts_of(end).end.previous();
+            self.body.ops[last].code = Opcode::Note;
+        } else if end.is_some() && declared.signature.result.is_some() {
             let title = declared.title();
             return Err(misuse(format!(
                 "{title} has a result, but a path reaches its end without `return`"
             )));
         }
+        self.body.epilog = self.find_epilog();
         Ok(())
+    }
+
+    /// The last hot return that a path reaches, or else the first cold one.
+    #[inline]
+    fn find_epilog(&self) -> InstId {
+        let (function, mut found) = (&self.body.function, InstId::NONE);
+        for block in function.block_ids().rev() {
+            if let Some(last) = function.insts_of(block).next_back()
+                && self.body.ops[last].code == Opcode::Return
+                && self.allocator.is_reachable(block)
+            {
+                found = last;
+                if block < function.first_cold {
+                    break;
+                }
+            }
+        }
+        found
     }
 }

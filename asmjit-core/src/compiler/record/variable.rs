@@ -42,7 +42,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     #[inline]
-    fn handle(&self, index: u32) -> Handle {
+    pub(super) fn handle(&self, index: u32) -> Handle {
         let stamp = self.stamp;
         Handle { stamp, index }
     }

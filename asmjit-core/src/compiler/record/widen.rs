@@ -4,13 +4,14 @@
 //! function that has one is recorded again here, since a write that was whole may now keep a part,
 //! and a copy may no longer be left out.
 
+use super::replay::Recorded;
 use crate::compiler::arch::{Conversion, Lower};
 use crate::compiler::bank::GENERAL;
-use crate::compiler::op::{Extra, Op, Opcode, part};
+use crate::compiler::op::{Extra, Op, Opcode};
 use crate::compiler::state::Compiler;
 use crate::compiler::usage::Usage;
 use crate::error::Site;
-use crate::regalloc::{Constraint, Flags, Kind, RegSet, Use, Var, VarId};
+use crate::regalloc::{Constraint, Flags, Kind, Use, Var, VarId};
 use crate::view::View;
 
 /// The bytes of `source`, up to `most`, go into those of `target`.
@@ -37,21 +38,27 @@ impl<A: Lower> Compiler<A> {
     #[cold]
     pub(super) fn widen(&mut self) {
         self.grow_sources();
-        let mut constants = Vec::new();
         for id in self.body.declarations.ids() {
-            let declaration = self.body.declarations[id];
-            let (size, width) = self.make_room_for(declaration.kept);
+            let (size, width) = self.make_room_for(self.body.declarations[id].kept);
             let var = &mut self.body.function.vars[id];
             (var.size, var.width) = (size, width);
-            if !declaration.has_grown() {
-                constants.push((id, var.constant));
+        }
+        self.replay(|c, tape| {
+            tape.forget_constants(|var| c.body.declarations[var].has_grown());
+            let mut arrivals = Vec::new();
+            for block in tape.code.block_ids() {
+                c.replay_block(tape, block, |c, recorded| {
+                    let (site, is_displaced) = (recorded.op.site, recorded.displaces_stack);
+                    if matches!(recorded.kind, Kind::Boundary(_) | Kind::StackParam) {
+                        c.redirect_arrivals(recorded.uses, &mut arrivals);
+                    }
+                    c.record_widened(recorded);
+                    if !is_displaced {
+                        c.copy_arrivals(&mut arrivals, site);
+                    }
+                });
             }
-        }
-        self.record_again();
-        let vars = &mut self.body.function.vars;
-        for (id, constant) in constants {
-            vars[id].constant = constant;
-        }
+        });
     }
 
     /// Grows the variables whose upper lanes are carried into those that have grown.
@@ -92,38 +99,13 @@ impl<A: Lower> Compiler<A> {
         }
     }
 
-    /// The extras stay as they are, since no instruction that is added or left out has one.
-    fn record_again(&mut self) {
-        let ops = std::mem::take(&mut self.body.ops);
-        let (blocks, insts, mut uses) = self.body.function.take_code();
-        let (mut blocks, mut rest) = (blocks.as_slice(), uses.as_mut_slice());
-        let (mut first_extra, mut arrivals) = (0, Vec::new());
-        self.recorder.labels_bound = 0;
-        for ((index, &op), inst) in ops.with_ids().zip(insts.iter()) {
-            while let [block, later @ ..] = blocks
-                && block.first_inst == index
-            {
-                self.body.function.restart_block(*block);
-                blocks = later;
-            }
-            let own;
-            (own, rest) = rest.split_at_mut(inst.use_count.into());
-            if matches!(inst.kind, Kind::Boundary(_) | Kind::StackParam) {
-                self.redirect_arrivals(own, &mut arrivals);
-            }
-            self.record_widened(op, inst.kind, own, first_extra);
-            first_extra += usize::from(op.extras);
-            // Nothing may run while a callee has displaced the stack pointer.
-            if (ops.get(index.next())).is_none_or(|next| next.code != Opcode::Unpop) {
-                for (var, temporary) in arrivals.drain(..) {
-                    match self.body.function.vars[var].bank {
-                        GENERAL => self.copy_and_clear(var, temporary, op.site),
-                        _ => self.copy_parameter(var, temporary, op.site),
-                    }
-                }
+    fn copy_arrivals(&mut self, arrivals: &mut Vec<(VarId, VarId)>, site: Site) {
+        for (var, temporary) in arrivals.drain(..) {
+            match self.body.function.vars[var].bank {
+                GENERAL => self.copy_and_clear(var, temporary, site),
+                _ => self.copy_parameter(var, temporary, site),
             }
         }
-        (blocks.iter()).for_each(|&block| self.body.function.restart_block(block));
     }
 
     /// Has a parameter or result arrive in a temporary, if its variable has grown: an integer
@@ -144,34 +126,33 @@ impl<A: Lower> Compiler<A> {
         }
     }
 
-    fn record_widened(
-        &mut self,
-        mut op: Op<A>,
-        mut kind: Kind,
-        uses: &mut [Use],
-        first_extra: usize,
-    ) {
+    fn record_widened(&mut self, mut recorded: Recorded<'_, A>) {
+        let Recorded {
+            op,
+            kind,
+            uses,
+            extras,
+            ..
+        } = &mut recorded;
         let declaration = |used: &Use| self.body.declarations[used.var];
         let grown_target = uses.last().map(declaration).filter(|to| to.has_grown());
-        match (op.code, grown_target, &mut *uses) {
-            (Opcode::Label, ..) => self.recorder.labels_bound += 1,
-            (Opcode::Note, _, [used]) if used.operand == part::NEW => return,
+        match (op.code, grown_target, &mut **uses) {
             (Opcode::Move, Some(to), [source, target])
                 if to.view.bank() == GENERAL || to.kept_bytes() > 16 =>
             {
                 return self.copy_and_clear(target.var, source.var, op.site);
             }
-            (Opcode::Copy(overload), Some(_), [_, target]) if !self.is_whole(&op, target) => {
-                (op.code, kind) = (Opcode::Instruction(overload), Kind::Plain);
+            (Opcode::Copy(overload), Some(_), [_, target]) if !self.is_whole(op, target) => {
+                (op.code, *kind) = (Opcode::Instruction(overload), Kind::Plain);
             }
             (Opcode::Constant | Opcode::Immediate(_), Some(to), [target]) => {
-                (op.encoder, kind) = (None, Kind::Plain);
+                (op.encoder, *kind) = (None, Kind::Plain);
                 target.flags -= Use::FOLDABLE;
                 if let Opcode::Immediate(overload) = op.code {
                     op.code = Opcode::Instruction(overload);
                     target.constraint = op.roles()[0].constraint;
                 } else if let (Extra::Imm { bits, .. }, View::R8 | View::R16) =
-                    (&mut self.body.extras[first_extra], to.view)
+                    (&mut extras[0], to.view)
                 {
                     *bits &= (1 << (8 * to.bytes)) - 1;
                 }
@@ -179,24 +160,12 @@ impl<A: Lower> Compiler<A> {
             _ => {}
         }
         for used in uses.iter_mut() {
-            used.flags = self.widened_flags(&op, used);
+            used.flags = self.widened_flags(op, used);
             if used.is(Use::OPTIONAL) && op.overload().is_some() {
                 self.start_life_if_new(used.var, op.site);
             }
         }
-        // Reads come first, then those that also write, then writes.
-        let function = &mut self.body.function;
-        for access in [Use::READ, Use::READ | Use::WRITE, Use::WRITE] {
-            if access == Use::WRITE && matches!(op.code, Opcode::Call(..)) {
-                function.mark_call(RegSet::EMPTY);
-            }
-            let has_access = |used: &&Use| used.flags & (Use::READ | Use::WRITE) == access;
-            for used in uses.iter().filter(has_access) {
-                function.add_use(used.var, used.flags, used.constraint, used.operand);
-            }
-        }
-        function.end_inst(kind);
-        self.body.ops.push(op);
+        self.record_again(recorded);
     }
 
     fn is_whole(&self, op: &Op<A>, used: &Use) -> bool {
@@ -207,7 +176,7 @@ impl<A: Lower> Compiler<A> {
 
     /// The flags to record `used` with, now that its variable has its final width.
     fn widened_flags(&self, op: &Op<A>, used: &Use) -> Flags<Use> {
-        let mut flags = used.flags & (Use::READ | Use::WRITE | Use::OPTIONAL | Use::FOLDABLE);
+        let mut flags = used.flags & Use::RECORDED;
         let declaration = self.body.declarations[used.var];
         let Some(role) = op.role(used).filter(|_| declaration.has_grown()) else {
             return flags;

@@ -59,6 +59,12 @@ impl<'a> Assigner<'a> {
         work.spilled.clear();
         work.registers.clear();
         work.entries.reset(function.block_count());
+        for &edge in &function.pad_edges {
+            let pad = function.edges[edge];
+            if work.entries.get(pad).is_none() {
+                work.entries.fix(pad, &mut work.registers, RegSet::EMPTY);
+            }
+        }
         work.live_out.reset(liveness);
         work.live_in.reset(liveness);
         work.planner.reset(function, flow);

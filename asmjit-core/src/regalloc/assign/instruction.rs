@@ -14,6 +14,7 @@ impl Assigner<'_> {
             Kind::Copy if self.try_coalesce(first) => {}
             Kind::Constant if self.try_constant(first) => {}
             Kind::Rematerialised => _ = self.pass(first),
+            Kind::Forwarded => self.skip_copy(first),
             Kind::StackParam => self.assign_stack_param(first)?,
             Kind::Spill => self.assign_spill(first)?,
             Kind::Boundary(clobber) => self.assign_boundary(clobber, uses)?,
@@ -45,6 +46,14 @@ impl Assigner<'_> {
             self.pass(position);
         }
         true
+    }
+
+    /// The target of a forwarded copy gets no value, and its old one is dead.
+    #[inline]
+    fn skip_copy(&mut self, first: UseId) {
+        self.pass(first);
+        let target = self.pass(first.next());
+        RegSet::of(self.var(target.var).reg).for_each(|reg| self.release(reg));
     }
 
     /// Gives a constant a register that costs nothing, or else leaves it to be made where it is used.

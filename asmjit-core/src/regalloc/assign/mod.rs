@@ -13,6 +13,7 @@ mod assigner;
 mod block;
 mod boundary;
 mod choice;
+mod cold;
 mod edge;
 mod entry_states;
 mod fold;
@@ -28,7 +29,7 @@ mod verify;
 use super::flow::Flow;
 use super::liveness::Liveness;
 use super::{Edits, Fault, Function, Machine, RegSet};
-use crate::regalloc::{BlockId, InstId};
+use crate::regalloc::{BlockId, InstId, Span};
 use assigner::Assigner;
 pub(super) use assigner::Buffers;
 
@@ -41,18 +42,35 @@ pub(super) fn run(
     work: &mut Buffers,
     edits: &mut Edits,
 ) -> Result<RegSet, Fault> {
+    let (blocks, first_cold) = (function.block_ids(), function.first_cold);
+    if first_cold.is_some() {
+        cold::sum_up_to(function, machine, first_cold);
+    }
+    let cold_machine;
     let mut assigner = Assigner::new(function, machine, flow, liveness, work, edits);
-    for block in assigner.function.block_ids() {
-        assigner.enter_block(block)?;
-        #[cfg(all(feature = "check", debug_assertions))]
-        assigner.verify_entry(block);
-        assigner.assign_block(block)?;
-        assigner.leave_block(block);
+    assigner.assign_blocks(Span::new(blocks.start, blocks.end.min(first_cold)))?;
+    if first_cold.is_some() {
+        cold::sum_up_to(assigner.function, machine, blocks.end);
+        cold_machine = cold::machine_for(assigner.function, machine, assigner.changed);
+        assigner.machine = &cold_machine;
+        assigner.assign_blocks(Span::new(first_cold, blocks.end))?;
     }
     Ok(assigner.changed)
 }
 
 impl Assigner<'_> {
+    #[inline(never)]
+    fn assign_blocks(&mut self, blocks: Span<BlockId>) -> Result<(), Fault> {
+        for block in blocks {
+            self.enter_block(block)?;
+            #[cfg(all(feature = "check", debug_assertions))]
+            self.verify_entry(block);
+            self.assign_block(block)?;
+            self.leave_block(block);
+        }
+        Ok(())
+    }
+
     #[inline(never)]
     fn assign_block(&mut self, block: BlockId) -> Result<(), Fault> {
         let live_out = &mut self.work.live_out;

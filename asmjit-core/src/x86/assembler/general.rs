@@ -91,7 +91,8 @@ impl Assembler {
             let flexible = recipe.has(Recipe::RELAXES) && modifiers.flags & Modifiers::SHORT == 0;
             match reference {
                 Reference::Branch(Destination::Label(label), _) if flexible => {
-                    self.section.add_jump(JumpKind(recipe.opcode), label, site);
+                    let (kind, length) = (JumpKind(recipe.opcode), encoded.bytes().len() as u8);
+                    self.section.add_jump(kind, length, label, site);
                 }
                 _ => veneer = self.add_fixup(start, at, reference, site)?,
             }

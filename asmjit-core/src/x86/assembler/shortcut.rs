@@ -49,7 +49,7 @@ impl Assembler {
         (out[0], out[1]) = (shortcut.last, 0);
         self.section.buffer.advance(2);
         self.section
-            .add_jump(JumpKind(shortcut.last), to.0.index, site);
+            .add_jump(JumpKind(shortcut.last), 2, to.0.index, site);
         #[cfg(all(feature = "check", debug_assertions))]
         self.verify(2, overload, &[Operand::Label(to)]);
         true

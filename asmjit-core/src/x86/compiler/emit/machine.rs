@@ -41,6 +41,7 @@ impl Summary<X86> {
                 ALL_MMX,
                 low_vectors,
             ],
+            preserved: self.rules.callee_saved,
             costly: self.rules.callee_saved - repaid,
             short,
             clobbers: X86::CLOBBERS,

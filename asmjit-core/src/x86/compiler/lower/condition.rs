@@ -124,3 +124,29 @@ pub(super) fn jump_after<Left>(condition: &Condition<'_, X86, Left>, when: bool)
     };
     if when { taken } else { not_taken }
 }
+
+/// The conditional jumps, with their other names, in pairs of opposites.
+const OPPOSITES: [[Overload; 2]; 15] = [
+    [own::JO_LABEL, own::JNO_LABEL],
+    [own::JB_LABEL, own::JAE_LABEL],
+    [own::JE_LABEL, own::JNE_LABEL],
+    [own::JBE_LABEL, own::JA_LABEL],
+    [own::JS_LABEL, own::JNS_LABEL],
+    [own::JP_LABEL, own::JNP_LABEL],
+    [own::JL_LABEL, own::JGE_LABEL],
+    [own::JLE_LABEL, own::JG_LABEL],
+    [own::JC_LABEL, own::JNC_LABEL],
+    [own::JZ_LABEL, own::JNZ_LABEL],
+    [own::JNAE_LABEL, own::JNB_LABEL],
+    [own::JNA_LABEL, own::JNBE_LABEL],
+    [own::JPE_LABEL, own::JPO_LABEL],
+    [own::JNGE_LABEL, own::JNL_LABEL],
+    [own::JNG_LABEL, own::JNLE_LABEL],
+];
+
+pub(super) fn opposite(branch: Overload) -> Option<Overload> {
+    let all = OPPOSITES.as_flattened();
+    all.iter()
+        .position(|&one| one == branch)
+        .map(|k| all[k ^ 1])
+}

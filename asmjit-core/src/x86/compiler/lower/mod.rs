@@ -11,9 +11,11 @@ use super::encoders;
 use super::usage::own;
 use crate::compiler::arch::{Conversion, Lower};
 use crate::compiler::bank::GENERAL;
+use crate::compiler::op::Anchor;
 use crate::compiler::op::{Encoder, Extra};
 use crate::compiler::request::{Callee, Condition, Subject, Value};
 use crate::error::Site;
+use crate::imm::Imm;
 use crate::operand::{AddressFault, VarRef};
 use crate::regalloc::Var;
 use crate::view::View;
@@ -90,13 +92,29 @@ impl Lower for X86 {
         c.combine(own::AND_R32_IMM, var.view, Operand::Var(var), mask, site)
     }
 
-    fn add_table_target(
+    fn opposite(branch: Overload) -> Option<Overload> {
+        condition::opposite(branch)
+    }
+
+    fn subtract(c: &mut Compiler, var: VarRef, amount: Imm, site: Site) -> Result<(), Error> {
+        c.subtract(var, amount, site)
+    }
+
+    fn look_up(
         c: &mut Compiler,
         table: u32,
+        anchor: Anchor,
         index: VarRef,
         site: Site,
-    ) -> Result<Overload, Error> {
-        c.add_table_target(table, index, site)
+    ) -> Result<VarRef, Error> {
+        match c.is_64_bit {
+            true => c.look_up(table, anchor, index, site),
+            false => Ok(index),
+        }
+    }
+
+    fn add_table_target(c: &mut Compiler, table: u32, entry: VarRef) -> Result<Overload, Error> {
+        c.add_table_target(table, entry)
     }
 
     #[inline]

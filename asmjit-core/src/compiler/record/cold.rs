@@ -1,0 +1,181 @@
+//! Finds the cold blocks of a function, and moves them to its end.
+
+use super::replay::{Recorded, Tape};
+use crate::compiler::arch::Lower;
+use crate::compiler::op::Opcode;
+use crate::compiler::state::Compiler;
+use crate::error::Site;
+use crate::regalloc::{BlockId, IdVec, Kind};
+use crate::{Error, Label};
+
+/// How often a block runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Heat {
+    Unreachable,
+    Cold,
+    Hot,
+}
+
+impl<A: Lower> Compiler<A> {
+    #[inline(never)]
+    pub(crate) fn mark_cold(&mut self, label: Label, site: Site) {
+        match self.label_index(label) {
+            Ok(index) => _ = self.recorder.cold_labels.insert(index),
+            Err(error) => self.report(error.at(site)),
+        }
+    }
+
+    /// Makes the current block cold.
+    pub(super) fn chill(&mut self, site: Site) {
+        self.body.has_cold_code = true;
+        self.end_op(Opcode::Cold, Kind::Plain, site);
+    }
+
+    /// Whether any block of the function has been called cold.
+    #[inline]
+    pub(super) fn has_cold_code(&self) -> bool {
+        let (cold, labels) = (&self.recorder.cold_labels, &self.body.labels);
+        self.body.has_cold_code
+            || (!cold.is_empty() && labels.iter().any(|(label, _)| cold.contains(label)))
+    }
+
+    /// Reorders the function, whose edges have their targets, and gives them their targets again.
+    #[cold]
+    pub(super) fn move_cold_code(&mut self) -> Result<(), Error> {
+        let is_cold = self.find_cold_blocks();
+        let blocks = self.body.function.block_ids();
+        let site = self.declared[self.current].site;
+        // A block that no longer follows the one that fell into it needs a label.
+        let mut labels = IdVec::filled(blocks.len() + 1, None);
+        for block in blocks {
+            if self.body.function.blocks[block].falls_through
+                && is_cold[block] != is_cold[block.next()]
+            {
+                labels[block.next()] = Some(self.new_label(site));
+            }
+        }
+        let (hot, cold): (Vec<_>, Vec<_>) = blocks.partition(|&block| !is_cold[block]);
+        let first_cold = self.replay(|c, tape| {
+            c.replay_part(tape, &hot, &labels)?;
+            let first_cold = c.current_block();
+            c.replay_part(tape, &cold, &labels).map(|()| first_cold)
+        })?;
+        self.body.function.first_cold = first_cold;
+        self.resolve_edges()
+    }
+
+    /// Records `blocks`, with jumps to the `labels` of those that they fell into.
+    fn replay_part(
+        &mut self,
+        tape: &mut Tape<A>,
+        blocks: &[BlockId],
+        labels: &IdVec<BlockId, Option<Label>>,
+    ) -> Result<(), Error> {
+        for (k, &block) in blocks.iter().enumerate() {
+            let first = tape.code.blocks[block].first_inst;
+            let last = tape.ops[tape.code.blocks[block.next()].first_inst.previous()];
+            if let Some(label) = labels[block] {
+                self.place_label(label, tape.ops.get(first).unwrap_or(&last).site)?;
+            }
+            let Some(successor) = labels[block.next()] else {
+                self.replay_block(tape, block, Self::record_again);
+                continue;
+            };
+            // A branch to the block that is now next becomes its opposite, to the one that was.
+            let edges = tape.code.edges_of(block);
+            let opposite = match (last.code, last.extras, &tape.code.edges[edges]) {
+                (Opcode::Jump(branch), 0, [to]) if Some(to) == blocks.get(k + 1) => {
+                    A::opposite(branch)
+                }
+                _ => None,
+            };
+            if opposite.is_some() {
+                tape.jumps[edges.start].0 = successor.0.index;
+            }
+            self.replay_block(tape, block, |c, mut recorded: Recorded<'_, A>| {
+                if let (Opcode::Jump(branch), Some(opposite)) = (&mut recorded.op.code, opposite) {
+                    *branch = opposite;
+                }
+                c.record_again(recorded);
+            });
+            if opposite.is_none() {
+                self.recorder.cut_off = false;
+                self.jump(A::JUMP, successor, last.site)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn find_cold_blocks(&self) -> IdVec<BlockId, bool> {
+        let function = &self.body.function;
+        let mut heat = IdVec::filled(function.blocks.len(), Heat::Unreachable);
+        spread(&mut heat, Heat::Cold, |block, pending| {
+            function.each_successor(block, |target| pending.push(target));
+        });
+        self.spread_heat(&mut heat);
+        // What leads only to cold blocks runs no more often than they do.
+        for block in function
+            .block_ids()
+            .rev()
+            .filter(|&block| block > BlockId::FIRST)
+        {
+            let (mut has_any, mut has_hot) = (false, false);
+            function.each_successor(block, |target| {
+                (has_any, has_hot) = (true, has_hot || heat[target] == Heat::Hot);
+            });
+            if has_any && !has_hot && heat[block] == Heat::Hot {
+                heat[block] = Heat::Cold;
+            }
+        }
+        // Unreachable code stays behind the block before it.
+        let inherit = |is_cold: &mut bool, &heat: &Heat| {
+            *is_cold = heat == Heat::Cold || (heat == Heat::Unreachable && *is_cold);
+            Some(*is_cold)
+        };
+        heat.iter().scan(false, inherit).collect()
+    }
+
+    /// Makes hot what a path reaches without passing a cold label, a `Cold` or a `MayJump`.
+    fn spread_heat(&self, heat: &mut IdVec<BlockId, Heat>) {
+        let (body, function) = (&self.body, &self.body.function);
+        // A block may have several labels. To enter it at one is to pass all that follow.
+        let mut has_cold_label = IdVec::filled(function.blocks.len(), false);
+        let mut cold_entrances = Vec::new();
+        for &(label, block) in body.labels.iter().rev() {
+            has_cold_label[block] |= self.recorder.cold_labels.contains(&label);
+            if has_cold_label[block] {
+                cold_entrances.push(label);
+            }
+        }
+        cold_entrances.sort_unstable();
+        let ops = |block| body.ops[function.insts_of(block)].iter();
+        let is_cold = |block| ops(block).any(|op| op.code == Opcode::Cold);
+        let is_cold: IdVec<BlockId, bool> = function.block_ids().map(is_cold).collect();
+        spread(heat, Heat::Hot, |block, pending| {
+            for edge in function.edges_of(block) {
+                let is_passed = cold_entrances.binary_search(&body.jumps[edge].0).is_ok()
+                    || function.pad_edges.binary_search(&edge).is_ok();
+                let target = function.edges[edge];
+                pending.extend((!is_passed && !is_cold[target]).then_some(target));
+            }
+            let next = block.next();
+            if function.blocks[block].falls_through && !has_cold_label[next] && !is_cold[next] {
+                pending.push(next);
+            }
+        });
+    }
+}
+
+/// Gives `value` to the entry, and to all that `visit` finds from there.
+fn spread(
+    heat: &mut IdVec<BlockId, Heat>,
+    value: Heat,
+    mut visit: impl FnMut(BlockId, &mut Vec<BlockId>),
+) {
+    let mut pending = vec![BlockId::FIRST];
+    while let Some(block) = pending.pop() {
+        if std::mem::replace(&mut heat[block], value) != value {
+            visit(block, &mut pending);
+        }
+    }
+}

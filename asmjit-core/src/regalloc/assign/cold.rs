@@ -1,0 +1,71 @@
+//! Keeps the cold blocks, which come last, from costing the hot ones anything.
+//!
+//! The hot blocks are assigned as if the others were not there. Those then make do without the
+//! registers that the prolog would have to save for them alone.
+
+use crate::regalloc::machine::{BANKS, PerBank};
+use crate::regalloc::{Bank, BlockId, Function, Kind, Machine, RegSet, Span, UseId};
+
+/// Makes `function` sum up only what its blocks before `end` do.
+#[cold]
+pub(super) fn sum_up_to(function: &mut Function, machine: &Machine, end: BlockId) {
+    let end = function.blocks[end];
+    (function.fixed, function.clobbered) = (RegSet::EMPTY, RegSet::EMPTY);
+    // No register is worth saving for a cold call, not even in cold code.
+    let first_cold = function.blocks[function.first_cold];
+    function.calls.clear();
+    let mut position = UseId::FIRST;
+    for (id, inst) in function.insts.with_ids().take(end.first_inst.index()) {
+        let uses = inst.uses_from(position);
+        position = uses.end;
+        match inst.kind {
+            Kind::Fixed => function.fixed |= function.fixed_regs(uses),
+            Kind::Boundary(k) if id < first_cold.first_inst => {
+                let lost = machine.clobber(k).whole;
+                if !lost.is_empty() {
+                    function.calls.push(function.reads_of(uses).end);
+                    function.clobbered |= lost;
+                }
+            }
+            _ => {}
+        }
+    }
+    for position in Span::new(UseId::FIRST, end.first_use) {
+        function.vars[function.uses[position].var].last_use = position;
+    }
+}
+
+/// The machine for the cold blocks, once the hot ones have `changed` these registers.
+#[cold]
+pub(super) fn machine_for(function: &Function, machine: &Machine, changed: RegSet) -> Machine {
+    let mut narrowed = machine.clone();
+    // An unspillable variable may need a preserved register to get across a call.
+    if function.vars.iter().any(|var| var.is_unspillable()) {
+        return narrowed;
+    }
+    let start = function.blocks[function.first_cold];
+    let (mut position, mut spared) = (start.first_use, machine.preserved - changed);
+    let mut most = PerBank::filled(0);
+    for inst in &function.insts[Span::new(start.first_inst, function.insts.next_id())] {
+        let uses = inst.uses_from(position);
+        position = uses.end;
+        spared -= function.fixed_regs(uses);
+        if !matches!(inst.kind, Kind::Boundary(_)) {
+            let mut needed = PerBank::filled(0);
+            for used in &function.uses[uses] {
+                let bank = function.vars[used.var].bank;
+                needed[bank] += 1;
+                most[bank] = needed[bank].max(most[bank]);
+            }
+        }
+    }
+    // Each instruction must still find a register for each operand.
+    for (k, &set) in machine.sets.iter().enumerate().rev() {
+        let missing = usize::saturating_sub(most[Bank::new(k % BANKS)], (set - spared).len());
+        for reg in (set & spared).take(missing) {
+            spared -= RegSet::of(reg);
+        }
+    }
+    narrowed.reserve(spared);
+    narrowed
+}
