@@ -207,6 +207,7 @@ impl Subject {
             segment: None,
             width: Width::Fixed,
             fault: None,
+            field: None,
         };
         for operand in &self.forms[0].operands {
             if let Field::Vsib(kind) = operand.field {
