@@ -131,6 +131,12 @@ impl<A: Arch> Address<A> {
         }
     }
 
+    /// Whether it means something only in this process. In another address space it is an offset.
+    #[inline]
+    pub(crate) fn is_in_process(&self) -> bool {
+        self.is_absolute && self.segment.is_none()
+    }
+
     /// Where the high half lies of a 64-bit integer at this address.
     pub(crate) fn high_half(mut self) -> Self {
         self.displace(Imm::new(4), i64::checked_add);

@@ -29,6 +29,7 @@ impl<F: ExternFn> Single for F {}
 #[derive(Clone, Copy, Debug)]
 pub enum Number {
     Integer(Imm),
+    Pointer(usize),
     F32(f32),
     F64(f64),
 }
@@ -38,6 +39,8 @@ impl Number {
     pub(super) fn value<A: Arch>(self) -> Value<'static, A> {
         match self {
             Self::Integer(integer) => Value::Operand(Operand::Imm(integer)),
+            Self::Pointer(0) => Value::Operand(Operand::Imm(Imm::new(0))),
+            Self::Pointer(address) => Value::Pointer(address),
             Self::F32(float) => Value::F32(float),
             Self::F64(float) => Value::F64(float),
         }
@@ -89,7 +92,7 @@ numbers! {
     [] i8, [] u8, [] i16, [] u16, [] i32, [] u32, [] i64, [] u64, [] i128, [] u128, [] isize, [] usize:
     |int| Number::Integer(int.imm())
 }
-numbers!([T] *const T, [T] *mut T: |pointer| pointer.expose_provenance().number());
+numbers!([T] *const T, [T] *mut T: |pointer| Number::Pointer(pointer.expose_provenance()));
 numbers!([] bool: |truth| u8::from(truth).number());
 numbers!([] f32: |float| Number::F32(float));
 numbers!([] f64: |float| Number::F64(float));
@@ -99,7 +102,7 @@ values!([L: Half, H: Half] (Var<L>, Var<H>): |pair| Value::Pair(pair.0.erased(),
 impl<F: ExternFn> AsNumber for F {
     #[inline]
     fn number(self) -> Number {
-        self.address().number()
+        Number::Pointer(self.address())
     }
 }
 

@@ -88,7 +88,12 @@ impl<I: Isa> Section<I> {
 
     /// The listing leaves them out, so that an assembler takes their names for external symbols.
     #[cold]
-    fn place_stubs(&mut self, imports: Box<Imports>) -> Result<(), Error> {
+    fn place_stubs(&mut self, mut imports: Box<Imports>) -> Result<(), Error> {
+        let called = self.fixups.iter().filter_map(|fixup| match fixup.value {
+            FixupValue::Relative { label, .. } => Some(label),
+            _ => None,
+        });
+        imports.retain(called.chain(self.layout.jump_targets()));
         let stub = I::import_stub(self.machine.pointer_size());
         for (index, import) in (0..).zip(&imports.all) {
             let mut field = self.position();

@@ -47,6 +47,16 @@ impl Imports {
         Ok(())
     }
 
+    /// Forgets those whose labels are not among `used`.
+    pub fn retain(&mut self, used: impl Iterator<Item = u32>) {
+        let mut is_used = vec![false; self.all.len()];
+        for index in used.filter_map(|label| self.index_of(label)) {
+            is_used[index as usize] = true;
+        }
+        let mut is_used = is_used.into_iter();
+        self.all.retain(|_| is_used.next() == Some(true));
+    }
+
     /// The index of the import that the label of this index stands for.
     pub fn index_of(&self, label: u32) -> Option<u32> {
         let found = (self.all).binary_search_by_key(&label, |import| import.label);

@@ -95,6 +95,14 @@ impl Layout {
         self.alignment.max(1).into()
     }
 
+    /// The labels that jumps lead to.
+    pub fn jump_targets(&self) -> impl Iterator<Item = u32> {
+        self.gaps.iter().filter_map(|gap| match gap.cause {
+            Cause::Jump { label, .. } => Some(label),
+            _ => None,
+        })
+    }
+
     /// The gaps, unless the buffer already is the final code.
     pub fn open_gaps(&self) -> Option<&[Gap]> {
         (!self.shifts.is_empty()).then_some(&self.gaps)

@@ -80,6 +80,8 @@ pub enum Comparison {
 pub enum Value<'a, A: Arch> {
     /// A variable, an integer or memory.
     Operand(Operand<'a, A>),
+    /// A pointer of this process, other than null.
+    Pointer(usize),
     F32(f32),
     F64(f64),
     /// The low and the high half of a 64-bit integer.

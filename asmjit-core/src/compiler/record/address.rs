@@ -107,6 +107,9 @@ impl<A: Lower> Compiler<A> {
             return Err(A::address_error(fault));
         }
         address.check_layout(self.is_64_bit)?;
+        if address.is_in_process() {
+            self.bind_to_process(site);
+        }
         let any = Constraint::any(GENERAL);
         let (anchor, id) = match address.base {
             Base::Register(base) => {

@@ -73,7 +73,7 @@ impl<A: Lower> Compiler<A> {
         self.refuse_fixed_as_native(value, target.view)?;
         let index = self.whole(target)?;
         let view = self.body.declarations[index].view;
-        let constant = match value {
+        let constant = match self.embed(value, site) {
             Value::Operand(Operand::Var(source)) => {
                 self.expect_view(source, view)?;
                 let source = self.read(source)?;

@@ -26,6 +26,8 @@ impl<A: Lower> Compiler<A> {
         site: Site,
     ) {
         self.in_body(site, |c| {
+            let right = c.embed(condition.right, site);
+            let condition = Condition { right, ..condition };
             c.expect_view(condition.left, View::of(condition.ty))?;
             c.check_side(condition.right, condition.ty, condition.comparison)?;
             A::branch(c, condition, when, label, site)

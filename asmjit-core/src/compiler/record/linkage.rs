@@ -8,7 +8,7 @@ use crate::compiler::request::{Kept, Value};
 use crate::compiler::state::Compiler;
 use crate::error::Site;
 use crate::handle::Stamp;
-use crate::imm::Imm;
+use crate::imm::{Imm, ImmRange};
 use crate::operand::Operand;
 use crate::{Error, ErrorKind, Label};
 
@@ -24,6 +24,21 @@ impl<A: Lower> Compiler<A> {
     #[inline]
     pub(crate) fn bind_to_process(&mut self, site: Site) {
         self.asm.section_mut().bind_to_process(site);
+    }
+
+    /// The same value, with a pointer as its number.
+    #[inline]
+    pub(super) fn embed<'a>(&mut self, value: Value<'a, A>, site: Site) -> Value<'a, A> {
+        let Value::Pointer(address) = value else {
+            return value;
+        };
+        self.bind_to_process(site);
+        let bits = address as i64;
+        let range = match bits {
+            0.. => ImmRange::Signed,
+            _ => ImmRange::Unsigned,
+        };
+        Value::Operand(Operand::Imm(Imm { bits, range }))
     }
 
     /// Notes that a panic may come out of a call, so that loading must register the frames.
@@ -55,8 +70,7 @@ impl<A: Lower> Compiler<A> {
         self.check_owner(closure.owner, "closure")?;
         self.check_host_width("closure")?;
         self.may_unwind();
-        let context = Imm::new(closure.context as i64);
-        Ok(Value::Operand(Operand::Imm(context)))
+        Ok(Value::Pointer(closure.context))
     }
 
     /// Refuses an import or a closure that `owner` made, unless that is this code.

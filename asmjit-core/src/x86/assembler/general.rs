@@ -84,6 +84,13 @@ impl Assembler {
             self.record_needs(overload, recipe.needs, site);
         }
 
+        let is_in_process = |operand: &_| matches!(operand, Operand::Mem(at) if at.is_in_process());
+        if let Some(site) =
+            site.filter(|_| cfg!(feature = "object") && operands.iter().any(is_in_process))
+        {
+            self.section.bind_to_process(site);
+        }
+
         let start = self.section.position();
         self.section.buffer.append(encoded.bytes())?;
         let mut veneer = None;
