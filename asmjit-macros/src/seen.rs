@@ -90,6 +90,14 @@ impl Address {
         }
     }
 
+    /// Whether it surely has no width of its own.
+    pub fn lacks_width(&self) -> bool {
+        let pointee = self.pointer.as_ref().map(|pointer| pointer.pointee);
+        self.keyword.is_empty()
+            && !self.has_unknown_term
+            && matches!(pointee, None | Some(Pointee::Other))
+    }
+
     /// Whether only rustc can tell that it is no `bool`.
     pub fn may_hold_bool(&self) -> bool {
         let pointee = self.pointer.as_ref().map(|pointer| pointer.pointee);

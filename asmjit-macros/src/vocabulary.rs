@@ -67,6 +67,8 @@ pub struct Advice {
     pub narrow_view: &'static str,
     /// An instruction that computes with a variable.
     pub compute: fn(&str) -> String,
+    /// Memory in brackets, with some width.
+    pub sized: fn(&str) -> String,
     /// The element of the table `t` at an index.
     pub look_up: fn(&str) -> String,
     /// The instruction that puts a label's address in `p`.

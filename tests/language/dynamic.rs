@@ -41,7 +41,7 @@ fn a_dyn_variable_goes_wherever_a_variable_does() -> Outcome {
         jit!(c, {
             jit if x > limit { mov(x, limit); }
             jit if x & 1 != 0 { add(x, 200); }
-            jit if x == 0 { mov(x, 9); }
+            jit match x { 0 => mov(x, 9), _ => {} }
         })
     }
     struct Column {

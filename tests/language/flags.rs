@@ -162,6 +162,19 @@ fn bits_are_tested_as_in_rust() -> Outcome {
     Ok(())
 }
 
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn a_shifted_literal_has_the_width_of_what_it_tests() -> Outcome {
+    let k = 40;
+    let f = jit_fn!(fn(p: *const u64) -> u8 {
+        let bit: dyn asmjit::abi::Type::U64 = 1 << k;
+        jit if [p] & 1 << k != 0 && [p] >= 1 << k && bit & 1 << k != 0 { return 1; }
+        return 0;
+    })?;
+    assert_eq!([1 << 40, 1 << 8, 1 << 41].map(|n| call!(f, &n)), [1, 0, 0]);
+    Ok(())
+}
+
 #[test]
 fn a_bit_test_is_one_instruction() {
     let code = compiled(

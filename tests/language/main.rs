@@ -16,6 +16,7 @@ macro_rules! call {
 mod avx512;
 mod booleans;
 mod calls;
+mod cold;
 mod composition;
 mod conditions;
 mod dynamic;
@@ -27,6 +28,7 @@ mod hygiene;
 mod immediates;
 mod implicit_registers;
 mod labels;
+mod matches;
 mod memory;
 mod physical;
 mod results;

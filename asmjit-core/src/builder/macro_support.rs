@@ -69,6 +69,34 @@ impl<T: Variable> VarAlias for Var<T> {
     type Itself = Self;
 }
 
+#[diagnostic::on_unimplemented(
+    message = "a pattern of `jit match` is an integer, and this is of type `{Self}`",
+    label = "expected an integer of up to 64 bits",
+    note = "give an enum's variant a constant: `const ADD: u8 = Op::Add as u8;`"
+)]
+pub trait Pattern {
+    fn value(self) -> i128;
+}
+
+macro_rules! patterns {
+    ($($int:ty)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Pattern for $int {
+            #[inline]
+            fn value(self) -> i128 {
+                self as i128
+            }
+        }
+    )*};
+}
+patterns!(i8 u8 i16 u16 i32 u32 i64 u64 isize usize);
+
+/// A constant in a pattern of `jit match`, less `past`, which is 1 at the end of `a..b`.
+#[inline]
+pub fn case(constant: impl Pattern, past: i128) -> i128 {
+    constant.value() - past
+}
+
 /// The end of `jit_fn!`'s first form.
 #[inline]
 #[track_caller]

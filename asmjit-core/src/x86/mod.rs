@@ -52,7 +52,7 @@ pub mod __private {
     pub use super::builder::field::walk;
     pub use super::builder::macro_support::{Literal, Widths, beside};
     pub use super::builder::terms::{Terms, product};
-    pub use crate::builder::macro_support::{Outcome, Parameter, VarAlias, finish_and_load};
+    pub use crate::builder::macro_support::{Outcome, Parameter, VarAlias, case, finish_and_load};
 
     /// The traits whose methods an expansion calls.
     pub mod methods {

@@ -4,7 +4,7 @@ use syn::Result;
 
 use super::checker::Checker;
 use super::operand::see_condition;
-use super::value::Wanted;
+use super::value::{Wanted, widen};
 use crate::ast::{Condition, Operand, OperandKind, Simple, SimpleKind};
 use crate::class::Class;
 use crate::errors::{all, mistake, quoted};
@@ -68,10 +68,24 @@ impl Checker<'_> {
         }
         let (name, is_masked) = (quoted(&left.tokens), others.len() > 1);
         let is_memory = |at: &usize| matches!(seen[*at], Seen::Memory(_));
+        let is_number = |seen: &Seen| matches!(seen, Seen::Integer(_));
         let (what, help) = match &seen[0] {
-            Seen::Unknown => return Ok(()),
+            Seen::Unknown => {
+                others.iter_mut().take(is_masked.into()).for_each(widen);
+                return Ok(());
+            }
+            Seen::Memory(address) if address.lacks_width() && seen[1..].iter().all(is_number) => (
+                "nothing says how wide the memory of this comparison is".into(),
+                format!(
+                    "give it a width, as in `{}`",
+                    (self.context.vocabulary().advice.sized)(&name)
+                ),
+            ),
             Seen::Memory(_) => match (1..seen.len()).find(is_memory) {
-                None => return Ok(()),
+                None => {
+                    others.iter_mut().for_each(widen);
+                    return Ok(());
+                }
                 Some(at) => {
                     let what = "only one operand of a comparison can be memory";
                     let help = "load this one into a variable first";

@@ -39,6 +39,13 @@ impl<'a> Wanted<'a> {
     }
 }
 
+/// Gives an expression such as `1 << k` 64 bits, where the macro does not see the other side's type.
+pub fn widen(operand: &mut Operand) {
+    if let OperandKind::Rust(expr) = &operand.kind {
+        operand.ty = adopted_type(expr, "i64");
+    }
+}
+
 /// Whether `(low, high)` may be the one result, an integer of 64 bits.
 fn may_be_halves(operands: &[Operand], results: &[Known]) -> bool {
     matches!(
@@ -180,6 +187,9 @@ impl Checker<'_> {
         wanted: &Wanted,
     ) -> Result<()> {
         let Some(class) = wanted.class else {
+            if wanted.ty.starts_with("dyn ") {
+                widen(operand);
+            }
             return Ok(());
         };
         if let OperandKind::Rust(expr) = &operand.kind {

@@ -128,7 +128,7 @@ fn refuse_bare_field(start: Cursor) -> Result<()> {
         |token: &TokenTree| matches!(token, TokenTree::Punct(bar) if bar.as_char() == '|');
     match find_arrow(&tokens) {
         Some(at) if !tokens[..at].iter().any(is_closure) => {
-            let help = format!("write `[{}]`", quoted(&written));
+            let help = format!("write `[{}]`", quoted(&written).replace(" -> ", "->"));
             Err(mistake(
                 written,
                 "a field is memory, and goes in brackets",

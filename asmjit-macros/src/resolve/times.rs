@@ -30,7 +30,7 @@ impl Scope {
                 format!("write `jit while i < {name} {{ .. }}` to loop at run time; {or_rust}")
             }
             (Place::Match, _) => format!("write `jit match` to choose at run time; {or_rust}"),
-            (Place::Number, _) => format!("this number is needed while generating; {or_rust}"),
+            (Place::Number, _) => format!("this value is needed while generating; {or_rust}"),
             (_, Expr::Index(index)) if std::ptr::eq(&*index.expr, variable) => {
                 format!("memory is written `[{name} + offset]`, with the offset in bytes")
             }

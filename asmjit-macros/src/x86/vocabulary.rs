@@ -39,6 +39,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
         zero: "`pxor`, `vpxor` or `kxorw`",
         narrow_view: "r32",
         compute: |name| format!("add({name}, 1)"),
+        sized: |memory| format!("dword{memory}"),
         look_up: |index| format!("dword[t + {index} * 4]"),
         address_of: |label| format!("lea(p, [{label}])"),
     },

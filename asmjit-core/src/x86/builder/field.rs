@@ -90,12 +90,13 @@ impl<T, A> ToMember<T, A> for Walk<T, A> {
 impl<T, A> Walk<T, A> {
     /// `[subscript]`
     #[inline]
-    pub fn element<P, B>(self, subscript: Sum<P, B>) -> Walk<T::Element, T::Access<A, Writable>>
+    pub fn element<E, Access, P, B>(self, subscript: Sum<P, B>) -> Walk<E, Access>
     where
-        T: Array,
+        // With these in the result's type, rustc would not give the message of `Array`.
+        T: Array<Element = E, Access<A, Writable> = Access>,
     {
         let mut address = self.0.address;
-        address.add_subscript(&subscript.address, size_of::<T::Element>(), T::LENGTH);
+        address.add_subscript(&subscript.address, size_of::<E>(), T::LENGTH);
         Walk(Mem::new(address))
     }
 

@@ -1,10 +1,8 @@
-use asmjit::x86::{Compiler, DynVar, Emitter, Var};
+use asmjit::x86::{Compiler, Emitter, Var};
 
-fn generate(c: &mut Compiler, dynamic: DynVar, x: Var<u32>) {
-    c.add(dynamic, dynamic);
+fn generate(c: &mut Compiler, x: Var<u32>) {
     c.sete(true);
     c.mov(1, x);
-    c.xchg(x, &dynamic);
     c.inc(Some(x));
 }
 

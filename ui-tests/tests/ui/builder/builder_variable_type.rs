@@ -1,7 +1,7 @@
 use asmjit::x86::Compiler;
 
 fn generate(c: &mut Compiler) {
-    c.var::<bool>();
+    c.var::<char>();
 }
 
 fn main() {}

@@ -7,8 +7,6 @@ extern "C" fn scale(x: f64, times: i32) -> f64 {
 fn main() {
     let scale = scale as extern "C" fn(f64, i32) -> f64;
     let _ = jit_fn!(fn(x: f64) {
-        let r = invoke(scale, x, 2);
-        addsd(x, r);
         addsd(x, invoke(scale, x, 3));
     });
 }

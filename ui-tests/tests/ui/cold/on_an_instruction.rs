@@ -1,0 +1,8 @@
+use asmjit::jit_fn;
+
+fn main() {
+    let _ = jit_fn!(fn(x: u8) {
+        #[cold]
+        inc(x);
+    });
+}

@@ -1,0 +1,9 @@
+use asmjit::jit_fn;
+
+fn main() {
+    let _ = jit_fn!(fn(x: u8) {
+        jit if flags() {
+            inc(x);
+        }
+    });
+}

@@ -1,0 +1,10 @@
+use asmjit::jit_fn;
+
+fn main() {
+    let _ = jit_fn!(fn(x: u8) {
+        let verbose = cfg!(test);
+        jit if verbose {
+            inc(x);
+        }
+    });
+}

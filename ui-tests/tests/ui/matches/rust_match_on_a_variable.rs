@@ -1,0 +1,10 @@
+use asmjit::jit_fn;
+
+fn main() {
+    let _ = jit_fn!(fn(x: u8) {
+        match x {
+            0 => inc(x),
+            _ => {}
+        }
+    });
+}

@@ -1,0 +1,7 @@
+use asmjit::jit_fn;
+
+fn main() {
+    let _ = jit_fn!(fn(x: u8) -> bool {
+        return x;
+    });
+}
