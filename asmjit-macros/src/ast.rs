@@ -156,6 +156,8 @@ pub struct Builtin {
     pub name: Ident,
     pub turbofish: Option<AngleBracketedGenericArguments>,
     pub args: Vec<Expr>,
+    /// In `table(&['a, 'b])`, in place of the `args`.
+    pub labels: Option<LabelList>,
     pub parens: Span,
     /// In `with(..)?`.
     pub question: Option<syn::Token![?]>,
@@ -174,6 +176,22 @@ pub struct CodeLabel {
     pub name: Lifetime,
     /// From the checker: the same for a binding and its uses.
     pub id: usize,
+}
+
+/// `&['a, l]` or `&[(1, 'a), (2, l)]`.
+pub struct LabelList {
+    pub entries: Vec<Entry>,
+    pub span: Span,
+}
+
+pub struct Entry {
+    pub value: Option<Box<Expr>>,
+    pub target: Target,
+}
+
+pub enum Target {
+    Named(CodeLabel),
+    Rust(Box<Expr>),
 }
 
 /// `break` or `continue`.
@@ -277,6 +295,7 @@ pub enum OperandKind {
         typed: bool,
     },
     Label(CodeLabel),
+    Labels(LabelList),
     Memory(Box<dyn Memory>),
     Builtin(Builtin),
     Rust(Box<Expr>),

@@ -146,6 +146,31 @@ fn a_switch_takes_its_cases_from_rust() -> Outcome {
 }
 
 #[test]
+fn a_list_may_name_its_labels() -> Outcome {
+    let k = 20;
+    let f = jit_fn!(fn(i: usize) -> i32 {
+        let third = label();
+        let t = table(&['first, 'second]);
+        jmp_table(i, t, 'more);
+        'more: switch(i, &[(10, 'second), (k + 1, third),], 'last);
+        'last: sub(i, 2);
+        jmp_table(i, &[third, 'first], 'direct);
+        'direct: sub(i, 2);
+        jmp_table(i, table(&['second]), 'none);
+        'first: return 1;
+        'second: return 2;
+        bind(third);
+        return 3;
+        'none: return 0;
+    })?;
+    assert_eq!(
+        [0, 1, 2, 3, 4, 5, 10, 21].map(|i| call!(f, i)),
+        [1, 2, 3, 1, 2, 0, 2, 3]
+    );
+    Ok(())
+}
+
+#[test]
 fn handlers_share_one_table() -> Outcome {
     let run = jit_fn!(fn(pc: *const u8) -> u32 {
         let table = labels(4);

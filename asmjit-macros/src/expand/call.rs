@@ -6,7 +6,8 @@ use syn::{Expr, ReturnType, Type};
 
 use super::expander::{Expander, hidden};
 use crate::ast::{
-    Argument, Builtin, CodeLabel, Instruction, Invoke, LiteralCheck, Operand, OperandKind,
+    Argument, Builtin, CodeLabel, Entry, Instruction, Invoke, LabelList, LiteralCheck, Operand,
+    OperandKind, Target,
 };
 use crate::vocabulary::Vocabulary;
 use crate::words::{Emitters, builtin_word};
@@ -38,6 +39,20 @@ pub fn label_variable(label: &CodeLabel) -> Ident {
         &format!("__label{}", label.id),
         hidden(label.name.ident.span()),
     )
+}
+
+fn label_list(LabelList { entries, span }: &LabelList) -> TokenStream {
+    let entries = entries.iter().map(|Entry { value, target }| {
+        let label = match target {
+            Target::Named(label) => label_variable(label).into_token_stream(),
+            Target::Rust(label) => label.to_token_stream(),
+        };
+        match value {
+            Some(value) => quote_spanned!(*span=> (#value, #label)),
+            None => label,
+        }
+    });
+    quote_spanned!(*span=> &[#(#entries),*])
 }
 
 /// The spans of the first and the last token.
@@ -182,6 +197,7 @@ impl Expander {
             name,
             turbofish,
             args,
+            labels,
             parens,
             question,
             is_shadowed,
@@ -198,7 +214,10 @@ impl Expander {
             let method = Ident::new("__with", name.span());
             return quote_spanned!(*parens=> #c.#method(#[allow(clippy::redundant_closure)] #(#args)*) #question);
         }
-        let arguments = args.iter().map(|expr| self.rust_argument(expr)).collect();
+        let arguments = match labels {
+            Some(list) => vec![self.rust_argument(&Expr::Verbatim(label_list(list)))],
+            None => args.iter().map(|expr| self.rust_argument(expr)).collect(),
+        };
         with_arguments(
             arguments,
             |arguments| quote_spanned!(*parens=> #c.#name #turbofish(#(#arguments),*)),
@@ -219,6 +238,7 @@ impl Expander {
         let tokens = match &operand.kind {
             &OperandKind::Integer { value, .. } => integer(value, operand.ty, (span, end)),
             OperandKind::Label(label) => label_variable(label).into_token_stream(),
+            OperandKind::Labels(list) => label_list(list),
             OperandKind::Memory(memory) => memory.expand(span, &|part| self.argument(part)),
             OperandKind::Builtin(builtin) => self.builtin(builtin),
             OperandKind::Rust(_) => match operand.ty {

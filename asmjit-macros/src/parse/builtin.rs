@@ -1,12 +1,13 @@
 //! The calls that have a value, such as `label()`.
 
-use proc_macro2::{Delimiter, Ident, Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::ToTokens;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{AngleBracketedGenericArguments, Expr, ExprCall, Result, Token, parenthesized};
 
-use super::peek::{at_end, peek_call, peek_fallible_with, peek_word, refuse_label_list};
+use super::label_list;
+use super::peek::{at_end, peek_call, peek_fallible_with, peek_word};
 use crate::ast::Builtin;
 use crate::errors::mistake;
 use crate::words::{BuiltinWord, builtin_word};
@@ -22,10 +23,8 @@ pub fn whole(input: ParseStream) -> Result<Option<Builtin>> {
         let is_whole = is_call || peek_fallible_with(cursor);
         return is_whole.then(|| parse(input, word)).transpose();
     }
-    if let Some((_, rest)) = cursor.ident()
-        && let Some((arguments, ..)) = rest.group(Delimiter::Parenthesis)
-    {
-        refuse_label_list(arguments)?;
+    if let Some(table) = table_of_named_labels(input) {
+        return Ok(Some(table));
     }
     let attempt = input.fork();
     let builtin = parse(&attempt, word).ok();
@@ -34,6 +33,31 @@ pub fn whole(input: ParseStream) -> Result<Option<Builtin>> {
         input.advance_to(&attempt);
     }
     Ok(builtin)
+}
+
+/// Reads `table(&['a, 'b])`, whose argument is no Rust expression.
+pub fn table_of_named_labels(input: ParseStream) -> Option<Builtin> {
+    peek_call(input.cursor()).filter(|(name, rest)| name == "table" && at_end(*rest))?;
+    let attempt = input.fork();
+    let call = |input: ParseStream| {
+        let (name, content) = (input.parse()?, input.parse::<Group>()?);
+        let list = |input: ParseStream| Ok(label_list::whole(input));
+        Ok::<_, syn::Error>((name, list.parse2(content.stream())?, content.span()))
+    };
+    let Ok((name, labels @ Some(_), parens)) = call(&attempt) else {
+        return None;
+    };
+    input.advance_to(&attempt);
+    Some(Builtin {
+        word: builtin_word("table")?,
+        name,
+        turbofish: None,
+        args: Vec::new(),
+        labels,
+        parens,
+        question: None,
+        is_shadowed: false,
+    })
 }
 
 /// Reads a call of `word`, which must have the right shape.
@@ -92,6 +116,7 @@ fn new(
             name,
             turbofish,
             args,
+            labels: None,
             parens,
             question: None,
             is_shadowed: false,

@@ -15,6 +15,7 @@ mod fold;
 mod fragments;
 mod function;
 mod jit_pointer;
+mod label_list;
 pub mod limits;
 mod operand;
 mod peek;

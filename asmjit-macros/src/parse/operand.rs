@@ -7,10 +7,10 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Result, Token, parenthesized};
 
-use super::builtin;
 use super::expression::classify;
 use super::field::find_arrow;
-use super::peek::{at_end, peek_fallible_with, peek_invoke, refuse_label_list};
+use super::peek::{at_end, peek_fallible_with, peek_invoke};
+use super::{builtin, label_list};
 use crate::ast::{Call, CodeLabel, Invoke, Operand, OperandKind, Source};
 use crate::dialect::Dialect;
 use crate::errors::{mistake, quoted};
@@ -91,8 +91,11 @@ pub fn operand(input: ParseStream, dialect: &dyn Dialect) -> Result<Operand> {
         && let Some(with) = builtin::whole(input)?
     {
         OperandKind::Builtin(with)
+    } else if let Some(list) = label_list::whole(input) {
+        OperandKind::Labels(list)
+    } else if let Some(table) = builtin::table_of_named_labels(input) {
+        OperandKind::Builtin(table)
     } else {
-        refuse_label_list(start)?;
         refuse_bare_field(start)?;
         classify(input.parse()?)?
     };

@@ -1,10 +1,7 @@
 //! Looks ahead without reading.
 
 use proc_macro2::Delimiter;
-use syn::Result;
 use syn::buffer::Cursor;
-
-use crate::errors::mistake;
 
 /// Whether a statement, an operand or a match arm ends here.
 pub fn at_end(cursor: Cursor) -> bool {
@@ -38,29 +35,4 @@ pub fn peek_word(cursor: Cursor) -> String {
         .ident()
         .map(|(word, _)| word.to_string())
         .unwrap_or_default()
-}
-
-/// `&['a, 'b]` and `&[(1, 'a), (2, 'b)]`.
-pub fn refuse_label_list(cursor: Cursor) -> Result<()> {
-    let reference = cursor.punct().filter(|(sign, _)| sign.as_char() == '&');
-    let Some((mut first, ..)) = reference.and_then(|(_, rest)| rest.group(Delimiter::Bracket))
-    else {
-        return Ok(());
-    };
-    if let Some((mut pair, ..)) = first.group(Delimiter::Parenthesis) {
-        while !at_end(pair)
-            && let Some((_, rest)) = pair.token_tree()
-        {
-            pair = rest;
-        }
-        first = pair.punct().map_or(pair, |(_, rest)| rest);
-    }
-    match first.lifetime().filter(|&(_, rest)| at_end(rest)) {
-        Some((label, _)) => Err(mistake(
-            &label,
-            format!("`{label}` is no Rust value, so it cannot be in a list"),
-            "write `let cases = labels(n);`, and place each with `bind(cases[k]);`",
-        )),
-        None => Ok(()),
-    }
 }

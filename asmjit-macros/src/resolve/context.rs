@@ -4,7 +4,7 @@ use syn::{Expr, Lit, Result};
 
 use super::flow::Flow;
 use super::scope::{Known, Meaning, Scope};
-use crate::ast::{Builtin, Operand, OperandKind};
+use crate::ast::{Builtin, Entry, LabelList, Operand, OperandKind, Target};
 use crate::class::Class;
 use crate::errors::mistake;
 use crate::seen::{Address, Place, Seen};
@@ -37,6 +37,7 @@ impl Context {
         Ok(match &mut operand.kind {
             OperandKind::Integer { value, .. } => Seen::Integer(*value),
             OperandKind::Label(label) => self.flow.resolve(label).map(|()| Seen::Label)?,
+            OperandKind::Labels(list) => self.label_list(list).map(|()| Seen::Unknown)?,
             OperandKind::Memory(memory) => {
                 let see = |part: &mut Operand, place| self.see(part, place);
                 Seen::Memory(memory.check(&operand.tokens, &see)?)
@@ -111,7 +112,22 @@ impl Context {
         }
     }
 
+    fn label_list(&self, list: &mut LabelList) -> Result<()> {
+        for Entry { value, target } in &mut list.entries {
+            if let Some(value) = value {
+                self.scope.check_times(value, Place::Number)?;
+            }
+            if let Target::Named(label) = target {
+                self.flow.resolve(label)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn builtin(&self, builtin: &mut Builtin) -> Result<()> {
+        if let Some(list) = &mut builtin.labels {
+            return self.label_list(list);
+        }
         builtin.is_shadowed = !builtin.word.is_reserved
             && matches!(self.scope.binding(&builtin.name), Some(Meaning::Function));
         let place = if builtin.name == "with" || builtin.is_shadowed {

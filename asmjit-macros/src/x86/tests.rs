@@ -35,6 +35,7 @@ const STATEMENTS: &[&str] = &[
     "jit while !ok || dword[p] > 0 && (n & 1 << k) != 0 { jit if ![vm->done] { break; } }",
     "jit match x { 0 => inc(x), #[cold] 1 | -2..=B | (..-9) => { } #[cfg(a)] u8::MAX.. => return 1, _ => {} }",
     "let t = table(&labels); jmp_table(n, t); switch(x, &cases, default);",
+    "'a: let t = table(&['a, l]); jmp_table(n, table(&['a])); switch(x, &[(1, 'a), (k + 1, l)], 'a);",
     "become invoke(closure(move |x: i64| -> i64 { x }), keep(v), stack_pointer());",
     "let (q, _): (u64, f64) = invoke(&link, [vm->frames[n].pc]); return (q, 1.5);",
     "let s = local::<Point>(); let u: Point = invoke(import::<F>(\"f\"), s); mov([u->x], 1);",
