@@ -8,7 +8,11 @@ mod specialised;
 mod support;
 
 mod addresses;
+mod cold;
+mod copies;
 mod decode;
+mod insertion;
+mod switches;
 mod errors;
 mod harness;
 mod implicit;

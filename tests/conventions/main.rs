@@ -9,6 +9,8 @@ mod both_directions;
 mod frames;
 #[cfg(target_os = "linux")]
 mod gcc;
+#[cfg(target_os = "linux")]
+mod landing_pads;
 mod rustc;
 #[cfg(target_os = "linux")]
 mod signals;

@@ -16,9 +16,9 @@ const SP: Native = Native::new(4);
 const BP: Native = Native::new(5);
 
 /// Installs a handler that runs on a stack of its own.
-fn handle(
+pub fn handle(
     signal: c_int,
-    handler: unsafe extern "C" fn(c_int, &libc::siginfo_t, &libc::ucontext_t),
+    handler: unsafe extern "C" fn(c_int, &libc::siginfo_t, &mut libc::ucontext_t),
 ) {
     let stack = vec![0u8; 1 << 17].leak();
     let stack = libc::stack_t {
@@ -60,7 +60,7 @@ fn a_large_frame_touches_each_page_in_turn() {
     static LIMIT: AtomicUsize = AtomicUsize::new(0);
     static SKIPPED: AtomicUsize = AtomicUsize::new(0);
 
-    unsafe extern "C" fn grow(_: c_int, info: &libc::siginfo_t, _: &libc::ucontext_t) {
+    unsafe extern "C" fn grow(_: c_int, info: &libc::siginfo_t, _: &mut libc::ucontext_t) {
         // SAFETY: a fault has an address.
         let page = unsafe { info.si_addr() } as usize & !(PAGE - 1);
         let length = LIMIT.swap(page, Relaxed).wrapping_sub(page);
@@ -145,7 +145,7 @@ fn nothing_lives_below_the_stack_pointer_or_the_red_zone() {
     static STEPS: AtomicUsize = AtomicUsize::new(0);
 
     /// Runs after every instruction.
-    unsafe extern "C" fn scribble(_: c_int, _: &libc::siginfo_t, context: &libc::ucontext_t) {
+    unsafe extern "C" fn scribble(_: c_int, _: &libc::siginfo_t, context: &mut libc::ucontext_t) {
         #[cfg(target_arch = "x86")]
         const STACK_POINTER: c_int = libc::REG_ESP;
         #[cfg(target_arch = "x86_64")]
