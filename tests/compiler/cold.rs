@@ -1,6 +1,6 @@
 //! Cold code costs the hot path nothing, and no jump goes to the next instruction.
 
-use asmjit::x86::{Compiler, Cond, Emitter, Target};
+use asmjit::x86::{Compiler, Cond, Target};
 use asmjit::{Code, jit, jit_fn};
 use iced_x86::{FlowControl, Instruction, Mnemonic};
 
@@ -8,6 +8,9 @@ use crate::decode::{count, instructions, is_move, loops, touches_frame};
 use crate::harness::{build, check};
 
 const TARGETS: [(Target, u32); 3] = [(Target::X64, 64), (Target::WIN64, 64), (Target::X86, 32)];
+
+/// On 32 bits any call, a cold one too, has the prolog realign the stack.
+const ALIGNED: [(Target, u32); 2] = [TARGETS[0], TARGETS[1]];
 
 /// A callee for any target. It is never run.
 fn callee(c: &mut Compiler) -> asmjit::Func<fn()> {
@@ -25,7 +28,7 @@ fn hot_path(code: &Code, bits: u32) -> Vec<Instruction> {
 
 #[test]
 fn an_overflow_check_adds_one_branch() {
-    for (target, bits) in TARGETS {
+    for (target, bits) in ALIGNED {
         let build = |is_checked| {
             let mut c = Compiler::new(target);
             c.set_listing(true);
@@ -43,19 +46,24 @@ fn an_overflow_check_adds_one_branch() {
         let (plain, checked) = (build(false), build(true));
         let mnemonics = |code| {
             let path = hot_path(code, bits).into_iter();
-            let path = path.filter(|i| !i.op0_register().is_gpr() || i.op0_register().number() != 4);
+            let path =
+                path.filter(|i| !i.op0_register().is_gpr() || i.op0_register().number() != 4);
             path.map(|i| i.mnemonic()).collect::<Vec<_>>()
         };
         let mut found = mnemonics(&checked);
         let listing = checked.listing().unwrap();
-        assert_eq!(found.extract_if(.., |m| *m == Mnemonic::Jo).count(), 1, "{listing}");
+        assert_eq!(
+            found.extract_if(.., |m| *m == Mnemonic::Jo).count(),
+            1,
+            "{listing}"
+        );
         assert_eq!(found, mnemonics(&plain), "{listing}");
     }
 }
 
 #[test]
 fn a_cold_call_leaves_its_loop_in_registers() {
-    for (target, bits) in TARGETS {
+    for (target, bits) in ALIGNED {
         let mut c = Compiler::new(target);
         c.set_listing(true);
         let f = callee(&mut c);
@@ -71,9 +79,17 @@ fn a_cold_call_leaves_its_loop_in_registers() {
         });
         let code = c.finish().unwrap();
         let (path, listing) = (hot_path(&code, bits), code.listing().unwrap());
-        let is_overhead = |i: &Instruction| is_move(i) || touches_frame(i) || i.mnemonic() == Mnemonic::Jmp;
+        let is_overhead =
+            |i: &Instruction| is_move(i) || touches_frame(i) || i.mnemonic() == Mnemonic::Jmp;
         assert_eq!(count(loops(&path)[0], is_overhead), 0, "{listing}");
-        assert_eq!(count(&path, |i| matches!(i.mnemonic(), Mnemonic::Push | Mnemonic::Call)), 0, "{listing}");
+        assert_eq!(
+            count(&path, |i| matches!(
+                i.mnemonic(),
+                Mnemonic::Push | Mnemonic::Call
+            )),
+            0,
+            "{listing}"
+        );
     }
 }
 
@@ -102,7 +118,11 @@ fn cold_code_computes_what_it_would_in_place() {
     let model = |mut x: u32| {
         let mut odd = 0;
         while x != 1 {
-            (x, odd) = if x & 1 == 1 { (3 * x + 1, odd + 1) } else { (x / 2, odd) };
+            (x, odd) = if x & 1 == 1 {
+                (3 * x + 1, odd + 1)
+            } else {
+                (x / 2, odd)
+            };
         }
         odd
     };
@@ -155,13 +175,21 @@ fn no_jump_goes_to_the_next_instruction() {
             });
         });
         let is_idle = |i: &Instruction| {
-            let jumps = matches!(i.flow_control(), FlowControl::ConditionalBranch | FlowControl::UnconditionalBranch);
+            let jumps = matches!(
+                i.flow_control(),
+                FlowControl::ConditionalBranch | FlowControl::UnconditionalBranch
+            );
             jumps && i.near_branch_target() == i.next_ip()
         };
         let (all, listing) = (instructions(&code, bits), code.listing().unwrap());
         assert_eq!(count(&all, is_idle), 0, "{listing}");
-        let is_instruction = |line: &&str| line.starts_with("    ") && !line.trim().starts_with(['.', '#']);
-        assert_eq!(listing.lines().filter(is_instruction).count(), all.len(), "{listing}");
+        let is_instruction =
+            |line: &&str| line.starts_with("    ") && !line.trim().starts_with(['.', '#']);
+        assert_eq!(
+            listing.lines().filter(is_instruction).count(),
+            all.len(),
+            "{listing}"
+        );
     }
 }
 
@@ -171,5 +199,11 @@ fn a_jump_over_padding_and_a_jump_to_itself_stay() {
         jit!(c, { jmp('far); align(64); 'far: jc('far); });
     });
     let all = instructions(&code, 64);
-    assert_eq!(count(&all, |i| matches!(i.mnemonic(), Mnemonic::Jmp | Mnemonic::Jb)), 2);
+    assert_eq!(
+        count(&all, |i| matches!(
+            i.mnemonic(),
+            Mnemonic::Jmp | Mnemonic::Jb
+        )),
+        2
+    );
 }

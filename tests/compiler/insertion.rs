@@ -49,12 +49,23 @@ fn a_hoisted_invariant_gives_the_bytes_of_one_written_in_place() {
     };
     let body = |is_late: bool| {
         move |c: &mut Compiler, p: Var<usize>| {
-            let (sum, top) = (jit!(c, { let sum: u32 = 0; sum }), c.label());
+            let (sum, top) = (
+                jit!(c, {
+                    let sum: u32 = 0;
+                    sum
+                }),
+                c.label(),
+            );
             let early = (!is_late).then(|| invariant(c, p));
             let before = c.position();
             c.bind(top);
             let step = early.unwrap_or_else(|| c.at(before, |c| invariant(c, p)));
-            jit!(c, { add(sum, step); dec(dword[p]); jnz(top); mov(dword[p], sum); });
+            jit!(c, {
+                add(sum, step);
+                dec(dword[p]);
+                jnz(top);
+                mov(dword[p], sum);
+            });
         }
     };
     check(&[5, 30], &[45, 30], body(true));
@@ -70,7 +81,9 @@ fn an_insertion_may_bind_a_label_where_nothing_led() {
         let unreachable = c.position();
         c.jmp(second);
         c.bind(end);
-        jit!(c, { return; });
+        jit!(c, {
+            return;
+        });
         c.bind(second);
         digit(c, p, 2);
         c.jmp(end);
@@ -92,12 +105,21 @@ fn parameters_can_be_taken_at_any_time() {
     c.begin(f, FrameStyle::Naked);
     let sum = c.param::<u32>(0);
     for k in (2..9).rev() {
-        jit!(c, { invoke(disturb, 0, 0, 0, 0, 0.0); imul(sum, sum, 10); });
+        jit!(c, {
+            invoke(disturb, 0, 0, 0, 0, 0.0);
+            imul(sum, sum, 10);
+        });
         let late = c.param::<u32>(k);
         c.add(sum, late);
     }
     let float = c.param::<f64>(1);
-    jit!(c, { let last: u32; cvttsd2si(last, float); imul(sum, sum, 10); add(sum, last); return sum; });
+    jit!(c, {
+        let last: u32;
+        cvttsd2si(last, float);
+        imul(sum, sum, 10);
+        add(sum, last);
+        return sum;
+    });
     c.end();
     let f = c.finish().unwrap().load().unwrap().get(f).unwrap();
     // SAFETY: it only computes.

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use asmjit::abi::Type;
-use asmjit::x86::{Compiler, Emitter, Target, Var};
+use asmjit::x86::{Compiler, Target, Var};
 use asmjit::{ErrorKind, Label, jit, jit_fn};
 use iced_x86::{FlowControl, Instruction, Mnemonic};
 
@@ -11,13 +11,24 @@ use crate::decode::{count, instructions, is_move, touches_frame};
 use crate::harness::{build, check, check_on_host, try_build};
 
 fn random(state: &mut u64) -> u64 {
-    *state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+    *state = state
+        .wrapping_mul(6_364_136_223_846_793_005)
+        .wrapping_add(1);
     *state >> 33
 }
 
 /// Replaces each of `count` values of eight bytes at `p` by the number of its case, or -1.
-fn classify(c: &mut Compiler, p: Var<usize>, count: usize, ty: Type, ranges: &[RangeInclusive<i128>]) {
-    let cases: Vec<_> = ranges.iter().map(|range| (range.clone(), c.label())).collect();
+fn classify(
+    c: &mut Compiler,
+    p: Var<usize>,
+    count: usize,
+    ty: Type,
+    ranges: &[RangeInclusive<i128>],
+) {
+    let cases: Vec<_> = ranges
+        .iter()
+        .map(|range| (range.clone(), c.label()))
+        .collect();
     let (default, done) = (c.label(), c.label());
     jit!(c, {
         let at: usize = p;
@@ -45,7 +56,16 @@ fn classify(c: &mut Compiler, p: Var<usize>, count: usize, ty: Type, ranges: &[R
 #[test]
 fn random_cases_agree_with_a_search_of_the_list() {
     use Type::{I8, I16, I32, I64, U8, U16, U32, U64};
-    let types = [(I8, 8), (U8, 8), (I16, 16), (U16, 16), (I32, 32), (U32, 32), (I64, 64), (U64, 64)];
+    let types = [
+        (I8, 8),
+        (U8, 8),
+        (I16, 16),
+        (U16, 16),
+        (I32, 32),
+        (U32, 32),
+        (I64, 64),
+        (U64, 64),
+    ];
     let state = &mut 1;
     for (round, (ty, bits)) in types.into_iter().cycle().take(96).enumerate() {
         if bits > usize::BITS {
@@ -59,16 +79,27 @@ fn random_cases_agree_with_a_search_of_the_list() {
         for _ in 0..random(state) % 4 {
             let mut low = starts[random(state) as usize % starts.len()];
             for _ in 0..random(state) % 24 {
-                let high = low + [0, 0, 0, 1, 4, 50][random(state) as usize % 6] * i128::from(round % 3 == 0);
+                let high = low
+                    + [0, 0, 0, 1, 4, 50][random(state) as usize % 6] * i128::from(round % 3 == 0);
                 ranges.push(low.clamp(least, most)..=high.clamp(least, most));
                 low += [1, 1, 1, 2, 3, 17][random(state) as usize % 6];
             }
         }
-        let near = |range: &RangeInclusive<i128>| [range.start() - 1, *range.start(), *range.end(), range.end() + 1];
+        let near = |range: &RangeInclusive<i128>| {
+            [
+                range.start() - 1,
+                *range.start(),
+                *range.end(),
+                range.end() + 1,
+            ]
+        };
         let values = ranges.iter().flat_map(near).chain([least, 0, most]);
         let values: Vec<_> = values.map(|value| value.clamp(least, most)).collect();
         let number = |value| ranges.iter().position(|range| range.contains(value));
-        let expected: Vec<_> = values.iter().map(|v| number(v).map_or(u32::MAX.into(), |k| k as u64)).collect();
+        let expected: Vec<_> = values
+            .iter()
+            .map(|v| number(v).map_or(u32::MAX.into(), |k| k as u64))
+            .collect();
         let memory: Vec<_> = values.iter().map(|&value| value as u64).collect();
         let body = |c: &mut Compiler, p| classify(c, p, values.len(), ty, &ranges);
         match bits {
@@ -102,7 +133,10 @@ fn is_indirect(instruction: &Instruction) -> bool {
 fn dense_cases_get_a_table_and_sparse_ones_a_search() {
     let tables = |values: &[i64]| {
         let all = switch_over(values).unwrap();
-        let end = all.iter().position(|i| i.mnemonic() == Mnemonic::Ret).unwrap();
+        let end = all
+            .iter()
+            .position(|i| i.mnemonic() == Mnemonic::Ret)
+            .unwrap();
         count(&all[..end], is_indirect)
     };
     assert_eq!(tables(&[1, 2, 3]), 0);
@@ -155,7 +189,9 @@ fn interpret(c: &mut Compiler, p: Var<usize>, handlers: usize, count: usize) {
 #[test]
 fn a_threaded_interpreter_agrees_with_a_model() {
     let state = &mut 7;
-    let mut memory: Vec<u32> = (0..96).map(|_| random(state) as u32 | 0x0101_0101).collect();
+    let mut memory: Vec<u32> = (0..96)
+        .map(|_| random(state) as u32 | 0x0101_0101)
+        .collect();
     memory.push(0);
     let mut expected = memory.clone();
     let program = memory[32..96].iter().flat_map(|word| word.to_le_bytes());
@@ -169,13 +205,22 @@ fn a_threaded_interpreter_agrees_with_a_model() {
 fn handlers_have_their_own_jump_and_no_moves() {
     let code = build(Target::X64, |c, p| interpret(c, p, 256, 8));
     let (all, listing) = (instructions(&code, 64), code.listing().unwrap());
-    let end = all.iter().position(|i| i.mnemonic() == Mnemonic::Ret).unwrap();
-    let handlers = &all[all.iter().position(is_indirect).unwrap()..=all[..end].iter().rposition(is_indirect).unwrap()];
+    let end = all
+        .iter()
+        .position(|i| i.mnemonic() == Mnemonic::Ret)
+        .unwrap();
+    let handlers = &all[all.iter().position(is_indirect).unwrap()
+        ..=all[..end].iter().rposition(is_indirect).unwrap()];
     assert_eq!(count(handlers, is_indirect), 256, "{listing}");
-    let is_overhead = |i: &Instruction| is_move(i) || touches_frame(i) || i.mnemonic() == Mnemonic::Lea;
+    let is_overhead =
+        |i: &Instruction| is_move(i) || touches_frame(i) || i.mnemonic() == Mnemonic::Lea;
     assert_eq!(count(handlers, is_overhead), 0, "{listing}");
     let crowded = build(Target::X64, |c, p| interpret(c, p, 256, 20));
-    assert!(crowded.bytes().len() < 16 << 10, "{}", crowded.bytes().len());
+    assert!(
+        crowded.bytes().len() < 16 << 10,
+        "{}",
+        crowded.bytes().len()
+    );
 }
 
 #[test]

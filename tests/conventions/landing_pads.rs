@@ -57,7 +57,9 @@ fn a_pad_sees_the_latest_values_wherever_the_fault_is() {
                 pointers[faulting] = std::ptr::null();
                 let mut values = vec![1; count];
                 (0..faulting).for_each(|k| values[k % count] += numbers[k]);
-                let expected = values.iter().fold(5u32, |sum, v| sum.wrapping_mul(3).wrapping_add(*v));
+                let expected = values
+                    .iter()
+                    .fold(5u32, |sum, v| sum.wrapping_mul(3).wrapping_add(*v));
                 // SAFETY: the handler ends the one load that faults.
                 let found = unsafe { module.get(f).unwrap().call(pointers.as_ptr(), 5) };
                 assert_eq!(found, expected, "{count} variables, load {faulting}");
@@ -78,5 +80,8 @@ fn a_variable_without_a_slot_cannot_be_live_at_a_pad() {
     });
     let error = c.finish().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Allocation);
-    assert!(error.to_string().contains("`x` is needed at the label"), "{error}");
+    assert!(
+        error.to_string().contains("`x` is needed at the label"),
+        "{error}"
+    );
 }

@@ -1,9 +1,9 @@
 //! Finds the cold blocks of a function, and moves them to its end.
 
 use super::replay::{Recorded, Tape};
-use crate::compiler::arch::Lower;
+use crate::compiler::arch::{Assemble, Lower};
 use crate::compiler::op::Opcode;
-use crate::compiler::state::Compiler;
+use crate::compiler::state::{Compiler, LabelRole};
 use crate::error::Site;
 use crate::regalloc::{BlockId, IdVec, Kind};
 use crate::{Error, Label};
@@ -47,11 +47,16 @@ impl<A: Lower> Compiler<A> {
         let site = self.declared[self.current].site;
         // A block that no longer follows the one that fell into it needs a label.
         let mut labels = IdVec::filled(blocks.len() + 1, None);
+        let mut first_labels = labels.clone();
+        for &(index, block) in self.body.labels.iter().rev() {
+            first_labels[block] = Some(self.asm.section().labels().label(index));
+        }
         for block in blocks {
             if self.body.function.blocks[block].falls_through
                 && is_cold[block] != is_cold[block.next()]
             {
-                labels[block.next()] = Some(self.new_label(site));
+                labels[block.next()] =
+                    first_labels[block.next()].or_else(|| Some(self.new_label(site)));
             }
         }
         let (hot, cold): (Vec<_>, Vec<_>) = blocks.partition(|&block| !is_cold[block]);
@@ -74,7 +79,9 @@ impl<A: Lower> Compiler<A> {
         for (k, &block) in blocks.iter().enumerate() {
             let first = tape.code.blocks[block].first_inst;
             let last = tape.ops[tape.code.blocks[block.next()].first_inst.previous()];
-            if let Some(label) = labels[block] {
+            if let Some(label) = labels[block]
+                && *self.role_of(label)? == LabelRole::Unbound
+            {
                 self.place_label(label, tape.ops.get(first).unwrap_or(&last).site)?;
             }
             let Some(successor) = labels[block.next()] else {
