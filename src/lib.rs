@@ -198,3 +198,7 @@ mod tutorial {}
 #[cfg(all(doctest, any(target_arch = "x86", target_arch = "x86_64")))]
 #[doc = include_str!("../docs/language.md")]
 mod language_manual {}
+
+#[cfg(all(doctest, any(target_arch = "x86", target_arch = "x86_64")))]
+#[doc = include_str!("../docs/engines.md")]
+mod engines_manual {}
