@@ -40,6 +40,7 @@ mod invalid;
 mod label_addresses;
 mod labels;
 mod listing;
+mod look_up;
 mod relaxation;
 mod shortcuts;
 mod targets;

@@ -42,6 +42,7 @@ fn address(rng: &mut Rng, is_64_bit: bool) -> Address {
         is_absolute: false,
         segment: None,
         width: Width::Fixed,
+        field: None,
         fault: None,
     }
 }

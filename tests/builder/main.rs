@@ -8,7 +8,11 @@ mod addresses;
 mod branches;
 mod calls;
 mod cond;
+mod dyn_var;
 mod dynamic;
+#[cfg(target_os = "linux")]
+#[path = "../support/look_up_traces.rs"]
+mod look_up_traces;
 mod operands;
 mod variables;
 

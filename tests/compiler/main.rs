@@ -9,6 +9,7 @@ mod support;
 
 mod addresses;
 mod cold;
+mod conditions;
 mod copies;
 mod decode;
 mod errors;

@@ -188,6 +188,7 @@ impl<A: Dialect, L: LeftSide<A>> LeftSide<A> for &L {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<A: Dialect, L, M> LeftSide<A> for Masked<L, M>
 where
     L: LeftSide<A> + Unmasked,

@@ -6,7 +6,7 @@ pub use super::instruction::{
     Register, Typed, VarRef,
 };
 pub use super::table::OVERLOAD_COUNT;
-use super::{Var, VarType};
+use super::{DynOperand, Var, VarType};
 
 // Aliases keep variants such as `Xmm` out of rustc's sight. Rust 1.94 would else take those names
 // for ambiguous, and print the public types with their paths in every error.
@@ -16,4 +16,9 @@ pub type Width = instruction::Width;
 /// A variable as an operand.
 pub fn erase<T: VarType>(var: Var<T>) -> VarRef {
     var.erased()
+}
+
+/// An operand without its kind.
+pub fn erase_dynamic(operand: &DynOperand) -> Operand<'_> {
+    operand.operand()
 }

@@ -102,7 +102,7 @@ fn kind_source(lists: &[Kind]) -> String {
     format!(
         "/// The class and width of an operand. Registers come before `Imm`.\n\
          #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]\n\
-         pub enum Kind {{ {variants} }}\n\
+         pub(crate) enum Kind {{ {variants} }}\n\
          static KINDS: [Kind; {count}] = [{items}];\n"
     )
 }

@@ -102,7 +102,7 @@ impl DynOperand {
         }
     }
 
-    pub(super) fn operand(&self) -> Operand<'_> {
+    pub(in crate::x86) fn operand(&self) -> Operand<'_> {
         match &self.content {
             Content::Plain(operand) => *operand,
             Content::Memory(address) => Operand::Mem(address),

@@ -1,5 +1,10 @@
 //! The table's operand kinds, as types.
 
+#![allow(
+    private_interfaces,
+    reason = "a public `Kind` would put its variants in rustc's sight"
+)]
+
 use std::marker::PhantomData;
 
 use crate::x86::table::Kind;

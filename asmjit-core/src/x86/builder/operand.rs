@@ -38,8 +38,7 @@ pub trait AsOperand {
 #[diagnostic::on_unimplemented(
     message = "an instruction cannot write to `{Self}`",
     label = "its destination must be a variable, a register or memory",
-    note = "a Rust value has no place in the generated code; make a variable, as in `let t: u8;` or `c.var::<u8>()`",
-    note = "a `DynVar` gives its variable with `typed::<T>()`"
+    note = "a Rust value has no place in the generated code; make a variable, as in `let t: u8;` or `c.var::<u8>()`"
 )]
 pub trait Place {
     type Itself;
