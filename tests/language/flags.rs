@@ -223,6 +223,25 @@ fn memory_on_the_left_has_the_sign_of_its_type() -> Outcome {
 }
 
 #[test]
+fn memory_without_a_type_has_the_sign_of_the_right_side() -> Outcome {
+    let f = jit_fn!(fn(p: usize) -> u8 {
+        let bits: u8 = 0;
+        jit if dword[p] > 0 { or(bits, 1); }
+        jit if dword[p] > 0u32 { or(bits, 2); }
+        return bits;
+    })?;
+    for a in EDGES {
+        let expected = u8::from(a > 0) | u8::from(a as u32 > 0) << 1;
+        assert_eq!(
+            call!(f, (&raw const a).expose_provenance()),
+            expected,
+            "{a}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
 fn a_loop_reads_its_memory_each_time() -> Outcome {
     let length = jit_fn!(fn(text: *const u8) -> usize {
         let i: usize = 0;

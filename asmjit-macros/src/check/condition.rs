@@ -1,6 +1,6 @@
 //! Checks the conditions of `jit if` and `jit while`.
 
-use syn::Result;
+use syn::{Expr, Result};
 
 use super::checker::Checker;
 use super::operand::see_condition;
@@ -66,6 +66,9 @@ impl Checker<'_> {
         if let OperandKind::Memory(memory) = &mut left.kind {
             memory.set_compared();
         }
+        if !matches!(seen[0], Seen::Variable(..)) {
+            others.iter_mut().for_each(keep_suffix);
+        }
         let (name, is_masked) = (quoted(&left.tokens), others.len() > 1);
         let is_memory = |at: &usize| matches!(seen[*at], Seen::Memory(_));
         let is_number = |seen: &Seen| matches!(seen, Seen::Integer(_));
@@ -128,5 +131,12 @@ impl Checker<'_> {
     fn reduce_first(&self) -> String {
         let reduce = self.context.vocabulary().advice.reduce;
         format!("reduce it to an integer first, with {reduce}")
+    }
+}
+
+/// Leaves a literal such as `0u32` to Rust, since its type may be all that gives memory a sign.
+fn keep_suffix(operand: &mut Operand) {
+    if let OperandKind::Integer { typed: true, .. } = operand.kind {
+        operand.kind = OperandKind::Rust(Box::new(Expr::Verbatim(operand.tokens.clone())));
     }
 }
