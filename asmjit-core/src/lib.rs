@@ -26,6 +26,7 @@ pub use runtime::{Func, JitFn, Link, Module, Runtime, Usage, WeakLink};
 /// The types behind each architecture's names, where their methods are documented.
 pub mod generic {
     pub use crate::builder::branches::Unchecked;
+    pub use crate::builder::dyn_value::DynValue;
     pub use crate::compiler::Compiler;
 }
 

@@ -104,8 +104,8 @@ fn arguments_must_fit_the_signature() {
     call(byte, &[256.into()]);
     call(byte, &[1.5.into()]);
     call(byte.variadic(), &[]);
-    call(byte.variadic(), &[1.into(); 17]);
-    call(Signature::new(&[Type::I32; 17], None), &[1.into(); 17]);
+    call(byte.variadic(), &[1.into(); 1001]);
+    call(Signature::new(&[Type::I32; 1001], None), &[1.into(); 1001]);
     refusal::<fn(i32)>(Target::X64, |c| {
         let wide = c.dynamic_param(0);
         c.invoke_dynamic(0x1000usize, &byte, &[wide.into()]);

@@ -1,6 +1,6 @@
 //! Function types, and the signatures that they stand for.
 
-use super::{Return, Scalar, Signature, for_each_convention, sealed};
+use super::{Param, Prototype, Results, Signature, for_each_arity, for_each_convention, sealed};
 
 macro_rules! declare_pointer_type {
     ($name:ident, $($_rest:tt)*) => {
@@ -9,19 +9,21 @@ macro_rules! declare_pointer_type {
     };
 }
 
-/// A plain `fn(A, B, ..) -> R` of up to 16 [`Scalar`]s: the first parameter of `Func` and `JitFn`.
+/// A plain `fn(A, B, ..) -> R` of up to 16 [`Param`]s: the first parameter of `Func` and `JitFn`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the type of a generated function",
     label = "expected a plain `fn(..) -> R`",
-    note = "it takes up to 16 integers, floats, raw pointers or `extern` function pointers"
+    note = "it takes up to 16 numbers, `bool`s, raw pointers, `extern` function pointers, vectors or `CStruct`s"
 )]
 pub trait FnType: Copy + sealed::FnType {
-    /// The parameters, as a tuple.
+    /// The parameters as generated code sees them, in a tuple.
     type Params;
-    /// The result.
-    type Output: Return;
+    /// The result as generated code sees it.
+    type Output;
     /// The same type as a value, with the C convention.
-    const SIGNATURE: Signature;
+    const PROTOTYPE: Prototype;
+    /// The same, if it has no struct and one result at most.
+    const SIGNATURE: Signature = Signature::of(const { &Self::PROTOTYPE });
 
     // The pointer types that `Abi::Pointer` chooses from.
     #[doc(hidden)]
@@ -29,29 +31,11 @@ pub trait FnType: Copy + sealed::FnType {
     for_each_convention!(declare_pointer_type);
 }
 
-/// Runs `$each!(a: A, b: B, ..)` for every count of parameters from 0 to 16.
-macro_rules! for_each_arity {
-    ($each:ident) => {
-        $crate::abi::for_each_arity!($each []
-            a0: A0, a1: A1, a2: A2, a3: A3, a4: A4, a5: A5, a6: A6, a7: A7,
-            a8: A8, a9: A9, a10: A10, a11: A11, a12: A12, a13: A13, a14: A14, a15: A15,
-        );
-    };
-    ($each:ident [$($done:tt)*]) => {
-        $each!($($done)*);
-    };
-    ($each:ident [$($done:tt)*] $name:ident: $type:ident, $($rest:tt)*) => {
-        $each!($($done)*);
-        $crate::abi::for_each_arity!($each [$($done)* $name: $type,] $($rest)*);
-    };
-}
-pub(crate) use for_each_arity;
-
 /// Defines the pointer type `$name`, falling back to C on the architectures that lack `$abi`.
 macro_rules! pointer_type {
-    ($name:ident, $arch:literal, $abi:literal, $_arity:ident, $($A:ident)*) => {
+    ($name:ident, $arch:literal, $abi:literal, $_unwind:literal, $_arity:ident, $($A:ident)*) => {
         #[cfg(target_arch = $arch)]
-        type $name = unsafe extern $abi fn($($A),*) -> R;
+        type $name = unsafe extern $abi fn($($A::Rust),*) -> R::Rust;
         #[cfg(not(target_arch = $arch))]
         type $name = Self::C;
     };
@@ -61,12 +45,13 @@ macro_rules! fn_type {
     ($($_a:ident: $A:ident,)*) => {
         impl<R, $($A),*> sealed::FnType for fn($($A),*) -> R {}
 
-        impl<R: Return, $($A: Scalar),*> FnType for fn($($A),*) -> R {
-            type Params = ($($A,)*);
-            type Output = R;
-            const SIGNATURE: Signature = Signature::new(&[$($A::TYPE),*], R::RESULT);
+        impl<R: Results, $($A: Param),*> FnType for fn($($A),*) -> R {
+            type Params = ($($A::Seen,)*);
+            type Output = R::Seen;
+            const PROTOTYPE: Prototype =
+                Prototype::fixed(&[$($A::VALUE_TYPE),*], R::VALUE_TYPES, R::DIVERGES);
 
-            type C = unsafe extern "C" fn($($A),*) -> R;
+            type C = unsafe extern "C" fn($($A::Rust),*) -> R::Rust;
             for_each_convention!(pointer_type $($A)*);
         }
     };

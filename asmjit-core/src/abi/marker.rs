@@ -2,10 +2,22 @@
 
 use super::{Convention, FnType, sealed};
 
-/// A calling convention as a type: the second parameter of `Func` and `JitFn`.
+/// A calling convention as a type: the second parameter of `Func` and `JitFn`. It is an [`Abi`], or
+/// [`Jit`].
 ///
 /// Every convention exists on every host, so that code for any target can be built anywhere.
-pub trait Abi: Copy + Send + Sync + 'static + sealed::Abi {
+pub trait AnyAbi: Copy + Send + Sync + 'static + sealed::Abi {
+    /// The same convention as a value.
+    const NAMED: Convention;
+}
+
+/// A calling convention that Rust has.
+#[diagnostic::on_unimplemented(
+    message = "Rust cannot call an `extern \"jit\"` function",
+    label = "its convention is for calls among generated functions",
+    note = "generate a plain `fn` that passes its parameters on with `invoke`, and call that"
+)]
+pub trait Abi: AnyAbi {
     /// The same convention as a value.
     const CONVENTION: Convention;
 
@@ -24,6 +36,11 @@ macro_rules! markers {
 
         impl sealed::Abi for $name {}
 
+        impl AnyAbi for $name {
+            const NAMED: Convention = Convention::$name;
+        }
+
+        #[diagnostic::do_not_recommend]
         impl Abi for $name {
             const CONVENTION: Convention = Convention::$name;
             type Pointer<F: FnType> = F::$name;
@@ -43,7 +60,6 @@ pub enum Jit {}
 
 impl sealed::Abi for Jit {}
 
-impl Abi for Jit {
-    const CONVENTION: Convention = Convention::Jit;
-    type Pointer<F: FnType> = *const u8;
+impl AnyAbi for Jit {
+    const NAMED: Convention = Convention::Jit;
 }

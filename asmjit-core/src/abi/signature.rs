@@ -1,36 +1,40 @@
-//! Signatures as values, for functions and calls whose types are known only at run time.
+//! Signatures as plain values, for functions and calls whose types are known only at run time.
 
+use std::fmt;
+
+use super::layout::ValueType;
+use super::prototype::{MAX_VALUES, Prototype};
 use super::{Convention, Type};
 
-/// The most parameters that a function has, and the most arguments that a call passes.
-pub(crate) const MAX_PARAMS: usize = 16;
-
-/// The parameters, result and convention of a function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The parameters, result and convention of a function. For structs, several results or a
+/// convention of your own, use a [`Prototype`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Signature {
-    params: [Type; MAX_PARAMS],
-    /// May exceed `MAX_PARAMS`; the `Compiler` refuses such a signature.
-    pub(crate) param_count: usize,
-    pub(crate) result: Option<Type>,
-    pub(crate) convention: Convention,
-    pub(crate) variadic: bool,
+    /// One too many is enough to be refused.
+    params: [Type; MAX_VALUES + 1],
+    param_count: u16,
+    result: Option<Type>,
+    convention: Convention,
+    variadic: bool,
+    unwinds: bool,
 }
 
 impl Signature {
-    /// A signature with the C convention. Using one of more than 16 parameters is an error.
+    /// A signature with the C convention. Using one of more than 1,000 parameters is an error.
     pub const fn new(params: &[Type], result: Option<Type>) -> Self {
-        let mut stored = [Type::Ptr; MAX_PARAMS];
+        let mut stored = [Type::Ptr; MAX_VALUES + 1];
         let mut k = 0;
-        while k < params.len() && k < MAX_PARAMS {
+        while k < params.len() && k < stored.len() {
             stored[k] = params[k];
             k += 1;
         }
         Self {
             params: stored,
-            param_count: params.len(),
+            param_count: k as u16,
             result,
             convention: Convention::C,
             variadic: false,
+            unwinds: false,
         }
     }
 
@@ -48,7 +52,62 @@ impl Signature {
         self
     }
 
-    pub(crate) fn params(&self) -> &[Type] {
-        &self.params[..self.param_count.min(MAX_PARAMS)]
+    /// The same signature for a callee that may unwind, like an `extern "C-unwind"` one.
+    #[must_use]
+    pub const fn unwinding(mut self) -> Self {
+        self.unwinds = true;
+        self
+    }
+
+    /// For constants only: rustc reports its panics as errors.
+    pub(super) const fn of(prototype: &Prototype) -> Self {
+        const fn plain(ty: ValueType) -> Type {
+            match ty {
+                ValueType::Plain(ty) => ty,
+                ValueType::Struct(_) => panic!("a `Signature` has no structs; use `PROTOTYPE`"),
+            }
+        }
+        let result = match *prototype.results() {
+            [] => None,
+            [result] => Some(plain(result)),
+            _ => panic!("a `Signature` has one result at most; use `PROTOTYPE`"),
+        };
+        let mut signature = Self {
+            convention: prototype.convention,
+            variadic: prototype.variadic,
+            unwinds: prototype.unwinds,
+            ..Self::new(&[], result)
+        };
+        while (signature.param_count as usize) < prototype.params().len() {
+            let k = signature.param_count as usize;
+            signature.params[k] = plain(prototype.params()[k]);
+            signature.param_count += 1;
+        }
+        signature
+    }
+
+    fn params(&self) -> &[Type] {
+        &self.params[..self.param_count.into()]
+    }
+}
+
+impl From<&Signature> for Prototype {
+    fn from(signature: &Signature) -> Self {
+        let mut prototype = Self::new(signature.params(), signature.result);
+        prototype.convention = signature.convention;
+        (prototype.variadic, prototype.unwinds) = (signature.variadic, signature.unwinds);
+        prototype
+    }
+}
+
+impl fmt::Debug for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Signature")
+            .field("params", &self.params())
+            .field("result", &self.result)
+            .field("convention", &self.convention)
+            .field("variadic", &self.variadic)
+            .field("unwinds", &self.unwinds)
+            .finish()
     }
 }

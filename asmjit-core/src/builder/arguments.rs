@@ -1,8 +1,11 @@
 //! Checks a tuple of arguments against a tuple of parameters, with any error at the argument.
 
+use super::dyn_var::DynVar;
 use super::value::{AsValue, Half};
 use super::var::Var;
-use crate::abi::{Fixed, Scalar, Type, Variadic, for_each_arity};
+use super::var_type::Variable;
+use crate::Func;
+use crate::abi::{ExternFn, Fixed, Scalar, Type, Variadic, for_each_arity};
 use crate::arch::Arch;
 use crate::compiler::request::Value;
 
@@ -13,7 +16,8 @@ use crate::compiler::request::Value;
     note = "an argument is a variable or a Rust value of exactly the parameter's type; `.cast()` changes a variable's signedness or pointee"
 )]
 pub trait Argument<P, A: Arch>: AsValue<A> {
-    const TYPE: Type;
+    /// What it travels as, if it has no parameter and is no struct.
+    fn ty(&self) -> Type;
 }
 
 /// Stands for each parameter after the last, where there is no `...`.
@@ -23,32 +27,44 @@ pub enum NoSuchParameter {}
 pub enum AnyScalar {}
 
 macro_rules! arguments {
-    ($([$($generics:tt)*] $argument:ty => $parameter:ty as $type:ty,)*) => {$(
+    ($([$($generics:tt)*] $argument:ty => $parameter:ty, |$this:pat_param| $type:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<A: Arch, $($generics)*> Argument<$parameter, A> for $argument where Self: AsValue<A> {
-            const TYPE: Type = <$type as Scalar>::TYPE;
+            #[inline]
+            fn ty(&self) -> Type {
+                let $this = self;
+                $type
+            }
         }
     )*};
 }
 
 arguments! {
-    [T: Scalar] T => T as T,
-    [T: Scalar] &T => T as T,
-    [T: Scalar] Var<T> => T as T,
-    [T: Scalar] &Var<T> => T as T,
-    [T] *mut T => *const T as *const T,
-    [T] &Var<*mut T> => *const T as *const T,
-    [L: Half, H: Half] (Var<L>, Var<H>) => i64 as i64,
-    [L: Half, H: Half] (Var<L>, Var<H>) => u64 as u64,
-    [T: Scalar] T => AnyScalar as T,
-    [T: Scalar] Var<T> => AnyScalar as T,
-    [T: Scalar] &Var<T> => AnyScalar as T,
-    [L: Half, H: Half] (Var<L>, Var<H>) => AnyScalar as u64,
+    [T: Scalar] T => T, |_| T::TYPE;
+    [T: Scalar] &T => T, |_| T::TYPE;
+    [T: Variable] Var<T> => T, |_| T::VAR_TYPE;
+    [T: Variable] &Var<T> => T, |_| T::VAR_TYPE;
+    [T: Variable] DynVar => T, |_| T::VAR_TYPE;
+    [T: Variable] &DynVar => T, |_| T::VAR_TYPE;
+    [T] *mut T => *const T, |_| Type::Ptr;
+    [T] &Var<*mut T> => *const T, |_| Type::Ptr;
+    [L: Half, H: Half] (Var<L>, Var<H>) => i64, |_| Type::I64;
+    [L: Half, H: Half] (Var<L>, Var<H>) => u64, |_| Type::U64;
+    [P: ExternFn<Fn = F, Abi = Conv>, F, Conv] Func<F, Conv> => P, |_| Type::Ptr;
+    [T: Scalar] T => AnyScalar, |_| T::TYPE;
+    [T: Variable] Var<T> => AnyScalar, |_| T::VAR_TYPE;
+    [T: Variable] &Var<T> => AnyScalar, |_| T::VAR_TYPE;
+    [] DynVar => AnyScalar, |var| DynVar::ty(*var);
+    [] &DynVar => AnyScalar, |var| DynVar::ty(**var);
+    [L: Half, H: Half] (Var<L>, Var<H>) => AnyScalar, |_| Type::U64;
 }
 
 // Where no impl is open to recommendation, rustc lists the 17 of `Arguments` instead.
 impl<A: Arch, T> Argument<*const T, A> for Var<*mut T> {
-    const TYPE: Type = Type::Ptr;
+    #[inline]
+    fn ty(&self) -> Type {
+        Type::Ptr
+    }
 }
 
 /// A tuple of parameters, which never runs out. `V` is `Fixed` or `Variadic`.
@@ -121,7 +137,7 @@ macro_rules! tuple {
             #[inline]
             fn erase(&self) -> impl AsRef<[(Type, Value<'_, A>)]> {
                 let ($($a,)*) = self;
-                [$(($A::TYPE, $a.value())),*]
+                [$(($a.ty(), $a.value())),*]
             }
         }
     };

@@ -6,7 +6,7 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use super::dialect::Dialect;
-use crate::abi::{Convention, FnType, Return, Scalar, Signature, Type, for_each_arity};
+use crate::abi::{FnType, Param, Prototype, Results, Type, ValueType, for_each_arity};
 use crate::compiler::Compiler;
 use crate::compiler::request::Kept;
 
@@ -16,7 +16,7 @@ use crate::compiler::request::Kept;
 pub struct Closure<F> {
     pub(super) kept: Kept,
     /// That of the function which runs it, whose last parameter points to the closure.
-    pub(super) signature: &'static Signature,
+    pub(super) signature: &'static Prototype,
     function: PhantomData<fn() -> F>,
 }
 
@@ -27,7 +27,7 @@ pub struct Closure<F> {
     note = "it takes and returns what an `extern` function does; to change what it holds, use an atomic or a `Mutex`"
 )]
 pub trait Invocable<F> {
-    const SIGNATURE: &Signature;
+    const PROTOTYPE: &Prototype;
 
     /// The function that runs it.
     fn entry() -> *const ();
@@ -36,12 +36,16 @@ pub trait Invocable<F> {
 macro_rules! invocable {
     ($($a:ident: $A:ident,)*) => {
         #[diagnostic::do_not_recommend]
-        impl<C, R: Return, $($A: Scalar),*> Invocable<fn($($A),*) -> R> for C
+        impl<C, R: Results<Rust = R>, $($A: Param<Rust = $A>),*> Invocable<fn($($A),*) -> R> for C
         where
             C: Fn($($A),*) -> R,
         {
-            const SIGNATURE: &Signature = &Signature::new(&[$($A::TYPE,)* Type::Ptr], R::RESULT)
-                .with_convention(Convention::HOST_C);
+            const PROTOTYPE: &Prototype = &Prototype::fixed(
+                &[$($A::VALUE_TYPE,)* ValueType::Plain(Type::Ptr)],
+                R::VALUE_TYPES,
+                R::DIVERGES,
+            )
+            .on_host();
 
             fn entry() -> *const () {
                 extern "C-unwind" fn run<C: Fn($($A),*) -> R, R, $($A),*>($($a: $A,)* closure: &C) -> R {
@@ -116,7 +120,7 @@ impl<A: Dialect> Compiler<A> {
                 context: self.keep(closure).expose_provenance(),
                 owner: self.code_stamp(),
             },
-            signature: C::SIGNATURE,
+            signature: C::PROTOTYPE,
             function: PhantomData,
         }
     }

@@ -1,55 +1,76 @@
 //! Functions, calls and variables whose types are known only at run time.
 
 use std::borrow::Cow;
+use std::ops::Deref;
 use std::panic::Location;
 
 use super::dialect::{AsAddress, Dialect};
+use super::dyn_value::{Content, DynValue};
 use super::dyn_var::DynVar;
-use super::value::{AsNumber, Number};
+use super::value::{AsValue, Number};
 use super::var::Var;
 use super::var_type::Variable;
 use crate::Label;
-use crate::abi::{Scalar, Signature, Type};
-use crate::arch::Arch;
+use crate::abi::{Layout, Prototype, Signature, Type, ValueType};
 use crate::compiler::Compiler;
-use crate::compiler::request::{Callee, Value};
-use crate::operand::Operand;
+use crate::compiler::request::{Call, Callee, Value};
+use crate::imm::Imm;
+use crate::operand::{Address, Base, Operand};
 
-/// An argument of [`Compiler::invoke_dynamic`]: a variable, or a Rust number or pointer.
-#[derive(Clone, Copy, Debug)]
-pub struct DynValue(Type, Content);
+/// A [`Signature`] or a [`Prototype`].
+#[diagnostic::on_unimplemented(message = "expected a `Signature` or a `Prototype`, found `{Self}`")]
+pub trait DynSignature {
+    /// What a call gives.
+    type Results<A: Dialect>;
 
-#[derive(Clone, Copy, Debug)]
-enum Content {
-    Var(DynVar),
-    Number(Number),
+    fn prototype(&self) -> Cow<'_, Prototype>;
+    fn results<A: Dialect>(results: Vec<DynValue<A>>) -> Self::Results<A>;
 }
 
-impl From<DynVar> for DynValue {
-    fn from(var: DynVar) -> Self {
-        Self(var.ty(), Content::Var(var))
+impl DynSignature for Signature {
+    type Results<A: Dialect> = Option<DynVar>;
+
+    fn prototype(&self) -> Cow<'_, Prototype> {
+        Cow::Owned(self.into())
+    }
+
+    fn results<A: Dialect>(results: Vec<DynValue<A>>) -> Option<DynVar> {
+        results.first()?.var()
     }
 }
 
-impl<T: Variable> From<Var<T>> for DynValue {
-    fn from(var: Var<T>) -> Self {
-        DynVar::from(var).into()
+impl DynSignature for Prototype {
+    type Results<A: Dialect> = Vec<DynValue<A>>;
+
+    fn prototype(&self) -> Cow<'_, Prototype> {
+        Cow::Borrowed(self)
+    }
+
+    fn results<A: Dialect>(results: Vec<DynValue<A>>) -> Vec<DynValue<A>> {
+        results
     }
 }
 
-impl<T: Scalar + AsNumber> From<T> for DynValue {
-    fn from(scalar: T) -> Self {
-        Self(T::TYPE, Content::Number(scalar.number()))
+#[diagnostic::do_not_recommend]
+impl<P: Deref<Target: DynSignature>> DynSignature for P {
+    type Results<A: Dialect> = <P::Target as DynSignature>::Results<A>;
+
+    fn prototype(&self) -> Cow<'_, Prototype> {
+        (**self).prototype()
+    }
+
+    fn results<A: Dialect>(results: Vec<DynValue<A>>) -> Self::Results<A> {
+        P::Target::results(results)
     }
 }
 
-impl DynValue {
-    fn erased<A: Arch>(self) -> Value<'static, A> {
-        match self.1 {
-            Content::Var(var) => var.erased(),
-            Content::Number(number) => number.value(),
-        }
-    }
+/// The arguments of a call, as the recorder takes them.
+pub(super) fn erase<A: Dialect>(arguments: &[DynValue<A>]) -> Vec<(Type, Value<'_, A>)> {
+    let erased = arguments.iter().map(|argument| match argument.ty() {
+        ValueType::Plain(ty) => (ty, argument.value()),
+        ValueType::Struct(_) => (Type::Ptr, argument.value()),
+    });
+    erased.collect()
 }
 
 /// Where a function is.
@@ -119,21 +140,77 @@ impl<A: Dialect> Compiler<A> {
     pub fn declare_dynamic(
         &mut self,
         name: impl Into<Cow<'static, str>>,
-        signature: &Signature,
+        signature: &impl DynSignature,
     ) -> Label {
+        let signature = Cow::Owned(signature.prototype().into_owned());
         self.declare_function(name.into(), signature, Location::caller())
     }
 
     /// [`param`](Self::param), with the type that the signature gives it.
     #[track_caller]
     pub fn dynamic_param(&mut self, index: usize) -> DynVar {
-        let ty = self
-            .current_signature()
-            .and_then(|signature| signature.params().get(index).copied());
-        // Without such a parameter any type will do: binding it fails.
-        let var = self.dynamic_var(ty.unwrap_or(Type::Ptr));
+        let var = self.dynamic_var(match self.param_type(index) {
+            Some(ValueType::Plain(ty)) => ty,
+            // Any type will do: binding it fails.
+            _ => Type::Ptr,
+        });
         self.bind_param(index, var.erased(), Location::caller());
         var
+    }
+
+    /// [`dynamic_param`](Self::dynamic_param), for a parameter that may be a struct.
+    #[track_caller]
+    pub fn param_value(&mut self, index: usize) -> DynValue<A> {
+        let value = self.new_value(self.param_type(index).unwrap_or(Type::Ptr.into()));
+        self.bind_param(index, value.value(), Location::caller());
+        value
+    }
+
+    /// [`local`](Self::local), for a struct whose layout is a value.
+    #[track_caller]
+    pub fn dynamic_local(&mut self, layout: Layout) -> A::Mem {
+        let area = self.new_struct(&layout, Location::caller());
+        A::mem(Address::at(Base::Stack(area)))
+    }
+
+    #[track_caller]
+    fn new_value(&mut self, ty: ValueType) -> DynValue<A> {
+        match ty {
+            ValueType::Plain(ty) => self.dynamic_var(ty).into(),
+            ValueType::Struct(layout) => DynValue::structure(self.dynamic_local(layout), layout),
+        }
+    }
+
+    /// The `ty` in memory as a value: a new variable, or for a struct that memory itself.
+    #[track_caller]
+    pub fn value_at(&mut self, ty: impl Into<ValueType>, from: impl AsAddress<A>) -> DynValue<A> {
+        match ty.into() {
+            ValueType::Plain(ty) => self.load(ty, from).into(),
+            ValueType::Struct(layout) => DynValue::structure(from, layout),
+        }
+    }
+
+    /// Writes exactly the bytes of a value to memory. A struct must not overlap that in part, and
+    /// its copy may change the flags.
+    #[track_caller]
+    pub fn store_value(&mut self, to: A::Mem, value: impl Into<DynValue<A>>) {
+        let site = Location::caller();
+        match value.into().0 {
+            Content::Var(var) => self.store(to, var),
+            Content::Struct(from, layout) => self.store_struct(to.address(), &from, &layout, site),
+            Content::Number(ty, number) => {
+                let var = self.dynamic_var(ty);
+                if let (Some((low, high)), Number::Integer(Imm { bits, .. })) = (var.pair(), number)
+                {
+                    for (half, bits) in [(low, bits & 0xFFFF_FFFF), (high, bits >> 32)] {
+                        self.assign_var(half, Number::Integer(Imm::new(bits)).value(), site);
+                    }
+                } else {
+                    self.assign_var(var.whole(), number.value(), site);
+                }
+                self.store(to, var);
+            }
+        }
     }
 
     /// Reads a `ty` from memory into a new variable.
@@ -158,27 +235,42 @@ impl<A: Dialect> Compiler<A> {
         }
     }
 
-    /// Calls the function at an address, in a variable or at a declared label, and gives its
-    /// result, if the signature has one.
+    /// Calls the function at an address, in a variable or at a declared label. With a [`Signature`]
+    /// it gives an `Option<DynVar>`, and with a [`Prototype`] a `Vec` with a [`DynValue`] for each
+    /// result.
     ///
-    /// Each argument has its parameter's class and width. Those for a `...` keep their own types.
+    /// Each argument has its parameter's class and width, or its layout. Those for a `...` keep
+    /// their own types.
     #[track_caller]
-    pub fn invoke_dynamic(
+    pub fn invoke_dynamic<S: DynSignature>(
         &mut self,
         function: impl DynCallable,
-        signature: &Signature,
-        arguments: &[DynValue],
-    ) -> Option<DynVar> {
-        let mut params = signature.params().iter().copied();
-        let arguments: Vec<_> = (arguments.iter())
-            .map(|argument| (params.next().unwrap_or(argument.0), argument.erased()))
-            .collect();
-        let site = Location::caller();
-        let result = signature
-            .result
-            .map(|ty| self.new_dynamic_var(ty, "", site));
-        let place = result.map(DynVar::erased);
-        self.call_function(function.callee(), signature, &arguments, place, site);
-        result
+        signature: &S,
+        arguments: &[DynValue<A>],
+    ) -> S::Results<A> {
+        S::results(self.invoke_erased(function.callee(), &signature.prototype(), arguments))
+    }
+
+    #[track_caller]
+    fn invoke_erased(
+        &mut self,
+        callee: Callee,
+        signature: &Prototype,
+        arguments: &[DynValue<A>],
+    ) -> Vec<DynValue<A>> {
+        let mut results = Vec::with_capacity(signature.results().len());
+        for &ty in signature.results() {
+            results.push(self.new_value(ty));
+        }
+        let places: Vec<_> = results.iter().map(|result| Some(result.value())).collect();
+        self.call_function(&Call {
+            callee,
+            signature,
+            arguments: &erase(arguments),
+            results: &places,
+            results_are_new: true,
+            site: Location::caller(),
+        });
+        results
     }
 }

@@ -3,80 +3,16 @@
 use std::borrow::Cow;
 use std::panic::Location;
 
+use super::callee::prototype;
+use super::destination::{CallResult, Receives};
 use super::dialect::Dialect;
-use super::value::{AsValue, Half, Single, Source};
+use super::returned::{Returned, ReturnedAs};
+use super::value::AsValue;
 use super::var::Var;
 use super::var_type::Variable;
-use crate::abi::{Abi, C, FnType, Scalar};
-use crate::arch::Arch;
+use crate::abi::{AnyAbi, ByValue, C, CStruct, FnType, Param, Results};
 use crate::compiler::Compiler;
-use crate::compiler::request::Value;
-use crate::error::Site;
-use crate::operand::{Operand, Width};
-use crate::view::View;
-use crate::{Error, ErrorKind, Func, Label};
-
-/// What `return` takes where the function's type is not known.
-#[diagnostic::on_unimplemented(
-    message = "a generated function cannot return `{Self}`",
-    label = "expected a variable, memory, or a Rust number or pointer"
-)]
-pub trait Returned<A: Arch> {
-    const MEMORY_BYTES: Option<u8> = None;
-
-    fn returned(&self) -> Option<Value<'_, A>>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<A: Arch> Returned<A> for () {
-    #[inline]
-    fn returned(&self) -> Option<Value<'_, A>> {
-        None
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<A: Arch, V: AsValue<A> + Single> Returned<A> for V {
-    const MEMORY_BYTES: Option<u8> = V::MEMORY_BYTES;
-
-    #[inline]
-    fn returned(&self) -> Option<Value<'_, A>> {
-        Some(self.value())
-    }
-}
-
-macro_rules! returned_pairs {
-    ($($pair:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<A: Arch, L: Half, H: Half> Returned<A> for $pair {
-            #[inline]
-            fn returned(&self) -> Option<Value<'_, A>> {
-                Some(self.value())
-            }
-        }
-    )*};
-}
-returned_pairs!((Var<L>, Var<H>), &(Var<L>, Var<H>));
-
-/// What a function whose result has the type `R` can return.
-#[diagnostic::on_unimplemented(
-    message = "this function returns `{R}`, not `{Self}`",
-    label = "expected `{R}`",
-    note = "a result is a variable or memory of the same class and width, or a Rust value of its kind; nothing widens implicitly"
-)]
-pub trait ReturnedAs<R, A: Arch>: Returned<A> {}
-
-#[diagnostic::do_not_recommend]
-impl<A: Arch> ReturnedAs<(), A> for () {}
-
-#[diagnostic::do_not_recommend]
-impl<A: Arch, R: Variable, V: Source<R, A> + Single> ReturnedAs<R, A> for V {}
-
-#[diagnostic::do_not_recommend]
-impl<A: Arch, L: Half, H: Half> ReturnedAs<i64, A> for (Var<L>, Var<H>) {}
-
-#[diagnostic::do_not_recommend]
-impl<A: Arch, L: Half, H: Half> ReturnedAs<u64, A> for (Var<L>, Var<H>) {}
+use crate::{Func, Label};
 
 /// # Functions
 ///
@@ -110,11 +46,11 @@ impl<A: Dialect> Compiler<A> {
     /// `name`.
     #[inline]
     #[track_caller]
-    pub fn declare_named<F: FnType, Conv: Abi>(
+    pub fn declare_named<F: FnType, Conv: AnyAbi>(
         &mut self,
         name: impl Into<Cow<'static, str>>,
     ) -> Func<F, Conv> {
-        let signature = const { &F::SIGNATURE.with_convention(Conv::CONVENTION) };
+        let signature = Cow::Borrowed(prototype::<F, Conv>());
         Func::new(self.declare_function(name.into(), signature, Location::caller()))
     }
 
@@ -138,21 +74,44 @@ impl<A: Dialect> Compiler<A> {
     /// A `T` of another class or width than the parameter's is an error from `finish`.
     #[inline]
     #[track_caller]
-    pub fn param<T: Scalar + Variable>(&mut self, index: usize) -> Var<T> {
+    pub fn param<T: Variable>(&mut self, index: usize) -> Var<T> {
         self.named_param(index, "")
     }
 
     /// A [`param`](Self::param) that listings and errors call `name`.
     #[inline]
     #[track_caller]
-    pub fn named_param<T: Scalar + Variable>(
-        &mut self,
-        index: usize,
-        name: &'static str,
-    ) -> Var<T> {
+    pub fn named_param<T: Variable>(&mut self, index: usize, name: &'static str) -> Var<T> {
         let var = self.var_at::<T>(name, Location::caller());
         self.bind_param(index, var.value(), Location::caller());
         var
+    }
+
+    /// A [`named_param`](Self::named_param) of any type. A struct is memory in the frame, like a
+    /// [`local`](Self::local), and a reference is a pointer variable.
+    #[inline]
+    #[track_caller]
+    pub fn param_as<T: Param<Seen: CallResult<A>>>(
+        &mut self,
+        index: usize,
+        name: &'static str,
+    ) -> <T::Seen as CallResult<A>>::Place {
+        let place = T::Seen::new_place(self, name);
+        if let Some(target) = place.place() {
+            self.bind_param(index, target, Location::caller());
+        }
+        place
+    }
+
+    /// Memory in the function's frame for a struct, with no value yet. `->` reaches its fields, and
+    /// [`invoke`](Self::invoke) and [`return_value`](Self::return_value) copy it.
+    #[inline]
+    #[track_caller]
+    pub fn local<S: CStruct>(&mut self) -> A::Struct<S>
+    where
+        ByValue<S>: CallResult<A, Place = A::Struct<S>>,
+    {
+        ByValue::<S>::new_place(self, "")
     }
 
     /// The low and the high half of the `i64` or `u64` parameter at `index`, on any target.
@@ -164,24 +123,20 @@ impl<A: Dialect> Compiler<A> {
         pair
     }
 
-    /// Returns a variable, a [`DynVar`](super::dyn_var::DynVar), memory, a Rust number or pointer, or a pair `(low, high)`
-    /// of 32-bit variables. One that does not fit the signature is an error from `finish`.
+    /// Returns a variable, a [`DynVar`](super::dyn_var::DynVar), memory, a struct, a Rust number or
+    /// pointer, or a pair `(low, high)` of an integer's halves. Several results are a tuple or a
+    /// slice of these. What does not fit the signature is an error from `finish`.
     #[inline]
     #[track_caller]
     pub fn return_value<V: Returned<A>>(&mut self, value: V) {
-        let (value, site) = (value.returned(), Location::caller());
-        if let (Some(bytes), Some(Value::Operand(Operand::Mem(address)))) = (V::MEMORY_BYTES, value)
-        {
-            self.check_result_width(bytes, address.width, site);
-        }
-        self.leave_function(value, site);
+        self.leave_function(value.returned().as_ref(), Location::caller());
     }
 
     /// [`return_value`](Self::return_value), with rustc checking the value against the result
     /// type `R`.
     #[inline]
     #[track_caller]
-    pub fn return_as<R>(&mut self, value: impl ReturnedAs<R, A>) {
+    pub fn return_as<R: Results>(&mut self, value: impl ReturnedAs<R::Seen, A>) {
         self.return_value(value);
     }
 
@@ -189,7 +144,7 @@ impl<A: Dialect> Compiler<A> {
     #[inline]
     #[track_caller]
     pub fn return_void(&mut self) {
-        self.leave_function(None, Location::caller());
+        self.leave_function(&[], Location::caller());
     }
 
     /// Ends the function's body. Only a function without a result may run off its end.
@@ -197,33 +152,5 @@ impl<A: Dialect> Compiler<A> {
     #[track_caller]
     pub fn end(&mut self) {
         self.end_function(Location::caller());
-    }
-
-    fn check_result_width(&mut self, bytes: u8, width: Width, site: Site) {
-        let Some(result) = self
-            .current_signature()
-            .and_then(|signature| signature.result)
-        else {
-            return;
-        };
-        let is_64_bit = self.is_64_bit;
-        let given = if width == Width::Native && !is_64_bit {
-            4
-        } else {
-            bytes
-        };
-        let wanted = View::of(result).bytes(is_64_bit);
-        if given != wanted {
-            let message = format!(
-                "the result has {} bits, but this memory has {}",
-                8 * wanted,
-                8 * u16::from(given)
-            );
-            self.report(
-                Error::new(ErrorKind::Function, message)
-                    .within("return")
-                    .at(site),
-            );
-        }
     }
 }

@@ -6,7 +6,7 @@ use std::panic::Location;
 
 use super::dialect::Dialect;
 use crate::Label;
-use crate::abi::{ExternFn, Fixed, FnType, Signature, for_each_arity};
+use crate::abi::{ExternFn, Fixed, FnType, Prototype, for_each_arity};
 use crate::compiler::Compiler;
 
 /// A function that the code of a `Compiler` knows only by name, and that its functions can `invoke`.
@@ -25,14 +25,14 @@ pub trait Importable {
     type Fn: FnType;
     /// `Fixed` or `Variadic`.
     type Arity;
-    const SIGNATURE: Signature;
+    const PROTOTYPE: Prototype;
 }
 
 #[diagnostic::do_not_recommend]
 impl<F: ExternFn> Importable for F {
     type Fn = F::Fn;
     type Arity = F::Arity;
-    const SIGNATURE: Signature = F::SIGNATURE;
+    const PROTOTYPE: Prototype = F::PROTOTYPE;
 }
 
 macro_rules! plain {
@@ -41,7 +41,7 @@ macro_rules! plain {
         impl<R, $($A),*> Importable for fn($($A),*) -> R where Self: FnType {
             type Fn = Self;
             type Arity = Fixed;
-            const SIGNATURE: Signature = <Self as FnType>::SIGNATURE;
+            const PROTOTYPE: Prototype = <Self as FnType>::PROTOTYPE;
         }
     };
 }

@@ -3,7 +3,7 @@
 use super::dialect::Dialect;
 use super::var::Var;
 use super::var_type::Variable;
-use crate::abi::{Abi, FnType, Return, Scalar};
+use crate::abi::{AnyAbi, FnType, Param, Results};
 use crate::compiler::Compiler;
 use crate::runtime::load_function;
 use crate::{Error, Func, JitFn};
@@ -40,17 +40,17 @@ signature_roles! {
     /// The type of a parameter.
     #[diagnostic::on_unimplemented(
         message = "`{Self}` cannot be the parameter of a generated function",
-        label = "not an integer, a float, a raw pointer or an `extern` function pointer",
-        note = "pass a pointer to it, `*const {Self}`, or its fields one by one"
+        label = "not a number, a `bool`, a thin pointer, a vector or a `CStruct`",
+        note = "pass a pointer to it, `*const {Self}`, or give a `#[repr(C)]` struct `#[derive(asmjit::CStruct)]`"
     )]
-    Parameter: Scalar;
+    Parameter: Param;
     /// The type of a result.
     #[diagnostic::on_unimplemented(
         message = "`{Self}` cannot be the result of a generated function",
-        label = "not an integer, a float, a raw pointer or an `extern` function pointer",
-        note = "store it through a parameter of type `*mut {Self}`"
+        label = "not a number, a `bool`, a thin pointer, a vector or a `CStruct`",
+        note = "store it through a parameter of type `*mut {Self}`, or give a `#[repr(C)]` struct `#[derive(asmjit::CStruct)]`"
     )]
-    Outcome: Return;
+    Outcome: Results;
 }
 
 /// The alias in `let t: Alias = x;`, where `x` is a variable.
@@ -100,7 +100,7 @@ pub fn case(constant: impl Pattern, past: i128) -> i128 {
 /// The end of `jit_fn!`'s first form.
 #[inline]
 #[track_caller]
-pub fn finish_and_load<A: Dialect, F: FnType, Conv: Abi>(
+pub fn finish_and_load<A: Dialect, F: FnType, Conv: AnyAbi>(
     compiler: &mut Compiler<A>,
     function: Func<F, Conv>,
 ) -> Result<JitFn<F, Conv>, Error> {

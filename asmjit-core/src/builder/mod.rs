@@ -8,11 +8,14 @@
 
 pub(crate) mod arguments;
 pub(crate) mod branches;
+mod callee;
 mod calls;
 pub(crate) mod closure;
 pub(crate) mod conditions;
 pub(crate) mod constant;
+pub(crate) mod destination;
 pub(crate) mod dialect;
+pub(crate) mod dyn_value;
 pub(crate) mod dyn_var;
 pub(crate) mod dynamic;
 pub(crate) mod field;
@@ -23,6 +26,7 @@ pub(crate) mod insertion;
 pub(crate) mod int;
 pub(crate) mod look_up;
 pub(crate) mod macro_support;
+pub(crate) mod returned;
 pub(crate) mod value;
 pub(crate) mod var;
 pub(crate) mod var_type;

@@ -3,6 +3,7 @@
 use super::int::Int;
 use super::var::Var;
 use super::var_type::{Dynamic, Is, Variable};
+use crate::Func;
 use crate::abi::{ExternFn, Type};
 use crate::arch::Arch;
 use crate::compiler::request::Value;
@@ -113,6 +114,15 @@ impl<A: Arch, F: ExternFn> AsValue<A> for F {
     }
 }
 
+impl<F, Conv> Single for Func<F, Conv> {}
+
+impl<A: Arch, F, Conv> AsValue<A> for Func<F, Conv> {
+    #[inline]
+    fn value(&self) -> Value<'_, A> {
+        Value::Operand(Operand::Label(self.label))
+    }
+}
+
 /// The type of one half of a 64-bit integer.
 pub trait Half: Variable {}
 
@@ -153,6 +163,7 @@ sources! {
     [T] *mut T => *const T,
     [T] *mut T => *mut T,
     [F: ExternFn] F => F,
+    [P: ExternFn<Fn = F, Abi = Conv>, F, Conv] Func<F, Conv> => P,
     [T, I: Int + AsValue<A>] I => *const T,
     [T, I: Int + AsValue<A>] I => *mut T,
 }

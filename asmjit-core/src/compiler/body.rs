@@ -101,7 +101,7 @@ pub(crate) struct Body<A: Arch> {
 /// What the frame and the inserted code depend on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Summary<A: Arch> {
-    pub rules: &'static Rules,
+    pub rules: Rules,
     pub frame_pointer: FramePointer,
     /// The `Usage` marks of all instructions and variables.
     pub marks: Flags<Usage>,
@@ -111,13 +111,18 @@ pub(crate) struct Summary<A: Arch> {
     pub outgoing: Option<u32>,
     /// The stack space of the parameters.
     pub incoming: u32,
+    /// How much of that the function pops.
+    pub popped: u32,
+    /// Some parameter, or some result, is in a register and has more than 16 bytes.
+    pub takes_wide: bool,
+    pub returns_wide: bool,
     /// How many bytes below the stack pointer are safe from signals.
     pub red_zone: u32,
     pub notes: A::Notes,
 }
 
 impl<A: Arch> Summary<A> {
-    pub fn new(rules: &'static Rules, frame_pointer: FramePointer) -> Self {
+    pub fn new(rules: Rules, frame_pointer: FramePointer) -> Self {
         Self {
             rules,
             frame_pointer,
@@ -126,6 +131,9 @@ impl<A: Arch> Summary<A> {
             areas_alignment: 1,
             outgoing: None,
             incoming: 0,
+            popped: 0,
+            takes_wide: false,
+            returns_wide: false,
             red_zone: 0,
             notes: A::Notes::default(),
         }

@@ -1,31 +1,44 @@
 //! Calling conventions as data. One description serves the caller and the callee.
 
-use crate::abi::{Convention, Type};
-use crate::compiler::bank::VECTOR;
-use crate::regalloc::{ClobberId, PhysReg, RegSet};
-use crate::view::View;
+use crate::abi::{Convention, DataModel, Family};
+use crate::compiler::bank::{GENERAL, MASK, VECTOR};
+use crate::regalloc::{Bank, ClobberId, PhysReg, RegSet};
 
 /// The rules of one convention.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Rules {
-    /// Never `C`, which stands for one of the others.
+    /// The target's convention that it is, or whose preserved registers and alignment it starts
+    /// from. Never `C` or `Jit`.
     pub convention: Convention,
-    pub integer_arguments: &'static [PhysReg],
-    pub vector_arguments: &'static [PhysReg],
+    /// C compilers have it, so it has one result at most, and only C's types.
+    pub is_c: bool,
+    pub is_jit: bool,
+    /// How structs and vectors travel.
+    pub family: Family,
+    pub model: DataModel,
+    pub arguments: Registers,
+    pub results: Registers,
     /// An argument's position picks its register, whatever the types before it. A variadic callee
     /// looks for floats in the integer registers too.
     pub positional: bool,
+    /// What is too wide for an integer register uses up their turns, though it is on the stack.
+    pub wastes_turns: bool,
     /// The register that tells a variadic callee how many vector registers hold arguments.
     pub vector_count: Option<PhysReg>,
-    /// For an integer result, and for its high half if it takes two.
-    pub integer_results: [PhysReg; 2],
-    /// Without one, the architecture carries a float result in its own way.
-    pub vector_result: Option<PhysReg>,
+    /// For the target of an indirect call. It carries no argument.
+    pub scratch: PhysReg,
+    /// For the prolog. It carries no argument.
+    pub probe: PhysReg,
     /// The bytes that the caller leaves to the callee, below the stack arguments.
     pub shadow_space: u32,
     /// The alignment of the stack that a callee may count on.
     pub stack_alignment: u32,
+    /// The callee pops all stack arguments.
     pub callee_pops: bool,
+    /// The address for results in memory is on the stack, whatever registers are free.
+    pub result_pointer_on_stack: bool,
+    /// The callee pops that address, if it is on the stack.
+    pub pops_result_pointer: bool,
     pub callee_saved: RegSet,
     /// What a call destroys.
     pub clobber: ClobberId,
@@ -33,68 +46,57 @@ pub(crate) struct Rules {
     pub word: u32,
 }
 
-impl Rules {
-    pub fn returns_in_register(&self, ty: Type) -> bool {
-        View::of(ty).bank() != VECTOR || self.vector_result.is_some()
-    }
-}
-
-/// Where an argument travels.
+/// The registers for arguments, or those for results, in the order that they are taken.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Place {
-    Register(PhysReg),
-    /// This far above the stack pointer at the call.
-    Stack(u32),
+pub(crate) struct Registers {
+    pub integers: RegList,
+    pub vectors: RegList,
+    pub masks: RegList,
+    /// Otherwise a float is on the stack as an argument, and as a result the architecture carries
+    /// it in its own way.
+    pub takes_floats: bool,
 }
 
-/// Hands out the places of a list of arguments.
-pub(crate) struct Places {
-    rules: &'static Rules,
-    integers: usize,
-    pub vectors: u8,
-    /// The stack space so far.
-    pub stack_bytes: u32,
-}
-
-impl Places {
+impl Registers {
+    /// The register of `bank` that comes after `taken` others.
     #[inline]
-    pub fn new(rules: &'static Rules) -> Self {
-        Self {
-            rules,
-            integers: 0,
-            vectors: 0,
-            stack_bytes: rules.shadow_space,
+    pub fn get(&self, bank: Bank, taken: u32) -> Option<PhysReg> {
+        match bank {
+            GENERAL => self.integers.get(taken),
+            VECTOR => self.vectors.get(taken),
+            MASK => self.masks.get(taken),
+            _ => None,
         }
+    }
+}
+
+/// Up to 16 registers in an order.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RegList([PhysReg; 16]);
+
+impl RegList {
+    pub const EMPTY: Self = Self([PhysReg::NONE; 16]);
+
+    pub const fn new(registers: &[PhysReg]) -> Self {
+        let mut list = Self::EMPTY;
+        let (used, _) = list.0.split_at_mut(registers.len());
+        used.copy_from_slice(registers);
+        list
+    }
+
+    /// `count` registers with consecutive numbers.
+    pub const fn run(first: PhysReg, count: usize) -> Self {
+        let (mut list, mut k) = (Self::EMPTY, 0);
+        while k < count {
+            list.0[k] = PhysReg::new(first.index() + k);
+            k += 1;
+        }
+        list
     }
 
     #[inline]
-    pub fn next(&mut self, ty: Type) -> Place {
-        let rules = self.rules;
-        let words = 1 + u32::from(rules.word == 4 && View::of(ty).bytes(false) == 8);
-        let float = matches!(ty, Type::F32 | Type::F64);
-        let register = match float {
-            true => rules.vector_arguments.get(usize::from(self.vectors)),
-            false => rules.integer_arguments.get(self.integers),
-        };
-        // As in gcc and rustc, a 64-bit integer takes the turn of two 32-bit registers, unused.
-        if !float || rules.positional {
-            self.integers += words as usize;
-        }
-        if float || rules.positional {
-            self.vectors = (rules.vector_arguments.len() as u8).min(self.vectors + 1);
-        }
-        match register {
-            Some(&register) if words == 1 => Place::Register(register),
-            _ => {
-                self.stack_bytes += words * rules.word;
-                Place::Stack(self.stack_bytes - words * rules.word)
-            }
-        }
-    }
-
-    /// The integer register of the latest position, in a positional convention.
-    pub fn integer_of_position(&self) -> Option<PhysReg> {
-        let latest = self.rules.integer_arguments.get(self.integers - 1);
-        latest.copied()
+    pub fn get(&self, position: u32) -> Option<PhysReg> {
+        let register = self.0.get(position as usize);
+        register.copied().filter(|register| register.is_some())
     }
 }

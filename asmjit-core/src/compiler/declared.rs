@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use crate::Label;
-use crate::abi::Signature;
+use crate::abi::Prototype;
 use crate::error::Site;
 
 /// A function that may be called, whether it has a body yet or not.
 pub(crate) struct Declared {
     pub label: Label,
     pub name: Cow<'static, str>,
-    pub signature: Signature,
+    pub signature: Cow<'static, Prototype>,
     pub site: Site,
     pub defined: bool,
     /// The first call of it, or the `define` that names it.

@@ -7,6 +7,7 @@
 #![allow(private_bounds, reason = "only this crate has architectures")]
 
 pub(crate) mod arch;
+mod arrival;
 pub(crate) mod bank;
 pub(crate) mod body;
 #[cfg_attr(not(feature = "check"), path = "check/off.rs")]
@@ -23,8 +24,10 @@ pub(crate) mod misuse;
 pub(crate) mod op;
 mod outline;
 mod output;
+mod places;
 pub(crate) mod record;
 pub(crate) mod request;
+pub(crate) mod spot;
 mod state;
 pub(crate) mod usage;
 

@@ -144,6 +144,8 @@ pub(crate) mod part {
     pub const UNSEEN: u8 = 14;
     /// It is one of `Function::presumed_new`.
     pub const NEW: u8 = 15;
+    /// It is `UNSEEN`, and an argument or result of more than 16 bytes.
+    pub const WIDE: u8 = 16;
 }
 
 /// A part of an instruction that is no variable. `at` is the operand's position.
@@ -224,4 +226,6 @@ pub(crate) enum Anchor {
     Area,
     /// The stack arguments of a call.
     Outgoing,
+    /// The function's own stack parameters.
+    Incoming,
 }

@@ -1,11 +1,11 @@
 //! What the builder asks of a `Compiler`, without Rust's types.
 
 use crate::Label;
-use crate::abi::Type;
+use crate::abi::{Layout, Prototype, Type};
 use crate::arch::Arch;
 use crate::error::Site;
 use crate::handle::Stamp;
-use crate::operand::{Operand, Register, VarRef};
+use crate::operand::{Address, Operand, Register, VarRef};
 
 /// One instruction.
 #[derive(Clone, Copy)]
@@ -84,8 +84,31 @@ pub enum Value<'a, A: Arch> {
     Pointer(usize),
     F32(f32),
     F64(f64),
-    /// The low and the high half of a 64-bit integer.
+    /// The low and the high half of an integer.
     Pair(VarRef, VarRef),
+    /// A struct in memory.
+    Struct(&'a Address<A>, &'a Layout),
+}
+
+/// What a `return` gives for one result.
+#[derive(Clone, Copy)]
+pub struct Returning<'a, A: Arch> {
+    pub(crate) value: Value<'a, A>,
+    /// The width of memory that has one.
+    pub(crate) memory_bytes: Option<u8>,
+}
+
+/// A call.
+pub(crate) struct Call<'a, A: Arch> {
+    pub callee: Callee,
+    pub signature: &'a Prototype,
+    /// Each with the type that it has if it is for a `...`, and no struct.
+    pub arguments: &'a [(Type, Value<'a, A>)],
+    /// Where each result goes. One that has no place is dropped.
+    pub results: &'a [Option<Value<'a, A>>],
+    /// Those places were made for this call.
+    pub results_are_new: bool,
+    pub site: Site,
 }
 
 /// What a call calls.
@@ -117,7 +140,7 @@ impl Kept {
     }
 }
 
-/// A value as it travels: one variable, or on 32 bits two for a 64-bit integer.
+/// A value as it travels: one variable, or the halves of an integer that is too wide for one.
 pub(crate) type Pieces = (VarRef, Option<VarRef>);
 
 /// Where a `jmp_table` leads.

@@ -2,20 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use super::arrival::Arrival;
 use super::body::Body;
-use super::convention::Place;
 use super::declared::Declared;
 use super::op::Slot;
 use super::outline::Outline;
 use super::output::Output;
-use super::request::Pieces;
+use super::places::Place;
 use crate::Label;
-use crate::abi::Type;
 use crate::arch::Arch;
 use crate::error::Site;
 use crate::handle::Stamp;
 use crate::operand::VarRef;
-use crate::regalloc::{Allocator, BlockId, IdVec, VarId};
+use crate::regalloc::{Allocator, BlockId, IdVec, PhysReg, VarId};
 
 /// Generates functions from instructions on variables, for the architecture `A`. It allocates the
 /// registers, and writes each prolog and epilog.
@@ -56,7 +55,12 @@ pub(super) enum Phase {
 pub(crate) struct Recorder {
     /// What each label stands for, as far as any was used.
     pub labels: Vec<LabelRole>,
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<Arrival>,
+    /// The address for the function's results that have no register, and where it arrives.
+    pub result_pointer: Option<(VarRef, Place)>,
+    /// What the call or return that is being recorded passes in registers, and a call's results.
+    pub sent: Vec<(VarRef, PhysReg)>,
+    pub results: Vec<Arrival>,
     /// The labels and alignments that the current block starts with.
     pub block_marks: usize,
     /// Execution cannot get here, because no label has come since a jump or return.
@@ -125,15 +129,4 @@ pub(crate) enum LabelRole {
     },
     /// A block of a finished function that no path leads to.
     Unreachable,
-}
-
-/// A parameter of the current function.
-#[derive(Clone, Copy)]
-pub(crate) struct Parameter {
-    pub ty: Type,
-    pub place: Place,
-    /// The variables that it arrives in, once the user has asked for it.
-    pub pieces: Option<Pieces>,
-    /// The user's variables, if it is to be split.
-    pub pair: Option<(VarRef, VarRef)>,
 }

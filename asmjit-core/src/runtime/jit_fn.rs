@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use super::loaded::Loaded;
 use super::memory::Epoch;
-use crate::abi::{self, C, FnType, Return, Scalar, for_each_arity, for_each_convention};
+use crate::abi::{
+    self, C, FnPtr, FnType, Jit, Param, Results, for_each_arity, for_each_convention,
+};
 
 /// A generated function, loaded and ready to call.
 ///
@@ -89,9 +91,16 @@ impl<F: FnType, Abi: abi::Abi> JitFn<F, Abi> {
     }
 }
 
+impl<F> JitFn<F, Jit> {
+    /// The function as a pointer for generated code, valid while `self` or a clone of it lives.
+    pub fn as_ptr(&self) -> FnPtr<F, Jit> {
+        FnPtr::from_raw(std::ptr::with_exposed_provenance(self.publish()))
+    }
+}
+
 macro_rules! call {
     ($($a:ident: $A:ident,)*) => {
-        impl<Abi: abi::Abi, R: Return, $($A: Scalar),*> JitFn<fn($($A),*) -> R, Abi> {
+        impl<Abi, R: Results, $($A: Param),*> JitFn<fn($($A),*) -> R, Abi> {
             /// Calls the function.
             ///
             /// # Safety
@@ -100,13 +109,16 @@ macro_rules! call {
             /// they read, write or call.
             #[inline]
             #[allow(clippy::too_many_arguments)]
-            pub unsafe fn call(&self, $($a: $A),*) -> R {
+            pub unsafe fn call(&self, $($a: $A::Rust),*) -> R::Rust
+            where
+                Abi: abi::Abi,
+            {
                 self.epoch.reach();
                 macro_rules! call_if_it_is {
-                    ($name:ident, $arch:literal, $abi:literal, $_arity:ident,) => {
+                    ($name:ident, $arch:literal, $_abi:literal, $unwind:literal, $_arity:ident,) => {
                         #[cfg(target_arch = $arch)]
                         if let abi::Convention::$name = Abi::CONVENTION {
-                            return self.entry_as::<unsafe extern $abi fn($($A),*) -> R>()($($a),*);
+                            return self.entry_as::<unsafe extern $unwind fn($($A::Rust),*) -> R::Rust>()($($a),*);
                         }
                     };
                 }
@@ -114,7 +126,7 @@ macro_rules! call {
                 // The caller vouches for what it does.
                 unsafe {
                     for_each_convention!(call_if_it_is);
-                    self.entry_as::<unsafe extern "C-unwind" fn($($A),*) -> R>()($($a),*)
+                    self.entry_as::<unsafe extern "C-unwind" fn($($A::Rust),*) -> R::Rust>()($($a),*)
                 }
             }
         }

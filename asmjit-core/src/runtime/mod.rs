@@ -206,11 +206,11 @@ impl Code {
 /// `code.load()?.get(func)` without the `Module` in between, for `jit_fn!`.
 #[inline]
 #[track_caller]
-pub(crate) fn load_function<F: FnType, Abi: abi::Abi>(
+pub(crate) fn load_function<F: FnType, Abi: abi::AnyAbi>(
     code: Code,
     func: Func<F, Abi>,
 ) -> Result<JitFn<F, Abi>, Error> {
     let loaded = Runtime::shared().place(&code)?;
-    let entry = module::entry_of(&code, func.label, Abi::CONVENTION)?;
+    let entry = module::entry_of(&code, func.label, Abi::NAMED)?;
     Ok(JitFn::new(loaded, entry))
 }

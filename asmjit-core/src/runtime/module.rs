@@ -49,7 +49,7 @@ impl Module {
     /// target for Windows cannot be called on Linux, for one, unless `extern` names its convention.
     #[inline]
     #[track_caller]
-    pub fn get<F: FnType, Abi: abi::Abi>(
+    pub fn get<F: FnType, Abi: abi::AnyAbi>(
         &self,
         func: Func<F, Abi>,
     ) -> Result<JitFn<F, Abi>, Error> {
@@ -84,12 +84,12 @@ impl Module {
     /// `label` is not bound in this code, or this host cannot call the convention.
     #[inline]
     #[track_caller]
-    pub unsafe fn function_with_abi_at<F: FnType, Abi: abi::Abi>(
+    pub unsafe fn function_with_abi_at<F: FnType, Abi: abi::AnyAbi>(
         &self,
         label: Label,
     ) -> Result<JitFn<F, Abi>, Error> {
         let offset = self.offset_of(label)?;
-        check_callable(Abi::CONVENTION, offset, &self.foreign_entries)?;
+        check_callable(Abi::NAMED, offset, &self.foreign_entries)?;
         Ok(JitFn::new(self.loaded.clone(), offset))
     }
 
@@ -193,9 +193,12 @@ fn offset_of(label: Label, owner: Stamp, offsets: &[u32]) -> Result<usize, Error
 #[inline]
 #[track_caller]
 fn check_callable(convention: Convention, entry: usize, foreign: &[u32]) -> Result<(), Error> {
+    // On 32 bits the system decides how each convention passes structs.
+    let depends_on_target =
+        matches!(convention, Convention::C | Convention::Jit) || usize::BITS == 32;
     let message = if !convention.is_callable() {
         format!("this host cannot call a function of the convention {convention:?}")
-    } else if convention == Convention::C && foreign.binary_search(&(entry as u32)).is_ok() {
+    } else if depends_on_target && foreign.binary_search(&(entry as u32)).is_ok() {
         "the function has its target's C convention, which is not this host's; name the \
          convention with `extern`, or build for `Target::host()`"
             .to_owned()

@@ -42,9 +42,11 @@ pub use var::{Mask, Mm, Xmm, Ymm, Zmm};
 
 pub use crate::builder::conditions::Masked;
 pub use crate::builder::dyn_var::DynVar;
-pub use crate::builder::dynamic::DynValue;
 pub use crate::builder::var::Var;
 pub use crate::compiler::request::Comparison;
+
+/// An argument, a parameter or a result whose type is a value.
+pub type DynValue = crate::builder::dyn_value::DynValue<arch::X86>;
 
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
@@ -52,6 +54,7 @@ pub mod __private {
     pub use super::builder::field::walk;
     pub use super::builder::macro_support::{Literal, Widths, beside};
     pub use super::builder::terms::{Terms, product};
+    pub use crate::builder::destination::CallResult;
     pub use crate::builder::macro_support::{Outcome, Parameter, VarAlias, case, finish_and_load};
 
     /// The traits whose methods an expansion calls.

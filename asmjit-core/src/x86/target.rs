@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::feature::{Feature, Features};
-use crate::abi::Convention;
+use crate::abi::{Convention, DataModel};
 
 /// A mode, a C calling convention and a set of CPU features.
 ///
@@ -19,25 +19,28 @@ use crate::abi::Convention;
 pub struct Target {
     pub(super) features: Features,
     c_convention: Convention,
-    is_64_bit: bool,
+    model: DataModel,
     landing_pads: bool,
 }
 
 impl Target {
     /// x86-64 with every feature. C is System V.
-    pub const X64: Self = Self::complete(Convention::Sysv64, true);
+    pub const X64: Self = Self::complete(Convention::Sysv64, DataModel::Bits64);
 
     /// x86-64 with every feature. C is Win64.
-    pub const WIN64: Self = Self::complete(Convention::Win64, true);
+    pub const WIN64: Self = Self::complete(Convention::Win64, DataModel::Bits64);
 
-    /// 32-bit x86 with every feature. C is cdecl.
-    pub const X86: Self = Self::complete(Convention::Cdecl, false);
+    /// 32-bit x86 with every feature. C is cdecl, with structs and vectors as on Linux.
+    pub const X86: Self = Self::complete(Convention::Cdecl, DataModel::Bits32);
 
-    const fn complete(c_convention: Convention, is_64_bit: bool) -> Self {
+    /// 32-bit x86 with every feature. C is cdecl, with structs and vectors as on Windows.
+    pub const WIN32: Self = Self::complete(Convention::Cdecl, DataModel::Windows32);
+
+    const fn complete(c_convention: Convention, model: DataModel) -> Self {
         Self {
             features: Features::ALL,
             c_convention,
-            is_64_bit,
+            model,
             landing_pads: false,
         }
     }
@@ -65,7 +68,7 @@ impl Target {
             Some(Self {
                 features: host.features,
                 c_convention: Convention::C.on_host(),
-                is_64_bit: cfg!(target_arch = "x86_64"),
+                model: DataModel::HOST,
                 landing_pads: host.tracks_branches,
             })
         }
@@ -106,7 +109,13 @@ impl Target {
     /// Whether the mode is 64-bit, and pointers with it.
     #[inline]
     pub const fn is_64_bit(self) -> bool {
-        self.is_64_bit
+        matches!(self.model, DataModel::Bits64)
+    }
+
+    /// How its C lays out a struct.
+    #[inline]
+    pub const fn data_model(self) -> DataModel {
+        self.model
     }
 
     /// The convention that `fn` and `extern "C"` stand for.
@@ -119,14 +128,14 @@ impl Target {
     #[inline]
     pub(super) const fn has_host_mode(self) -> bool {
         cfg!(any(target_arch = "x86", target_arch = "x86_64"))
-            && self.is_64_bit == cfg!(target_arch = "x86_64")
+            && self.is_64_bit() == cfg!(target_arch = "x86_64")
     }
 }
 
 impl fmt::Debug for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Target")
-            .field("is_64_bit", &self.is_64_bit)
+            .field("data_model", &self.model)
             .field("c_convention", &self.c_convention)
             .field("landing_pads", &self.landing_pads)
             .field("features", &self.features.iter().collect::<Vec<_>>())

@@ -20,16 +20,16 @@ pub enum Convention {
     Jit,
 }
 
-/// Runs `$each!(name, host, abi, arity, ..)` for every convention but `C` that Rust has:
+/// Runs `$each!(name, host, abi, unwinding abi, arity, ..)` for every convention but `C` that Rust has:
 /// its variant and marker,
-/// the `target_arch` that can call it, its `extern` string, and whether it may be `Variadic`.
+/// the `target_arch` that can call it, its two `extern` strings, and whether it may be `Variadic`.
 macro_rules! for_each_convention {
     ($each:ident $($rest:tt)*) => {
-        $each!(Cdecl, "x86", "cdecl", Variadic, $($rest)*);
-        $each!(Stdcall, "x86", "stdcall", Fixed, $($rest)*);
-        $each!(Fastcall, "x86", "fastcall", Fixed, $($rest)*);
-        $each!(Win64, "x86_64", "win64", Variadic, $($rest)*);
-        $each!(Sysv64, "x86_64", "sysv64", Variadic, $($rest)*);
+        $each!(Cdecl, "x86", "cdecl", "cdecl-unwind", Variadic, $($rest)*);
+        $each!(Stdcall, "x86", "stdcall", "stdcall-unwind", Fixed, $($rest)*);
+        $each!(Fastcall, "x86", "fastcall", "fastcall-unwind", Fixed, $($rest)*);
+        $each!(Win64, "x86_64", "win64", "win64-unwind", Variadic, $($rest)*);
+        $each!(Sysv64, "x86_64", "sysv64", "sysv64-unwind", Variadic, $($rest)*);
     };
 }
 pub(crate) use for_each_convention;
@@ -57,7 +57,7 @@ impl Convention {
     /// Whether this process can call a function of this convention.
     pub(crate) const fn is_callable(self) -> bool {
         macro_rules! true_if_it_is {
-            ($name:ident, $arch:literal, $_abi:literal, $_arity:ident,) => {
+            ($name:ident, $arch:literal, $_abi:literal, $_unwind:literal, $_arity:ident,) => {
                 if cfg!(target_arch = $arch) && matches!(self, Self::$name) {
                     return true;
                 }

@@ -1,7 +1,7 @@
 //! The conventions of x86 and x86-64 as types.
 
 use crate::abi::marker::markers;
-use crate::abi::{Abi, Convention, FnType, sealed};
+use crate::abi::{Abi, AnyAbi, Convention, FnType, sealed};
 
 markers! {
     /// `extern "cdecl"`, on 32 bits.

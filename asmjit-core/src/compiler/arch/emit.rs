@@ -6,7 +6,7 @@ use crate::compiler::check::Check;
 use crate::compiler::emit::Writer;
 use crate::compiler::op::Extra;
 use crate::operand::{Address, Operand};
-use crate::regalloc::{Edit, Machine, PhysReg};
+use crate::regalloc::{Edit, Machine, PhysReg, Use};
 use crate::view::View;
 use crate::{Error, Label};
 
@@ -44,7 +44,8 @@ pub(crate) trait Emit: Spec + Check {
     /// Emits the epilog if that is only a return, and says whether it did.
     fn try_bare_return(w: &mut Writer<'_, Self>) -> Result<bool, Error>;
 
-    fn before_call(w: &mut Writer<'_, Self>) -> Result<(), Error>;
+    /// `uses` are the call's.
+    fn before_call(w: &mut Writer<'_, Self>, uses: &[Use]) -> Result<(), Error>;
     fn lower_stack(w: &mut Writer<'_, Self>, bytes: i64) -> Result<(), Error>;
     fn jump(w: &mut Writer<'_, Self>, label: Label) -> Result<(), Error>;
 

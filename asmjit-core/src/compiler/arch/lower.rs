@@ -8,7 +8,7 @@ use crate::compiler::state::Compiler;
 use crate::error::Site;
 use crate::imm::Imm;
 use crate::operand::{Address, AddressFault, Operand, VarRef};
-use crate::regalloc::Var;
+use crate::regalloc::{PhysReg, Var};
 use crate::view::View;
 use crate::{Error, Label};
 
@@ -91,8 +91,21 @@ pub(crate) trait Lower: Spec {
         entry: VarRef,
     ) -> Result<Self::Overload, Error>;
 
-    /// Adds the target of a call. A variable must stay out of the registers for arguments.
-    fn add_callee(c: &mut Compiler<Self>, callee: Callee, site: Site) -> Self::Overload;
+    /// Adds the target of a call. A variable must be in `scratch`.
+    fn add_callee(
+        c: &mut Compiler<Self>,
+        callee: Callee,
+        scratch: PhysReg,
+        site: Site,
+    ) -> Self::Overload;
+
+    /// Gives `pointer` the address.
+    fn load_address(
+        c: &mut Compiler<Self>,
+        pointer: VarRef,
+        address: &Address<Self>,
+        site: Site,
+    ) -> Result<(), Error>;
 
     /// The overload that writes its first operand with the conversion of its second.
     fn conversion(conversion: Conversion) -> Self::Overload;
@@ -108,7 +121,7 @@ pub(crate) trait Lower: Spec {
     /// Moves the high half of a 64-bit variable to its low half.
     fn shift_down(c: &mut Compiler<Self>, var: VarRef, site: Site) -> Result<(), Error>;
 
-    /// Comes before the return of a float, in a convention without `Rules::vector_result`.
+    /// Comes before the return of a float, that is `Passing::Carried`.
     fn send_float(c: &mut Compiler<Self>, var: VarRef, site: Site) -> Result<(), Error>;
 
     /// Comes after such a call, whether or not a `target` wants the result.

@@ -2,7 +2,7 @@
 
 use super::Assemble;
 use crate::Error;
-use crate::abi::{Convention, Signature};
+use crate::abi::Prototype;
 use crate::arch::Arch;
 use crate::code::Isa;
 use crate::compiler::convention::Rules;
@@ -16,7 +16,7 @@ pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
     /// By `ClobberId`. The first destroys nothing.
     const CLOBBERS: &'static [Clobber];
     /// Stands in for a convention until a function begins.
-    const ANY_RULES: &'static Rules;
+    const ANY_RULES: Rules;
 
     // Instructions.
 
@@ -53,16 +53,18 @@ pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
     // Targets.
 
     fn is_64_bit(target: Self::Target) -> bool;
-    fn c_convention(target: Self::Target) -> Convention;
+
+    /// Whether `signature` means something else on `target` than in this process.
+    fn is_foreign(target: Self::Target, signature: &Prototype) -> bool;
 
     /// Whether each place that an indirect jump reaches needs `Emit::landing_pad`.
     fn has_landing_pads(target: Self::Target) -> bool;
 
     /// The rules that `signature` follows, unless the target lacks its convention.
-    fn rules(target: Self::Target, signature: &Signature) -> Result<&'static Rules, Error>;
+    fn rules(target: Self::Target, signature: &Prototype) -> Result<Rules, Error>;
 
     /// How many bytes below the stack pointer a function of `signature` may use.
-    fn red_zone(target: Self::Target, signature: &Signature) -> u32;
+    fn red_zone(target: Self::Target, signature: &Prototype) -> u32;
 }
 
 /// What a frame's layout depends on.

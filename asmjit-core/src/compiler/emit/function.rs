@@ -1,7 +1,6 @@
 //! The order in which a function is emitted: prolog, edits and instructions, tables.
 
 use super::writer::Writer;
-use crate::abi::Convention;
 use crate::code::FrameChange;
 use crate::compiler::arch::{Assemble, Emit};
 use crate::compiler::check;
@@ -34,8 +33,7 @@ pub(in crate::compiler) fn function<A: Emit>(
     A::prolog(&mut writer)?;
     writer.instructions()?;
     writer.flush_stubs()?;
-    let is_foreign_c = declared.signature.convention == Convention::C
-        && A::c_convention(target) != Convention::C.on_host();
+    let is_foreign_c = A::is_foreign(target, &declared.signature);
     let extent = start..writer.asm.section().position();
     writer.output.add_function(job.index, extent, is_foreign_c);
     writer.tables();
@@ -154,7 +152,7 @@ impl<A: Emit> Writer<'_, A> {
                 Ok(())
             }
             (Opcode::Call(overload, _), ..) => {
-                A::before_call(self)?;
+                A::before_call(self, uses)?;
                 self.instruction(op, overload, uses, extras, None)
             }
             (Opcode::Unpop, _, &[Extra::Imm { bits, .. }]) => A::lower_stack(self, bits),

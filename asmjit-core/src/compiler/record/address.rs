@@ -55,7 +55,7 @@ impl<A: Lower> Compiler<A> {
         Ok(())
     }
 
-    fn area(&self, area: Handle) -> Result<Range<u32>, Error> {
+    pub(super) fn area(&self, area: Handle) -> Result<Range<u32>, Error> {
         let index = area.index_in(self.stamp);
         let offsets = index.and_then(|index| self.body.areas.get(index));
         offsets.cloned().ok_or_else(|| foreign("`stack` area"))

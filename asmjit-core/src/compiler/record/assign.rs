@@ -50,14 +50,9 @@ impl<A: Lower> Compiler<A> {
             if let Base::Constant(_) = address.base {
                 return Err(constant_is_read_only());
             }
-            let (index, view) = (c.read(var)?, c.concrete(var.view));
-            c.add_plain_address(0, address, view, site)?;
-            let constraint = match view {
-                View::R8 => Constraint::restricted(GENERAL),
-                _ => Constraint::any(view.bank()),
-            };
-            c.body.function.add_use(index, Use::READ, constraint, 1);
-            c.end_op(Opcode::Store(view), Kind::Plain, site);
+            c.read(var)?;
+            c.add_plain_address(0, address, c.concrete(var.view), site)?;
+            c.end_store(var, site);
             Ok(())
         });
     }
@@ -87,6 +82,10 @@ impl<A: Lower> Compiler<A> {
             }
             Value::F32(float) if view == View::F32 => self.pooled(&float.to_le_bytes(), site),
             Value::F64(float) if view == View::F64 => self.pooled(&float.to_le_bytes(), site),
+            Value::Operand(Operand::Label(function)) if view == self.concrete(View::Native) => {
+                self.need_function(function, site)?;
+                Extra::Memory(Memory::at(1, Anchor::Label, function.0.index, 0))
+            }
             Value::Operand(Operand::Reg(_)) => return Err(physical_register()),
             _ => return Err(mismatch::<A>("the value", view)),
         };

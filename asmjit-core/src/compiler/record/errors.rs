@@ -120,6 +120,11 @@ pub(super) fn needs_pair() -> Error {
     Error::new(ErrorKind::Function, message)
 }
 
+#[cold]
+pub(super) fn needs_wide_pair() -> Error {
+    misuse("a 128-bit integer travels as a pair `(low, high)` of 64-bit variables")
+}
+
 pub(super) fn misuse(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Function, message)
 }

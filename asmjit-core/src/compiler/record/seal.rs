@@ -50,7 +50,12 @@ impl<A: Lower> Compiler<A> {
         if end.is_some() && !self.allocator.is_reachable(end) {
             let last = self.body.function.insts_of(end).end.previous();
             self.body.ops[last].code = Opcode::Note;
-        } else if end.is_some() && declared.signature.result.is_some() {
+        } else if end.is_some() && declared.signature.diverges {
+            let title = declared.title();
+            return Err(misuse(format!(
+                "{title} never returns, but a path reaches its end"
+            )));
+        } else if end.is_some() && !declared.signature.results().is_empty() {
             let title = declared.title();
             return Err(misuse(format!(
                 "{title} has a result, but a path reaches its end without `return`"

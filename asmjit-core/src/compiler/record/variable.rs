@@ -16,7 +16,7 @@ use crate::view::View;
 use crate::{Error, ErrorKind};
 
 /// The index of a handle that stands for nothing, because an error came first.
-const NOTHING: u32 = u32::MAX;
+pub(super) const NOTHING: u32 = u32::MAX;
 
 impl VarRef {
     /// The variable, once it is known to belong to the current function.

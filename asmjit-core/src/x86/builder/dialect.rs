@@ -6,9 +6,12 @@ use std::panic::Location;
 use super::kind;
 use super::operand::AsOperand;
 use super::var_type::{Physical, VarType};
-use crate::abi::{Scalar, Type};
+use crate::abi::{ByValue, CStruct, Scalar, Type};
 use crate::builder::arguments::{AnyScalar, Argument};
+use crate::builder::destination::Receives;
 use crate::builder::dialect::{AsAddress, Dialect};
+use crate::builder::dyn_value::DynValue;
+use crate::builder::returned::ReturnedAs;
 use crate::builder::value::{AsValue, Single, Source};
 use crate::builder::var::Var;
 use crate::builder::var_type::{Dynamic, Is, Variable};
@@ -16,13 +19,14 @@ use crate::compiler::body::{FramePointer, Hook};
 use crate::compiler::request::Value;
 use crate::x86::arch::X86;
 use crate::x86::instruction::{Address, Operand};
-use crate::x86::mem::{self, Bare, FieldOf, Mem};
+use crate::x86::mem::{self, Bare, FieldOf, Mem, Typed};
 use crate::x86::var::{Mask, Mm, Xmm, Ymm, Zmm};
 use crate::x86::{Assembler, Compiler, FrameStyle};
 
 impl Dialect for X86 {
     type FrameStyle = FrameStyle;
     type Mem = Mem;
+    type Struct<S> = Mem<Typed<S>>;
 
     #[inline]
     fn frame_pointer(style: FrameStyle) -> FramePointer {
@@ -35,6 +39,11 @@ impl Dialect for X86 {
 
     #[inline]
     fn mem(address: Address) -> Mem {
+        Mem::new(address)
+    }
+
+    #[inline]
+    fn typed<S>(address: Address) -> Mem<Typed<S>> {
         Mem::new(address)
     }
 
@@ -97,11 +106,13 @@ where
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Scalar + Variable, W, A> Argument<T, X86> for Mem<W, A>
+impl<T: Variable, W, A> Argument<T, X86> for Mem<W, A>
 where
     Self: Source<T, X86>,
 {
-    const TYPE: Type = T::TYPE;
+    fn ty(&self) -> Type {
+        T::VAR_TYPE
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -109,7 +120,48 @@ impl<T: Scalar, A> Argument<AnyScalar, X86> for Mem<FieldOf<T>, A>
 where
     Self: AsValue<X86>,
 {
-    const TYPE: Type = T::TYPE;
+    fn ty(&self) -> Type {
+        T::TYPE
+    }
+}
+
+impl<S: CStruct, A> AsValue<X86> for Mem<Typed<S>, A> {
+    fn value(&self) -> Value<'_, X86> {
+        Value::Struct(&self.address, const { &S::LAYOUT })
+    }
+}
+
+impl<S: CStruct, A> From<Mem<Typed<S>, A>> for DynValue<X86> {
+    fn from(memory: Mem<Typed<S>, A>) -> Self {
+        Self::structure(memory.bare(), S::LAYOUT)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: CStruct> Receives<ByValue<S>, X86> for Mem<Typed<S>> {
+    fn place(&self) -> Option<Value<'_, X86>> {
+        Some(self.value())
+    }
+}
+
+macro_rules! struct_arguments {
+    ($($memory:ty: $($parameter:ty),*;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<S: CStruct, A> ReturnedAs<ByValue<S>, X86> for $memory {}
+        $(
+            #[diagnostic::do_not_recommend]
+            impl<S: CStruct, A> Argument<$parameter, X86> for $memory {
+                fn ty(&self) -> Type {
+                    Type::Ptr
+                }
+            }
+        )*
+    )*};
+}
+
+struct_arguments! {
+    Mem<Typed<S>, A>: ByValue<S>, AnyScalar;
+    &Mem<Typed<S>, A>: ByValue<S>, AnyScalar;
 }
 
 #[diagnostic::do_not_recommend]

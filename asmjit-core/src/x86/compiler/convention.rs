@@ -1,36 +1,50 @@
 //! x86's calling conventions, and what calls and a few instructions destroy.
 
 use super::registers::{
-    ALL_GENERAL, ALL_MASKS, ALL_MMX, AX, BP, BX, CX, DI, DX, R8, R9, R12, R13, R14, R15, SI,
-    number, set_of, vectors,
+    ALL_GENERAL, ALL_MASKS, ALL_MMX, AX, BP, BX, CX, DI, DX, R8, R9, R10, R11, R12, R13, R14, R15,
+    SI, number, set_of, vectors,
 };
-use crate::abi::{Convention, Signature};
-use crate::compiler::bank::VECTOR;
-use crate::compiler::convention::Rules;
+use crate::abi::{Convention, DataModel, Family, Prototype};
+use crate::compiler::bank::{MASK, VECTOR};
+use crate::compiler::convention::{RegList, Registers, Rules};
 use crate::regalloc::{Clobber, ClobberId, PhysReg, RegSet};
 use crate::x86::Target;
 use crate::{Error, ErrorKind};
 
-const FLOATS: [PhysReg; 8] = {
-    let (mut all, mut id) = ([PhysReg::NONE; 8], 0);
-    while id < all.len() {
-        all[id] = number(VECTOR, id as u8);
-        id += 1;
+/// These integer registers, and the first vector and mask registers.
+const fn registers(integers: &[PhysReg], vectors: usize, masks: usize) -> Registers {
+    Registers {
+        integers: RegList::new(integers),
+        vectors: RegList::run(number(VECTOR, 0), vectors),
+        masks: RegList::run(number(MASK, 1), masks),
+        takes_floats: true,
     }
-    all
-};
+}
+
+/// On 32 bits a float argument is on the stack, and a float result on the x87 stack.
+const fn without_floats(mut registers: Registers) -> Registers {
+    registers.takes_floats = false;
+    registers
+}
 
 pub(super) const SYSV64: Rules = Rules {
     convention: Convention::Sysv64,
-    integer_arguments: &[DI, SI, DX, CX, R8, R9],
-    vector_arguments: &FLOATS,
+    is_c: true,
+    is_jit: false,
+    family: Family::Sysv64,
+    model: DataModel::Bits64,
+    arguments: registers(&[DI, SI, DX, CX, R8, R9], 8, 0),
+    results: registers(&[AX, DX], 2, 0),
     positional: false,
+    wastes_turns: false,
     vector_count: Some(AX),
-    integer_results: [AX, DX],
-    vector_result: Some(FLOATS[0]),
+    scratch: R11,
+    probe: AX,
     shadow_space: 0,
     stack_alignment: 16,
     callee_pops: false,
+    result_pointer_on_stack: false,
+    pops_result_pointer: false,
     callee_saved: set_of(&[BX, BP, R12, R13, R14, R15]),
     clobber: ClobberId::new(1),
     word: 8,
@@ -38,8 +52,8 @@ pub(super) const SYSV64: Rules = Rules {
 
 const WIN64: Rules = Rules {
     convention: Convention::Win64,
-    integer_arguments: &[CX, DX, R8, R9],
-    vector_arguments: FLOATS.split_at(4).0,
+    family: Family::Win64,
+    arguments: registers(&[CX, DX, R8, R9], 4, 0),
     positional: true,
     vector_count: None,
     shadow_space: 32,
@@ -52,13 +66,15 @@ const WIN64: Rules = Rules {
 
 const CDECL: Rules = Rules {
     convention: Convention::Cdecl,
-    integer_arguments: &[],
-    vector_arguments: &[],
+    family: Family::Sysv32,
+    model: DataModel::Bits32,
+    arguments: without_floats(registers(&[], 3, 0)),
+    results: without_floats(SYSV64.results),
     vector_count: None,
-    // It is on the x87 stack.
-    vector_result: None,
+    scratch: AX,
     // Windows promises no more.
     stack_alignment: 4,
+    pops_result_pointer: true,
     callee_saved: set_of(&[BX, BP, SI, DI]),
     clobber: ClobberId::new(3),
     word: 4,
@@ -73,9 +89,40 @@ const STDCALL: Rules = Rules {
 
 const FASTCALL: Rules = Rules {
     convention: Convention::Fastcall,
-    integer_arguments: &[CX, DX],
+    arguments: without_floats(registers(&[CX, DX], 3, 0)),
+    wastes_turns: true,
     ..STDCALL
 };
+
+/// `extern "jit"` beside the convention `c`. It passes values in the registers that `c` does not
+/// preserve, so an epilog restores none of them before a tail call. No argument is in `scratch` or
+/// `probe`. No value travels by reference, which would point into a frame that a tail call ends.
+const fn jit(c: Rules, arguments: &[PhysReg], results: &[PhysReg], vectors: usize) -> Rules {
+    Rules {
+        is_c: false,
+        is_jit: true,
+        family: if c.word == 8 {
+            Family::Sysv64
+        } else {
+            c.family
+        },
+        arguments: registers(arguments, vectors, 7),
+        results: registers(results, vectors, 7),
+        positional: false,
+        shadow_space: 0,
+        callee_pops: true,
+        ..c
+    }
+}
+
+const JIT_SYSV64: Rules = jit(
+    SYSV64,
+    &[DI, SI, DX, CX, R8, R9, R10],
+    &[AX, DX, CX, SI, DI, R8, R9, R10],
+    16,
+);
+const JIT_WIN64: Rules = jit(WIN64, &[CX, DX, R8, R9, R10], &[AX, DX, CX, R8, R9, R10], 6);
+const JIT_32: Rules = jit(CDECL, &[CX, DX], &[AX, DX, CX], 8);
 
 pub(super) const CLOBBERS_UPPER_HALVES: ClobberId = ClobberId::new(4);
 pub(super) const CLOBBERS_VECTORS: ClobberId = ClobberId::new(5);
@@ -108,19 +155,29 @@ pub(super) static CLOBBERS: [Clobber; 7] = {
 
 /// The rules that `signature` follows on `target`.
 #[inline]
-pub(super) fn rules(signature: &Signature, target: &Target) -> Result<&'static Rules, Error> {
+pub(super) fn rules(signature: &Prototype, target: &Target) -> Result<Rules, Error> {
+    let (c, model) = match signature.is_on_host && target.has_host_mode() {
+        true => (Convention::HOST_C, DataModel::HOST),
+        false => (target.c_convention(), target.data_model()),
+    };
     let convention = match signature.convention {
-        Convention::C => target.c_convention(),
+        Convention::C => c,
         named => named,
     };
-    let rules = match convention {
-        Convention::Sysv64 => &SYSV64,
-        Convention::Win64 => &WIN64,
-        Convention::Stdcall => &STDCALL,
-        Convention::Fastcall => &FASTCALL,
-        Convention::Jit if target.is_64_bit() => &SYSV64,
-        Convention::Cdecl | Convention::C | Convention::Jit => &CDECL,
+    let mut rules = *match (convention, c) {
+        (Convention::Sysv64, _) => &SYSV64,
+        (Convention::Win64, _) => &WIN64,
+        (Convention::Stdcall, _) => &STDCALL,
+        (Convention::Fastcall, _) => &FASTCALL,
+        (Convention::Cdecl | Convention::C, _) => &CDECL,
+        (Convention::Jit, Convention::Sysv64) => &JIT_SYSV64,
+        (Convention::Jit, Convention::Win64) => &JIT_WIN64,
+        (Convention::Jit, _) => &JIT_32,
     };
+    if model == DataModel::Windows32 && rules.is_c {
+        (rules.family, rules.model) = (Family::Win32, model);
+        (rules.result_pointer_on_stack, rules.pops_result_pointer) = (true, false);
+    }
     let refuse = |why: &str| {
         let name = format!("{convention:?}").to_ascii_lowercase();
         let message = format!("the convention \"{name}\" {why}");
@@ -129,6 +186,7 @@ pub(super) fn rules(signature: &Signature, target: &Target) -> Result<&'static R
     match (rules.word, target.is_64_bit()) {
         (8, false) => refuse("is for 64-bit targets; this one has cdecl, stdcall and fastcall"),
         (4, true) => refuse("is for 32-bit targets; this one has sysv64 and win64"),
+        _ if signature.variadic && !rules.is_c => refuse("cannot be variadic; C can"),
         _ if signature.variadic && rules.callee_pops => refuse("cannot be variadic; cdecl can"),
         _ => Ok(rules),
     }

@@ -18,7 +18,6 @@ pub(super) const DI: PhysReg = general(7);
 
 pub(super) const R8: PhysReg = general(8);
 pub(super) const R9: PhysReg = general(9);
-#[cfg(feature = "check")]
 pub(super) const R10: PhysReg = general(10);
 pub(super) const R11: PhysReg = general(11);
 pub(super) const R12: PhysReg = general(12);

@@ -4,7 +4,7 @@ use super::convention::{self, CLOBBERS, SYSV64};
 use super::registers::{ALL_GENERAL, BP, SP, class_of, physical};
 use super::usage::ROLES;
 use super::usage::mark;
-use crate::abi::{Convention, Signature};
+use crate::abi::{Convention, DataModel, Prototype, ValueType};
 use crate::arch::Arch;
 use crate::code::{Layout, Section};
 use crate::compiler::arch::{Assemble, Spec, Stack};
@@ -54,7 +54,7 @@ impl Spec for X86 {
         frame_pointer_reach: 128,
     };
     const CLOBBERS: &'static [Clobber] = &CLOBBERS;
-    const ANY_RULES: &'static Rules = &SYSV64;
+    const ANY_RULES: Rules = SYSV64;
 
     #[inline]
     fn usage(overload: Overload) -> Usage {
@@ -154,8 +154,13 @@ impl Spec for X86 {
     }
 
     #[inline]
-    fn c_convention(target: Target) -> Convention {
-        target.c_convention()
+    fn is_foreign(target: Target, signature: &Prototype) -> bool {
+        let is_scalar =
+            |ty: &ValueType| matches!(*ty, ValueType::Plain(ty) if View::of(ty).bytes(true) <= 8);
+        let mut types = signature.params().iter().chain(signature.results());
+        (matches!(signature.convention, Convention::C | Convention::Jit)
+            && target.c_convention() != Convention::HOST_C)
+            || (target.data_model() != DataModel::HOST && !types.all(is_scalar))
     }
 
     #[inline]
@@ -164,15 +169,15 @@ impl Spec for X86 {
     }
 
     #[inline]
-    fn rules(target: Target, signature: &Signature) -> Result<&'static Rules, Error> {
+    fn rules(target: Target, signature: &Prototype) -> Result<Rules, Error> {
         convention::rules(signature, &target)
     }
 
     /// A function that names System V may run on Windows, which has no red zone.
     #[inline]
-    fn red_zone(target: Target, signature: &Signature) -> u32 {
+    fn red_zone(target: Target, signature: &Prototype) -> u32 {
         match (signature.convention, target.c_convention()) {
-            (Convention::C, Convention::Sysv64) => 128,
+            (Convention::C | Convention::Jit, Convention::Sysv64) => 128,
             _ => 0,
         }
     }

@@ -12,12 +12,13 @@ use crate::x86::arch::X86;
 use crate::x86::assembler::Packed;
 use crate::x86::compiler::registers;
 use crate::x86::compiler::registers::{AX, BP, SP, class_of, operand, physical};
-use crate::x86::compiler::usage::own;
+use crate::x86::compiler::usage::{mark, own};
 use crate::x86::instruction::{Numbered, Operand, Overload, RegClass, Register};
 
 impl Writer<'_, X86> {
     pub(super) fn prolog(&mut self) -> Result<(), Error> {
-        let frame = self.job.frame;
+        let (frame, summary) = (self.job.frame, &self.body.summary);
+        self.tracked.upper_dirty = summary.takes_wide && summary.uses(mark::WIDE);
 
         if frame.frame_pointer {
             self.push(BP)?;
@@ -51,7 +52,7 @@ impl Writer<'_, X86> {
         Ok(())
     }
 
-    /// Lowers the stack pointer, touching each page in turn. No parameter arrives in `eax`.
+    /// Lowers the stack pointer, touching each page in turn.
     fn allocate(&mut self, bytes: u32) -> Result<(), Error> {
         let rest = bytes % PAGE;
         if rest == bytes {
@@ -67,11 +68,12 @@ impl Writer<'_, X86> {
 
     /// Touches pages below the stack pointer, as Windows cannot unwind a loop that moves it.
     fn probe_ahead(&mut self, bytes: u32) -> Result<(), Error> {
-        let (left, immediate) = (operand(RegClass::R32, AX), |n: u32| {
+        let probe = self.body.summary.rules.probe;
+        let (left, immediate) = (operand(RegClass::R32, probe), |n: u32| {
             Operand::Imm(Imm::new(n.into()))
         });
         let mut page = self.based(SP, -i64::from(bytes + PAGE));
-        page.index = Some(Register::Physical(physical(class_of(self.native), AX)));
+        page.index = Some(Register::Physical(physical(class_of(self.native), probe)));
         self.put(own::MOV_R32_IMM, &[left, immediate(bytes)])?;
         let again = self.new_label();
         self.bind(again);
@@ -82,9 +84,10 @@ impl Writer<'_, X86> {
 
     /// Takes the stack pointer along, as older Linux grows no stack for an access far below it.
     fn descend(&mut self, bytes: u32) -> Result<(), Error> {
-        self.load_address(AX, &self.based(SP, -i64::from(bytes)))?;
+        let probe = self.body.summary.rules.probe;
+        self.load_address(probe, &self.based(SP, -i64::from(bytes)))?;
         self.step(FrameChange::Aim {
-            register: AX.number(),
+            register: probe.number(),
             bytes,
         });
         let again = self.new_label();
@@ -92,7 +95,7 @@ impl Writer<'_, X86> {
         self.lower_stack(PAGE.into())?;
         self.touch_stack()?;
         let cmp = self.by_mode(own::CMP_R32_R32, own::CMP_R64_R64);
-        self.put(cmp, &[self.register(SP), self.register(AX)])?;
+        self.put(cmp, &[self.register(SP), self.register(probe)])?;
         self.put(own::JNE_LABEL, &[Operand::Label(again)])
     }
 
@@ -113,7 +116,7 @@ impl Writer<'_, X86> {
 
     pub(super) fn tear_down(&mut self) -> Result<(), Error> {
         let (frame, summary) = (self.job.frame, &self.body.summary);
-        self.clean_vector_state()?;
+        self.clean_vector_state(summary.returns_wide)?;
         if let (Some(load), Some(area)) = (summary.notes.x87_result, summary.notes.x87_area) {
             let result = self.based(SP, frame.areas + i64::from(area));
             self.put(load, &[Operand::Mem(&result)])?;
@@ -137,12 +140,9 @@ impl Writer<'_, X86> {
     }
 
     pub(super) fn ret(&mut self) -> Result<(), Error> {
-        let summary = &self.body.summary;
-        match summary.rules.callee_pops && summary.incoming > 0 {
-            true => self.put(
-                own::RET_IMM,
-                &[Operand::Imm(Imm::new(summary.incoming.into()))],
-            ),
+        let popped = self.body.summary.popped;
+        match popped > 0 {
+            true => self.put(own::RET_IMM, &[Operand::Imm(Imm::new(popped.into()))]),
             false
                 if self
                     .asm

@@ -10,8 +10,8 @@ use super::usage::{mark, own};
 use crate::compiler::arch::Emit;
 use crate::compiler::body::{Hook, Summary};
 use crate::compiler::emit::Writer;
-use crate::compiler::op::Extra;
-use crate::regalloc::{Edit, Machine, PhysReg};
+use crate::compiler::op::{Extra, part};
+use crate::regalloc::{Edit, Machine, PhysReg, Use};
 use crate::view::View;
 use crate::x86::arch::X86;
 use crate::x86::instruction::{Address, Modifiers, Operand, Overload, Reg};
@@ -71,8 +71,14 @@ impl Emit for X86 {
         w.tear_down()
     }
 
-    fn before_call(w: &mut Writer<'_, Self>) -> Result<(), Error> {
-        w.clean_vector_state()
+    fn before_call(w: &mut Writer<'_, Self>, uses: &[Use]) -> Result<(), Error> {
+        if !w.body.summary.uses(mark::WIDE | mark::MMX) {
+            return Ok(());
+        }
+        let has_wide = |flag| uses.iter().any(|u| u.operand == part::WIDE && u.is(flag));
+        w.clean_vector_state(has_wide(Use::READ))?;
+        w.tracked.upper_dirty |= has_wide(Use::READ | Use::WRITE);
+        Ok(())
     }
 
     fn lower_stack(w: &mut Writer<'_, Self>, bytes: i64) -> Result<(), Error> {

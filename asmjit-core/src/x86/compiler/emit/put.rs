@@ -37,9 +37,9 @@ impl Writer<'_, X86> {
         self.asm.encode(overload, operands, modifiers)
     }
 
-    /// Leaves the vector and MMX units as code of any kind expects them.
-    pub(super) fn clean_vector_state(&mut self) -> Result<(), Error> {
-        if self.tracked.upper_dirty {
+    /// Leaves the vector and MMX units as code of any kind expects them, unless it `gets_wide` vectors.
+    pub(super) fn clean_vector_state(&mut self, gets_wide: bool) -> Result<(), Error> {
+        if self.tracked.upper_dirty && !gets_wide {
             self.put(own::VZEROUPPER, &[])?;
         }
         if self.body.summary.uses(mark::MMX) {

@@ -4,22 +4,22 @@ use crate::Error;
 use crate::compiler::arch::Conversion;
 use crate::compiler::op::{Anchor, Extra, Memory, Opcode, part};
 use crate::compiler::request::Callee;
+use crate::compiler::spot::Spot;
 use crate::error::Site;
 use crate::imm::{Imm, ImmRange};
 use crate::operand::VarRef;
-use crate::regalloc::{Constraint, Kind, Use};
+use crate::regalloc::{Constraint, Kind, PhysReg, Use};
 use crate::view::View;
 use crate::x86::compiler::alias::Compiler;
-use crate::x86::compiler::registers::{AX, R11};
 use crate::x86::compiler::usage::own;
 use crate::x86::instruction::{Operand, Overload};
 
 impl Compiler {
-    pub(super) fn add_callee(&mut self, callee: Callee, site: Site) -> Overload {
-        // No convention passes an argument in these.
-        let (spare, by_register, by_memory) = match self.is_64_bit {
-            true => (Constraint::fixed(R11), own::CALL_R64, own::CALL_M64),
-            false => (Constraint::fixed(AX), own::CALL_R32, own::CALL_M32),
+    pub(super) fn add_callee(&mut self, callee: Callee, scratch: PhysReg, site: Site) -> Overload {
+        let spare = Constraint::fixed(scratch);
+        let (by_register, by_memory) = match self.is_64_bit {
+            true => (own::CALL_R64, own::CALL_M64),
+            false => (own::CALL_R32, own::CALL_M32),
         };
         match callee {
             // Rust's code is usually too far from the pool for a relative call.
@@ -53,7 +53,7 @@ impl Compiler {
                 self.body.extras.push(Extra::Memory(memory));
                 by_memory
             }
-            Callee::Closure(closure) => self.add_callee(closure.callee(), site),
+            Callee::Closure(closure) => self.add_callee(closure.callee(), scratch, site),
             Callee::Function(label) | Callee::Import(label) => {
                 let index = label.0.index;
                 self.body.extras.push(Extra::Label { at: 0, index });
@@ -92,7 +92,7 @@ impl Compiler {
     /// Leaves a result where the epilog will load it onto the x87 stack.
     pub(super) fn stage_for_x87(&mut self, var: VarRef, site: Site) -> Result<(), Error> {
         let area = self.x87_area()?;
-        self.store_in_frame(var, Anchor::Area, area, site);
+        self.store_to(Spot::in_frame(Anchor::Area, area), var, site);
         self.body.summary.notes.x87_result = Some(match var.view {
             View::F32 => own::FLD_M32,
             _ => own::FLD_M64,

@@ -17,7 +17,7 @@ use crate::compiler::request::{Callee, Condition, Subject, Value};
 use crate::error::Site;
 use crate::imm::Imm;
 use crate::operand::{AddressFault, VarRef};
-use crate::regalloc::Var;
+use crate::regalloc::{PhysReg, Var};
 use crate::view::View;
 use crate::x86::arch::X86;
 use crate::x86::assembler::fault_error;
@@ -118,8 +118,18 @@ impl Lower for X86 {
     }
 
     #[inline]
-    fn add_callee(c: &mut Compiler, callee: Callee, site: Site) -> Overload {
-        c.add_callee(callee, site)
+    fn add_callee(c: &mut Compiler, callee: Callee, scratch: PhysReg, site: Site) -> Overload {
+        c.add_callee(callee, scratch, site)
+    }
+
+    fn load_address(
+        c: &mut Compiler,
+        pointer: VarRef,
+        address: &Address,
+        site: Site,
+    ) -> Result<(), Error> {
+        let lea = [own::LEA_R32_MEM, own::LEA_R64_MEM][usize::from(c.is_64_bit)];
+        c.lower(lea, &[Operand::Var(pointer), Operand::Mem(address)], site)
     }
 
     fn conversion(conversion: Conversion) -> Overload {

@@ -1,0 +1,120 @@
+//! The whole type of a function, as a value.
+
+use std::borrow::Cow;
+
+use super::Convention;
+use super::layout::ValueType;
+
+/// The most parameters that a function has, the most results, and the most arguments of a call.
+pub(crate) const MAX_VALUES: usize = 1000;
+
+/// The type of any function that generated code can be or call. Beyond what a
+/// [`Signature`](super::Signature) has, it may have structs and several results.
+///
+/// Using one of more than 1,000 parameters, or more than 1,000 results, is an error.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Prototype {
+    params: Cow<'static, [ValueType]>,
+    results: Cow<'static, [ValueType]>,
+    pub(crate) convention: Convention,
+    pub(crate) variadic: bool,
+    pub(crate) diverges: bool,
+    pub(crate) unwinds: bool,
+    /// It is a function of this process, whose C is the host's and not the target's.
+    pub(crate) is_on_host: bool,
+}
+
+impl Prototype {
+    /// A prototype with the C convention. Its lists are of [`Type`](super::Type)s,
+    /// [`Layout`](super::Layout)s or [`ValueType`]s.
+    pub fn new(
+        params: impl IntoIterator<Item: Into<ValueType>>,
+        results: impl IntoIterator<Item: Into<ValueType>>,
+    ) -> Self {
+        fn list(types: impl Iterator<Item: Into<ValueType>>) -> Cow<'static, [ValueType]> {
+            // One too many is enough to be refused.
+            types.take(MAX_VALUES + 1).map(Into::into).collect()
+        }
+        Self {
+            params: list(params.into_iter()),
+            results: list(results.into_iter()),
+            ..Self::fixed(&[], &[], false)
+        }
+    }
+
+    pub(crate) const fn fixed(
+        params: &'static [ValueType],
+        results: &'static [ValueType],
+        diverges: bool,
+    ) -> Self {
+        Self {
+            params: Cow::Borrowed(params),
+            results: Cow::Borrowed(results),
+            convention: Convention::C,
+            variadic: false,
+            diverges,
+            unwinds: false,
+            is_on_host: false,
+        }
+    }
+
+    /// The same in another convention.
+    #[must_use]
+    pub const fn with_convention(mut self, convention: Convention) -> Self {
+        self.convention = convention;
+        self
+    }
+
+    /// The same with `...` after its parameters. Only calls may be variadic.
+    #[must_use]
+    pub const fn variadic(mut self) -> Self {
+        self.variadic = true;
+        self
+    }
+
+    /// The same for a function that never returns, like one with `-> !`.
+    #[must_use]
+    pub const fn diverging(mut self) -> Self {
+        self.diverges = true;
+        self
+    }
+
+    /// The same for a callee that may unwind, like an `extern "C-unwind"` one.
+    #[must_use]
+    pub const fn unwinding(mut self) -> Self {
+        self.unwinds = true;
+        self
+    }
+
+    pub(crate) const fn on_host(mut self) -> Self {
+        self.is_on_host = true;
+        self
+    }
+
+    /// The types of its parameters.
+    #[inline]
+    pub const fn params(&self) -> &[ValueType] {
+        as_slice(&self.params)
+    }
+
+    /// The types of its results.
+    #[inline]
+    pub const fn results(&self) -> &[ValueType] {
+        as_slice(&self.results)
+    }
+
+    /// Whether a call that is made for one suits a function of the other.
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
+        (self.convention, self.variadic) == (other.convention, other.variadic)
+            && (self.params(), self.results()) == (other.params(), other.results())
+    }
+}
+
+#[inline]
+#[allow(clippy::ptr_arg, reason = "`Deref` is not `const`")]
+const fn as_slice<'a>(list: &'a Cow<'static, [ValueType]>) -> &'a [ValueType] {
+    match list {
+        Cow::Borrowed(list) => list,
+        Cow::Owned(list) => list.as_slice(),
+    }
+}

@@ -1,0 +1,349 @@
+//! Where each argument and result travels.
+
+use super::bank::{GENERAL, VECTOR};
+use super::convention::{Registers, Rules};
+use super::frame::{MAX_FRAME, too_large};
+use crate::abi::{Class, Layout, Prototype, Type, ValueType};
+use crate::regalloc::{Bank, PhysReg};
+use crate::view::View;
+use crate::{Error, ErrorKind};
+
+/// Where one variable's worth travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Register(PhysReg),
+    /// This far above the stack pointer at the call, or for a result this far into their memory.
+    Stack(u32),
+}
+
+/// How a value travels.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Passing {
+    /// As a variable.
+    Whole(Place),
+    /// As two variables: the low and the high half of an integer.
+    Halves(Place, Place),
+    /// Its bytes, in registers.
+    Parts([Option<Part>; 2]),
+    /// Its bytes, at this `Place::Stack`.
+    Copied(u32),
+    /// As a pointer to a copy, which the callee may change.
+    Reference(Place),
+    /// A float result, in the architecture's own way.
+    Carried,
+}
+
+/// The bytes of a struct that one register holds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Part {
+    pub view: View,
+    pub offset: u8,
+    pub register: PhysReg,
+}
+
+impl Passing {
+    /// The places of its variables, parts or pointer.
+    #[inline]
+    pub fn places(self) -> [Option<Place>; 2] {
+        match self {
+            Self::Whole(place) | Self::Reference(place) => [Some(place), None],
+            Self::Halves(low, high) => [Some(low), Some(high)],
+            Self::Parts(parts) => parts.map(|part| Some(Place::Register(part?.register))),
+            Self::Copied(_) | Self::Carried => [None; 2],
+        }
+    }
+}
+
+/// Hands out the places of a list of arguments, or of results. It records nothing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Places {
+    for_results: bool,
+    is_variadic: bool,
+    /// How many turns have been taken in each bank.
+    taken: [u32; 4],
+    /// The stack space so far, and the alignment that it needs.
+    end: u32,
+    pub alignment: u32,
+    /// Where the address of the memory for results goes, which comes before all arguments.
+    pub result_pointer: Option<Place>,
+    /// Some register holds more than 16 bytes.
+    pub has_wide: bool,
+}
+
+impl Places {
+    #[inline]
+    pub fn of_results() -> Self {
+        Self {
+            for_results: true,
+            is_variadic: false,
+            taken: [0; 4],
+            end: 0,
+            alignment: 1,
+            result_pointer: None,
+            has_wide: false,
+        }
+    }
+
+    /// Those of all results, once they are handed out.
+    #[inline]
+    pub fn after_results(rules: &Rules, signature: &Prototype) -> Result<Self, Error> {
+        if rules.is_c && signature.results().len() > 1 {
+            return Err(refusal(
+                "a C convention has one result at most; use `extern \"jit\"`, or return a struct",
+            ));
+        }
+        let mut places = Self::of_results();
+        for ty in signature.results() {
+            places.next(rules, ty)?;
+        }
+        Ok(places)
+    }
+
+    /// `results` is from `after_results`.
+    #[inline]
+    pub fn of_arguments(rules: &Rules, signature: &Prototype, results: &Self) -> Self {
+        let mut places = Self {
+            for_results: false,
+            is_variadic: signature.variadic,
+            end: rules.shadow_space,
+            ..Self::of_results()
+        };
+        if results.end > 0 {
+            places.result_pointer = Some(match rules.result_pointer_on_stack {
+                true => Place::Stack(places.reserve(rules, rules.word, 1)),
+                false => places.single(rules, GENERAL, rules.word),
+            });
+        }
+        places
+    }
+
+    /// The stack space of the arguments, or the size of the memory for results.
+    #[inline]
+    pub fn stack_bytes(&self, rules: &Rules) -> u32 {
+        match rules.callee_pops && !self.for_results {
+            // A tail call then keeps whatever alignment the stack has.
+            true if rules.is_jit => self.end.next_multiple_of(16),
+            true => self.end.next_multiple_of(rules.stack_alignment),
+            false => self.end,
+        }
+    }
+
+    /// How much of the arguments' stack space the callee pops.
+    #[inline]
+    pub fn popped_bytes(&self, rules: &Rules) -> u32 {
+        match self.result_pointer {
+            _ if rules.callee_pops => self.stack_bytes(rules),
+            Some(Place::Stack(_)) if rules.pops_result_pointer => rules.word,
+            _ => 0,
+        }
+    }
+
+    /// How many vector registers hold arguments.
+    pub fn vectors(&self) -> u32 {
+        self.taken[VECTOR.index()]
+    }
+
+    /// The integer register of the latest position, in a positional convention.
+    pub fn integer_of_position(&self, rules: &Rules) -> Option<PhysReg> {
+        let latest = self.taken[GENERAL.index()] - 1;
+        rules.arguments.integers.get(latest)
+    }
+
+    /// How the next parameter or result travels.
+    #[inline]
+    pub fn next(&mut self, rules: &Rules, ty: &ValueType) -> Result<Passing, Error> {
+        self.next_argument(rules, ty, true)
+    }
+
+    /// The same, for an argument that has a parameter if it `is_named`.
+    #[inline]
+    pub fn next_argument(
+        &mut self,
+        rules: &Rules,
+        ty: &ValueType,
+        is_named: bool,
+    ) -> Result<Passing, Error> {
+        let ValueType::Plain(plain) = *ty else {
+            return self.compound(rules, ty, is_named);
+        };
+        let word = rules.word;
+        let view = View::of(plain);
+        Ok(match view {
+            _ if matches!(plain, Type::I128 | Type::U128) => self.compound(rules, ty, is_named)?,
+            View::R64 if word == 4 => self.halves(rules),
+            View::R8 | View::R16 | View::R32 | View::R64 | View::Native => {
+                Passing::Whole(self.single(rules, GENERAL, word))
+            }
+            View::F32 | View::F64 => {
+                let bytes = view.bytes(true).into();
+                match self.registers(rules).takes_floats {
+                    true => Passing::Whole(self.single(rules, VECTOR, bytes)),
+                    false if self.for_results => Passing::Carried,
+                    false => Passing::Whole(Place::Stack(self.reserve(rules, bytes, 1))),
+                }
+            }
+            View::Mask | View::Aux64 if rules.is_c => {
+                return Err(refusal(format!(
+                    "a C convention cannot pass `{plain:?}`; use `extern \"jit\"`, or an integer"
+                )));
+            }
+            View::Mask | View::Aux64 => Passing::Whole(self.single(rules, view.bank(), 8)),
+            View::V128 | View::V256 | View::V512 => self.compound(rules, ty, is_named)?,
+        })
+    }
+
+    #[inline]
+    fn registers<'a>(&self, rules: &'a Rules) -> &'a Registers {
+        match self.for_results {
+            true => &rules.results,
+            false => &rules.arguments,
+        }
+    }
+
+    /// The next register of `bank`, if there is one.
+    #[inline]
+    fn take(&mut self, rules: &Rules, bank: Bank) -> Option<PhysReg> {
+        let taken = self.taken[bank.index() % 4];
+        let register = self.registers(rules).get(bank, taken);
+        match rules.positional && !self.for_results {
+            true => self.taken = [taken + 1; 4],
+            false => self.taken[bank.index() % 4] += u32::from(register.is_some()),
+        }
+        register
+    }
+
+    #[inline]
+    fn reserve(&mut self, rules: &Rules, bytes: u32, alignment: u32) -> u32 {
+        let start = (self.end + alignment - 1) & !(alignment - 1);
+        self.end = (start + bytes + rules.word - 1) & !(rules.word - 1);
+        self.alignment = self.alignment.max(alignment);
+        start
+    }
+
+    #[inline]
+    fn single(&mut self, rules: &Rules, bank: Bank, bytes: u32) -> Place {
+        match self.take(rules, bank) {
+            Some(register) => Place::Register(register),
+            None => Place::Stack(self.reserve(rules, bytes, 1)),
+        }
+    }
+
+    /// A 64-bit integer on a 32-bit target.
+    fn halves(&mut self, rules: &Rules) -> Passing {
+        let parts = [Some((Type::U32, 0)), Some((Type::U32, 4))];
+        if let Some([Some(low), Some(high)]) = self.for_results.then(|| self.parts(rules, parts)) {
+            return Passing::Halves(
+                Place::Register(low.register),
+                Place::Register(high.register),
+            );
+        }
+        self.waste_turns(rules, 2);
+        let offset = self.reserve(rules, 8, 1);
+        Passing::Halves(Place::Stack(offset), Place::Stack(offset + 4))
+    }
+
+    fn waste_turns(&mut self, rules: &Rules, turns: u32) {
+        if rules.wastes_turns && !self.for_results {
+            self.taken[GENERAL.index()] += turns;
+        }
+    }
+
+    /// A register for each part, or for none.
+    fn parts(&mut self, rules: &Rules, parts: [Option<(Type, u8)>; 2]) -> [Option<Part>; 2] {
+        let (mut trial, mut fits) = (*self, true);
+        let placed = parts.map(|part| {
+            let (view, offset) = part.map(|(ty, offset)| (View::of(ty), offset))?;
+            let register = trial.take(rules, view.bank());
+            fits &= register.is_some();
+            trial.has_wide |= register.is_some() && view.bytes(true) > 16;
+            Some(Part {
+                view,
+                offset,
+                register: register?,
+            })
+        });
+        if fits || (rules.positional && !self.for_results) {
+            *self = trial;
+        }
+        if fits { placed } else { [None; 2] }
+    }
+
+    /// A struct, a vector or a 128-bit integer.
+    #[inline(never)]
+    fn compound(
+        &mut self,
+        rules: &Rules,
+        ty: &ValueType,
+        is_named: bool,
+    ) -> Result<Passing, Error> {
+        let (layout, view) = match *ty {
+            ValueType::Plain(ty) => (Layout::of(ty, rules.model), Some(View::of(ty))),
+            ValueType::Struct(layout) => (layout, None),
+        };
+        let class = self.class(rules, &layout, view, is_named)?;
+        let halves = |low, high| Ok(Passing::Halves(low, high));
+        match (self.parts(rules, class.parts), view) {
+            ([None, None], _) => {}
+            ([Some(low), Some(high)], Some(_)) => {
+                return halves(
+                    Place::Register(low.register),
+                    Place::Register(high.register),
+                );
+            }
+            ([Some(all), None], Some(view)) if all.view == view => {
+                return Ok(Passing::Whole(Place::Register(all.register)));
+            }
+            (parts, _) => return Ok(Passing::Parts(parts)),
+        }
+        if class.by_reference {
+            return Ok(Passing::Reference(self.single(rules, GENERAL, rules.word)));
+        }
+        self.waste_turns(rules, class.turns);
+        // A tail call can only count on the alignment that its own caller had to give.
+        let alignment = match rules.is_jit {
+            true => class.alignment.min(rules.stack_alignment),
+            false => class.alignment,
+        };
+        let offset = self.reserve(rules, layout.size() as u32, alignment);
+        match view {
+            None => Ok(Passing::Copied(offset)),
+            Some(View::R64) => halves(Place::Stack(offset), Place::Stack(offset + 8)),
+            Some(_) => Ok(Passing::Whole(Place::Stack(offset))),
+        }
+    }
+
+    /// `view` is `None` for a struct.
+    fn class(
+        &self,
+        rules: &Rules,
+        layout: &Layout,
+        view: Option<View>,
+        is_named: bool,
+    ) -> Result<Class, Error> {
+        if let Some(fault) = layout.fault(rules.word) {
+            return Err(refusal(format!("the struct {fault}")));
+        }
+        if view == Some(View::R64) && rules.word == 4 {
+            return Err(refusal("a 32-bit target has no 128-bit integers"));
+        }
+        if u64::from(self.end) + layout.size() as u64 > MAX_FRAME {
+            return Err(too_large());
+        }
+        let (family, is_struct) = (rules.family, view.is_none());
+        if self.for_results {
+            return Ok(Class {
+                parts: family.of_result(layout, is_struct),
+                by_reference: false,
+                alignment: layout.alignment() as u32,
+                turns: 0,
+            });
+        }
+        let class = family.of_argument(layout, is_struct, self.is_variadic, is_named);
+        class.ok_or_else(|| refusal("this target cannot pass a vector to a variadic function"))
+    }
+}
+
+#[cold]
+fn refusal(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Function, message)
+}

@@ -1,0 +1,99 @@
+//! The entry of a function, where its parameters arrive.
+
+use std::ops::Range;
+
+use super::errors::misuse;
+use crate::Error;
+use crate::abi::ValueType;
+use crate::compiler::arch::Lower;
+use crate::compiler::arrival::Destination;
+use crate::compiler::bank::GENERAL;
+use crate::compiler::op::{Anchor, Opcode, part};
+use crate::compiler::places::Place;
+use crate::compiler::request::Value;
+use crate::compiler::spot::Spot;
+use crate::compiler::state::{Compiler, Phase};
+use crate::error::Site;
+use crate::operand::VarRef;
+use crate::regalloc::{ClobberId, Constraint, Kind, Use, Var};
+use crate::view::View;
+
+impl<A: Lower> Compiler<A> {
+    /// The type of a parameter of the function that has begun.
+    pub(crate) fn param_type(&self, index: usize) -> Option<ValueType> {
+        let signature = &self.declared[self.begun?].signature;
+        signature.params().get(index).copied()
+    }
+
+    /// `target` is new.
+    #[inline(never)]
+    pub(crate) fn bind_param(&mut self, index: usize, target: Value<'_, A>, site: Site) {
+        self.in_function(site, |c| {
+            let count = c.recorder.parameters.len();
+            let Some(&(mut parameter)) = c.recorder.parameters.get(index) else {
+                return Err(misuse(format!(
+                    "there is no parameter {index} among {count}"
+                )));
+            };
+            if !matches!(parameter.destination, Destination::Nowhere) {
+                return Err(misuse(format!("parameter {index} was taken before")));
+            }
+            c.direct(&mut parameter, target, true, site)?;
+            c.recorder.parameters[index] = parameter;
+            match c.phase {
+                Phase::Body => c.at_entry(|c| c.receive(index..index + 1, None)),
+                _ => Ok(()),
+            }
+        });
+    }
+
+    /// Records the entry.
+    pub(super) fn receive_parameters(&mut self) -> Result<(), Error> {
+        self.phase = Phase::Body;
+        let all = 0..self.recorder.parameters.len();
+        self.receive(all, self.recorder.result_pointer)
+    }
+
+    /// First comes all that arrives in registers, before anything can disturb them.
+    fn receive(
+        &mut self,
+        parameters: Range<usize>,
+        result_pointer: Option<(VarRef, Place)>,
+    ) -> Result<(), Error> {
+        let site = self.declared[self.current].site;
+        if let Some((pointer, Place::Register(register))) = result_pointer {
+            self.add_fixed(pointer, Use::WRITE, register);
+        }
+        let mut is_complete = true;
+        for k in parameters.clone() {
+            is_complete &= self.add_arriving(&{ self.recorder.parameters[k] });
+        }
+        self.end_op(Opcode::Note, Kind::Boundary(ClobberId::NOTHING), site);
+        if let Some((pointer, Place::Stack(offset))) = result_pointer {
+            self.receive_on_stack(pointer, offset, site);
+        }
+        for k in parameters.filter(|_| !is_complete) {
+            let parameter = self.recorder.parameters[k];
+            for (var, offset) in Self::in_memory(&parameter) {
+                self.receive_on_stack(var, offset, site);
+            }
+            if !matches!(parameter.destination, Destination::Nowhere) {
+                self.deliver(&parameter, Spot::in_frame(Anchor::Incoming, 0), site)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn receive_on_stack(&mut self, var: VarRef, offset: u32, site: Site) {
+        // A vector's place may lack the alignment that a slot has.
+        if var.view.bank() != GENERAL && !matches!(var.view, View::F32 | View::F64) {
+            return self.load_from(var, Spot::in_frame(Anchor::Incoming, offset), site);
+        }
+        let (function, any) = (&mut self.body.function, Constraint::any(var.view.bank()));
+        function.add_use(var.id(), Use::WRITE, any, part::UNSEEN);
+        let var = &mut function.vars[var.id()];
+        var.flags |= Var::ON_STACK;
+        var.slot = offset;
+        self.end_op(Opcode::Note, Kind::StackParam, site);
+    }
+}
