@@ -6,7 +6,7 @@ use gimli::write::{
     Address, CallFrameInstruction as Rule, CommonInformationEntry, FrameDescriptionEntry,
     FrameTable,
 };
-use gimli::{Encoding, Format, Register};
+use gimli::{DwEhPe, Encoding, Format, Register};
 
 use super::{Code, FrameChange, FunctionInfo, Machine};
 
@@ -17,8 +17,9 @@ pub(crate) enum Reader {
     /// on a frame that has any.
     Debugger,
     Unwinder,
-    /// It passes the table on to an unwinder, and wants addresses that are relative to their field.
-    Linker,
+    /// It passes the table on to an unwinder, and wants addresses that are relative to their
+    /// field, in this format.
+    Linker(DwEhPe),
 }
 
 /// Locates the offsets of code that is loaded at `base`.
@@ -36,8 +37,8 @@ pub(crate) fn table(code: &Code, reader: Reader, locate: impl Fn(u32) -> Address
     };
     let (return_address, pushed) = (machine.return_address(), machine.pushed_by_call());
     let mut at_entry = CommonInformationEntry::new(encoding, 1, -1, return_address);
-    if reader == Reader::Linker {
-        at_entry.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
+    if let Reader::Linker(format) = reader {
+        at_entry.fde_address_encoding = gimli::DW_EH_PE_pcrel | format;
     }
     at_entry.add_instruction(Rule::Cfa(machine.stack_pointer(), pushed));
     at_entry.add_instruction(Rule::Offset(return_address, -pushed));

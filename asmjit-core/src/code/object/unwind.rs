@@ -51,7 +51,12 @@ fn add_eh_frame(file: &mut File, code: &Code) -> Result<(), Error> {
         addend: offset.into(),
     };
     let mut written = EhFrame(Written(EndianVec::new(LittleEndian), Vec::new()));
-    let table = cfi::table(code, Reader::Linker, in_text);
+    // In Mach-O, lld misreads addresses of four bytes and drops their entries.
+    let reader = Reader::Linker(match file.format {
+        ObjectFormat::MachO => gimli::DW_EH_PE_absptr,
+        _ => gimli::DW_EH_PE_sdata4,
+    });
+    let table = cfi::table(code, reader, in_text);
     table.write_eh_frame(&mut written).map_err(cannot_write)?;
     let EhFrame(Written(bytes, mut fields)) = written;
     let (mut bytes, alignment) = (bytes.into_vec(), code.machine.pointer_size());
@@ -61,8 +66,7 @@ fn add_eh_frame(file: &mut File, code: &Code) -> Result<(), Error> {
         let start = code.bytes.len().next_multiple_of(alignment.into());
         for field in fields.drain(..) {
             let distance = field.addend - (start + field.offset) as i64;
-            let distance = i32::try_from(distance).map_err(cannot_write)?;
-            bytes[field.offset..][..4].copy_from_slice(&distance.to_le_bytes());
+            bytes[field.offset..][..8].copy_from_slice(&distance.to_le_bytes());
         }
     }
     let section = file.object.section_id(StandardSection::EhFrame);

@@ -1,0 +1,229 @@
+//! Panics that cross generated frames.
+
+use std::cell::Cell;
+use std::panic::{catch_unwind, resume_unwind};
+
+use asmjit::abi::C;
+use asmjit::x86::{Assembler, Compiler, Emitter, FrameStyle, Mem, Target, Xmm, reg::*};
+use asmjit::{JitFn, Link, Runtime, jit, jit_fn};
+
+use crate::fixtures::{Unary, adding, assert_empty, load, panic_of};
+
+#[cfg(target_arch = "x86")]
+type Native = Reg32;
+#[cfg(target_arch = "x86_64")]
+type Native = Reg64;
+
+const STYLES: [FrameStyle; 3] = [
+    FrameStyle::Framed,
+    FrameStyle::Naked,
+    FrameStyle::AllocableEbp,
+];
+
+/// Panics with `n` if that is negative. It prints nothing.
+fn check(n: i32) -> i32 {
+    if n < 0 {
+        resume_unwind(Box::new(n));
+    }
+    n
+}
+
+/// Emits `call` while every register holds a value, and the frame has an area of that alignment.
+fn under_pressure(c: &mut Compiler, alignment: usize, call: impl FnOnce(&mut Compiler)) {
+    jit!(c, {
+        let integers: [u32; 16];
+        let vectors: [Xmm; 16];
+        let area = stack(5000, alignment);
+        for k in 0..16 {
+            mov(integers[k], k);
+            not(integers[k]);
+            movd(vectors[k], integers[k]);
+        }
+        with(call);
+        for k in 0..16 {
+            mov(dword[area], integers[k]);
+            movd(dword[area], vectors[k]);
+        }
+    });
+}
+
+/// A module whose function gives its argument to `call`, and returns one more than that does.
+fn layer(
+    runtime: &Runtime,
+    (style, alignment): (FrameStyle, usize),
+    call: impl FnOnce(&mut Compiler, asmjit::x86::Var<i32>),
+) -> JitFn<Unary> {
+    load(runtime, |c| {
+        // So that it is not the first in its table.
+        jit_fn!(c, fn() {});
+        let function = c.declare_named::<Unary, C>("layer");
+        c.begin(function, style);
+        let n = c.param::<i32>(0);
+        under_pressure(c, alignment, |c| call(c, n));
+        c.inc(n);
+        c.return_value(n);
+        c.end();
+        function
+    })
+}
+
+/// The registers that C preserves, as a function finds them after it called `callee`.
+fn preserved_after(callee: extern "C" fn(), before: &[u128; 32]) -> [u128; 32] {
+    let (general, vectors): (&[u8], _) = match (usize::BITS, cfg!(windows)) {
+        (32, _) => (&[3, 5, 6, 7], 0..0),
+        (_, false) => (&[3, 5, 12, 13, 14, 15], 0..0),
+        (_, true) => (&[3, 5, 6, 7, 12, 13, 14, 15], 6..16),
+    };
+    let (mut own, mut after) = ([0u128; 32], *before);
+    let (mut a, [base, stack]) = (Assembler::new(Target::host()), [0, 4].map(Native::new));
+    let transfer = |a: &mut Assembler, cells: *const u128, is_load: bool| {
+        a.mov(base, cells.expose_provenance());
+        let cell = |index: u8| Mem::at(base).plus(16 * usize::from(index));
+        for &id in general {
+            match is_load {
+                true => a.mov(Native::new(id), cell(id)),
+                false => a.mov(cell(id), Native::new(id)),
+            }
+        }
+        for id in vectors.clone() {
+            match is_load {
+                true => a.movups(RegXmm::new(id), cell(16 + id)),
+                false => a.movups(cell(16 + id), RegXmm::new(id)),
+            }
+        }
+    };
+    let entry = a.label();
+    a.bind(entry);
+    a.sub(stack, 48 - size_of::<usize>());
+    transfer(&mut a, own.as_mut_ptr(), false);
+    transfer(&mut a, before.as_ptr(), true);
+    a.call(callee as usize);
+    transfer(&mut a, after.as_mut_ptr(), false);
+    transfer(&mut a, own.as_ptr(), true);
+    a.add(stack, 48 - size_of::<usize>());
+    a.ret();
+    let module = a.finish().unwrap().load().unwrap();
+    unsafe { module.function_at::<fn()>(entry).unwrap().call() };
+    after
+}
+
+/// Checks that `call` panics with `payload`, and that the frames above find their registers intact.
+#[track_caller]
+fn assert_unwinds(payload: i32, call: impl Fn() -> i32 + 'static) {
+    thread_local! {
+        static CALL: Cell<Option<Box<dyn Fn() -> i32>>> = const { Cell::new(None) };
+        static CAUGHT: Cell<Option<i32>> = const { Cell::new(None) };
+    }
+    extern "C" fn catch() {
+        let outcome = catch_unwind(|| CALL.take().unwrap()());
+        CAUGHT.set(outcome.err().and_then(|any| any.downcast_ref().copied()));
+    }
+    CALL.set(Some(Box::new(call)));
+    let before = std::array::from_fn(|k| u128::MAX / 7 + k as u128);
+    assert_eq!(preserved_after(catch, &before), before);
+    assert_eq!(CAUGHT.take(), Some(payload));
+}
+
+#[test]
+fn a_panic_crosses_three_modules_and_the_preserved_registers_come_back() {
+    let runtime = Runtime::new();
+    let frames = STYLES.map(|style| [(style, 16), (style, 64)]).concat();
+    for (k, &frame) in frames.iter().enumerate() {
+        let inner = layer(&runtime, frame, |c, n| {
+            let check = c.closure(check);
+            c.invoke_into(n, check, (n,));
+        });
+        let link = Link::new(inner);
+        let middle = layer(&runtime, frames[(k + 1) % 6], |c, n| {
+            c.invoke_into(n, &link, (n,))
+        });
+        let outer = layer(&runtime, frames[(k + 3) % 6], |c, n| {
+            c.invoke_into(n, &middle, (n,))
+        });
+        assert_eq!(runtime.usage().modules, 3);
+        for n in [-1, -2] {
+            let function = outer.clone();
+            assert_unwinds(n, move || unsafe { function.call(n) });
+            assert_eq!(unsafe { outer.call(10) }, 13);
+        }
+    }
+    assert_empty(&runtime);
+}
+
+/// Cold code lies after the epilog, and saves registers that the hot path leaves alone.
+#[test]
+fn so_does_one_from_cold_code() {
+    for style in STYLES {
+        for is_crowded in [false, true] {
+            let function = load(Runtime::shared(), |c| {
+                let (check, function) = (c.closure(check), c.declare::<Unary>());
+                c.begin(function, style);
+                let n = c.param::<i32>(0);
+                jit!(c, {
+                    jit if n == 0 { return 100; }
+                    let twice: i32 = n;
+                    add(twice, n);
+                    #[cold] jit if n < 5 {
+                        if is_crowded {
+                            with(|c| under_pressure(c, 64, |c| c.invoke_into(n, check, (n,))));
+                        } else {
+                            invoke(check, n);
+                        }
+                    }
+                    add(n, twice);
+                    return n;
+                });
+                c.end();
+                function
+            });
+            assert_eq!([0, 1, 5].map(|n| unsafe { function.call(n) }), [100, 3, 15]);
+            assert_unwinds(-4, move || unsafe { function.call(-4) });
+        }
+    }
+}
+
+#[test]
+fn so_does_one_from_the_generator_of_a_lazy_link() {
+    for style in STYLES {
+        let link = Link::lazy(|| Ok(adding(Runtime::shared(), check(-7))));
+        let caller = layer(Runtime::shared(), (style, 16), |c, n| {
+            c.invoke_into(n, &link, (n,))
+        });
+        assert_unwinds(-7, move || unsafe { caller.call(0) });
+    }
+}
+
+#[test]
+fn rust_frames_between_generated_ones_drop_their_values() {
+    static LOCK: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let inner = load(Runtime::shared(), |c| {
+        let fail = c.closure(|n: i32| -> i32 { panic!("at {n}") });
+        jit_fn!(c, fn(n: i32) -> i32 { return invoke(fail, n); })
+    });
+    let outer = load(Runtime::shared(), |c| {
+        let between = c.closure(move |n: i32| {
+            let _guard = LOCK.lock();
+            unsafe { inner.call(n + 1) }
+        });
+        jit_fn!(c, fn(n: i32) -> i32 { return invoke(between, n); })
+    });
+    assert_eq!(panic_of(|| unsafe { outer.call(1) }), "at 2");
+    assert!(LOCK.is_poisoned());
+}
+
+#[test]
+fn threads_load_panic_and_free_at_once() {
+    let runtime = Runtime::new();
+    let work = || {
+        for n in 1..200 {
+            let function = load(&runtime, |c| {
+                let check = c.closure(check);
+                jit_fn!(c, fn(n: i32) -> i32 { return invoke(check, n); })
+            });
+            let payload = catch_unwind(|| unsafe { function.call(-n) }).unwrap_err();
+            assert_eq!(payload.downcast_ref(), Some(&-n));
+        }
+    };
+    std::thread::scope(|scope| _ = [(); 3].map(|()| scope.spawn(work)));
+    assert_empty(&runtime);
+}
