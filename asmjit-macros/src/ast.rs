@@ -75,7 +75,8 @@ pub struct Statement {
 
 pub enum StatementKind {
     Instruction(Instruction),
-    Invoke(Invoke),
+    /// From the checker: whether it stands where Rust would have the function's result.
+    Invoke(Invoke, bool),
     /// `label()`, `with(..)` and the like, whose value is dropped or is the block's.
     Value(Builtin),
     Declare(Box<Variable>, Initializer),

@@ -88,6 +88,23 @@ fn a_dyn_variable_goes_wherever_a_variable_does() -> Outcome {
 }
 
 #[test]
+fn a_dyn_variable_is_an_address_an_argument_and_a_result() -> Outcome {
+    extern "C" fn square(x: i32) -> i32 {
+        x * x
+    }
+    let f = jit_fn!(fn(p: *const i32, i: usize) -> i32 {
+        let index: dyn Type::Usize = i;
+        let x: dyn Type::I32 = [p + index * 4];
+        let y: dyn Type::I32 = invoke(square as extern "C" fn(i32) -> i32, x);
+        let z: i32 = y;
+        add(y, z);
+        return y;
+    })?;
+    assert_eq!(call!(f, [3, 5].as_ptr(), 1), 50);
+    Ok(())
+}
+
+#[test]
 fn a_mismatch_is_an_error_in_the_macros_words() {
     let error = refusal(Target::X64, |c| {
         jit_fn!(c, fn(total: i32) {

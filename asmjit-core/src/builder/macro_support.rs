@@ -97,6 +97,20 @@ pub fn case(constant: impl Pattern, past: i128) -> i128 {
     constant.value() - past
 }
 
+#[diagnostic::on_unimplemented(
+    message = "a generated function gives its result with `return`",
+    label = "the result of this call is dropped",
+    note = "write `return invoke(..);`"
+)]
+pub trait NoResult {}
+
+#[diagnostic::do_not_recommend]
+impl NoResult for () {}
+
+/// Takes the value of an `invoke` that ends a function with a result. It may never return.
+#[inline]
+pub fn no_result(_: impl NoResult) {}
+
 /// The end of `jit_fn!`'s first form.
 #[inline]
 #[track_caller]

@@ -55,7 +55,9 @@ pub mod __private {
     pub use super::builder::macro_support::{Literal, Widths, beside};
     pub use super::builder::terms::{Terms, product};
     pub use crate::builder::destination::CallResult;
-    pub use crate::builder::macro_support::{Outcome, Parameter, VarAlias, case, finish_and_load};
+    pub use crate::builder::macro_support::{
+        Outcome, Parameter, VarAlias, case, finish_and_load, no_result,
+    };
 
     /// The traits whose methods an expansion calls.
     pub mod methods {

@@ -6,8 +6,8 @@ use syn::{Expr, Item, Lifetime, Pat, Result, Stmt};
 
 use super::checker::Checker;
 use crate::ast::{
-    Block, Condition, Emitter, Fragment, Function, Invoke, Loop, LoopHead, Operand, OperandKind,
-    Results, Statement, StatementKind, Test,
+    Block, Condition, Emitter, Fragment, Function, Loop, LoopHead, Operand, OperandKind, Results,
+    Statement, StatementKind, Test,
 };
 use crate::dialect::Dialect;
 use crate::errors::{Errors, mistake, quoted, stub};
@@ -114,13 +114,12 @@ impl Checker<'_> {
         }
         let outcome = match &mut statement.kind {
             StatementKind::Instruction(instruction) => self.instruction(instruction),
-            StatementKind::Invoke(Invoke(call))
-                if is_result
-                    && matches!(&self.function, Some(Results::Values(types)) if !types.is_empty()) =>
-            {
-                Err(missing_return(&call.name, "invoke(..)"))
+            StatementKind::Invoke(invoke, is_tail) => {
+                *is_tail = is_result
+                    && matches!(&self.function, Some(Results::Values(types)) if !types.is_empty());
+                self.invoke(invoke)
             }
-            StatementKind::Invoke(invoke) | StatementKind::Become(invoke) => self.invoke(invoke),
+            StatementKind::Become(invoke) => self.invoke(invoke),
             StatementKind::Value(builtin) => self.context.builtin(builtin),
             StatementKind::Return(source) => self.return_statement(source, statement.span),
             StatementKind::Label(_) => Ok(()),
@@ -326,7 +325,12 @@ impl Checker<'_> {
                 if is_result
                     && (matches!(tail, Expr::Lit(_)) || scope.variable(tail).is_some()) =>
             {
-                return Err(missing_return(&*tail, &quoted(&*tail)));
+                let help = format!("write `return {};`", quoted(&*tail));
+                return Err(mistake(
+                    &*tail,
+                    "a generated function gives its result with `return`",
+                    help,
+                ));
             }
             Stmt::Expr(expr, _) => scope.check_rust_statement(expr, self.dialect)?,
             // It may bind any name that it is given.
@@ -345,9 +349,4 @@ impl Checker<'_> {
             Ok(())
         }
     }
-}
-
-fn missing_return(at: impl ToTokens, tail: &str) -> syn::Error {
-    let what = "a generated function gives its result with `return`";
-    mistake(at, what, format!("write `return {tail};`"))
 }

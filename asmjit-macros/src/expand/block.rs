@@ -50,7 +50,17 @@ impl Expander {
                 false,
             ),
             StatementKind::Instruction(instruction) => (self.instruction(instruction), false),
-            StatementKind::Invoke(invoke) => (
+            StatementKind::Invoke(invoke, true) => {
+                let (module, call) = (
+                    self.vocabulary.module(span),
+                    self.invoke(invoke, "invoke", None),
+                );
+                // In a variable, so that rustc's error has the user's span.
+                let result = Ident::new("__result", span);
+                let check = quote_spanned!(span=> ::asmjit::#module::__private::no_result(#result));
+                (quote_spanned!(own=> { let #result = #call; #check }), false)
+            }
+            StatementKind::Invoke(invoke, false) => (
                 self.invoke(invoke, "invoke_into", Some(quote_spanned!(span=> ()))),
                 false,
             ),

@@ -25,9 +25,12 @@ impl Expander {
                 self.fresh("parameter", hidden(span)),
                 Literal::usize_unsuffixed(index),
             );
-            created.extend(
-                quote_spanned!(span=> let #variable = #c.named_param::<#ty>(#index, #name);),
-            );
+            let method = match param.ty.class {
+                Some(_) => Ident::new("named_param", span),
+                None => Ident::new("param_as", span),
+            };
+            created
+                .extend(quote_spanned!(span=> let #variable = #c.#method::<#ty>(#index, #name);));
             priorities.extend(self.priority(param, &variable));
             let pattern = pattern(param);
             bound.extend(quote_spanned!(hidden(span)=> let #pattern = #variable;));
@@ -92,7 +95,7 @@ impl Expander {
         let (span, name) = (variable.name.span(), name_of(&variable.name));
         let (c, plural) = (self.compiler(span), if length.is_some() { "s" } else { "" });
         let Some(dynamic) = &variable.ty.dynamic else {
-            let ty = self.signature_type(&variable.ty, "Outcome");
+            let ty = self.ty(&variable.ty);
             let method = Ident::new(&format!("named_var{plural}"), span);
             return with_arguments(
                 Vec::from_iter(length),
@@ -134,7 +137,7 @@ impl Expander {
     ) -> TokenStream {
         let place = ty.into_iter().map(|ty| {
             let module = self.vocabulary.module(ty.span());
-            quote_spanned!(ty.span()=> <#ty as ::asmjit::#module::__private::CallResult>::Place)
+            quote_spanned!(ty.span()=> <<#ty as ::asmjit::abi::Results>::Seen as ::asmjit::#module::__private::CallResult<_>>::Place)
         });
         let call = self.invoke(call, "invoke", None);
         quote_spanned!(hidden(span)=> let #pattern #(: #place)* = #call)

@@ -128,8 +128,8 @@ impl Expander {
         let (written, span) = (self.ty(ty), ty.written.span());
         let (role, module) = (Ident::new(role, span), self.vocabulary.module(span));
         match ty.class {
-            Some(_) => written,
-            None => {
+            Some(class) if !matches!(class, Class::Vector(_)) => written,
+            _ => {
                 quote_spanned!(span=> <#written as ::asmjit::#module::__private::#role<_>>::Itself)
             }
         }

@@ -15,7 +15,7 @@ use crate::ast::{Initializer, Operand, StatementKind, Variable};
 use crate::dialect::Dialect;
 use crate::errors::{mistake, quoted};
 use crate::tokens::identifiers;
-use crate::types::{VarType, not_a_variable_type};
+use crate::types::{VarType, class_of, not_a_variable_type};
 use crate::vocabulary::Vocabulary;
 
 pub fn declaration(input: ParseStream, dialect: &dyn Dialect) -> Result<StatementKind> {
@@ -71,7 +71,12 @@ fn own_declaration(
     if peek_call(input.cursor()).is_some_and(|(name, _)| name == "invoke") {
         let call = invoke(input, dialect)?;
         return Ok(Some(match (pattern, ty.map(|ty| *ty)) {
-            (Pat::Tuple(names), Some(Type::Tuple(types))) => {
+            (Pat::Tuple(names), Some(Type::Tuple(types)))
+                if types
+                    .elems
+                    .iter()
+                    .all(|ty| class_of(ty, vocabulary).is_some()) =>
+            {
                 StatementKind::DeclareSeveral(several(&names, types, vocabulary)?, Some(call))
             }
             (pattern, ty) => StatementKind::LetInvoke(Box::new(pattern), ty.map(Box::new), call),

@@ -60,7 +60,7 @@ pub fn simple(input: ParseStream, in_arm: bool, dialect: &dyn Dialect) -> Result
             format!("`{word}` is a keyword in Rust"),
             format!("the instruction is written `r#{word}`"),
         )),
-        "invoke" => invoke(input, dialect).map(StatementKind::Invoke),
+        "invoke" => invoke(input, dialect).map(|call| StatementKind::Invoke(call, false)),
         word => match builtin_word(word) {
             Some(word) => builtin::parse(input, word).map(StatementKind::Value),
             None => instruction(input, dialect).map(StatementKind::Instruction),
