@@ -22,6 +22,7 @@ mod parts;
 mod pitfalls;
 mod programs;
 mod quality;
+mod raw;
 mod size;
 mod steering;
 mod switches;

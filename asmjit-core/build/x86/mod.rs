@@ -5,6 +5,7 @@ mod encoder;
 mod features;
 mod look_up;
 mod usage;
+mod writes;
 
 use crate::builder;
 use crate::output::write;
@@ -17,4 +18,5 @@ pub fn generate() {
     write("usage.rs", usage::generate(table));
     encoder::generate(table);
     look_up::generate(table);
+    writes::generate(table);
 }

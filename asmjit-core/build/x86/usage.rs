@@ -15,7 +15,7 @@ const OWN: &str = "
     mov:R32,R32 mov:R64,R64 mov:R32,Imm mov:R64,Imm mov:M32,Imm mov:M64,Imm
     mov:R32,M32 mov:R64,M64 mov:M8,R8 mov:M16,R16 mov:M32,R32 mov:M64,R64
     movzx:R32,R8 movzx:R32,R16 movzx:R32,M8 movzx:R32,M16 movsx:R32,R8 movsx:R32,R16
-    movsxd:R64,M32 xchg:R32,R32 xchg:R64,R64 lea:R32,Mem lea:R64,Mem
+    movsxd:R64,R32 movsxd:R64,M32 xchg:R32,R32 xchg:R64,R64 lea:R32,Mem lea:R64,Mem
     add:R64,R64 or:R64,R64 shl:R64,Imm shr:R64,Imm
     add:R32,Imm add:R64,Imm sub:R32,Imm sub:R64,Imm and:R32,Imm and:R64,Imm
     cmp:R32,R32 cmp:R64,R64 test:R32,R32 test:M32,R32

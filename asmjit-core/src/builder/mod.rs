@@ -26,6 +26,7 @@ pub(crate) mod insertion;
 pub(crate) mod int;
 pub(crate) mod look_up;
 pub(crate) mod macro_support;
+pub(crate) mod raw;
 pub(crate) mod returned;
 pub(crate) mod value;
 pub(crate) mod var;

@@ -41,7 +41,6 @@ impl Buffer {
         self.len = 0;
     }
 
-    #[cfg(feature = "check")]
     pub fn truncate(&mut self, len: u32) {
         self.len = self.len.min(len);
     }

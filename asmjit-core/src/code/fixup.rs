@@ -31,3 +31,11 @@ pub(crate) enum FixupValue<I: Isa> {
     /// The branch in the stub of the import of this index.
     Import(u32),
 }
+
+impl<I: Isa> Clone for FixupValue<I> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<I: Isa> Copy for FixupValue<I> {}

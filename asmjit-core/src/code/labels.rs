@@ -101,6 +101,14 @@ impl Labels {
         Ok(())
     }
 
+    /// Takes a label from its place, if it has one, and returns that.
+    pub fn unbind(&mut self, label: Label) -> Option<Position> {
+        let index = self.index(label).ok()?;
+        let position = self.position(index).ok()?;
+        self.bindings[index as usize] = Binding::Unbound;
+        Some(position)
+    }
+
     /// Gives a constant's label its place.
     pub fn place(&mut self, index: u32, position: Position) {
         self.bindings[index as usize] = Binding::At(position);

@@ -74,6 +74,11 @@ impl Layout {
         self.gaps.truncate(position.gaps as usize);
     }
 
+    /// Takes out the gaps after a position.
+    pub fn split_off(&mut self, position: Position) -> Vec<Gap> {
+        self.gaps.split_off(position.gaps as usize)
+    }
+
     /// The position of `offset`, which must not lie before any gap so far.
     #[inline]
     pub fn position(&self, offset: usize) -> Position {

@@ -26,7 +26,8 @@ impl Display for Number {
     }
 }
 
-struct Line {
+#[derive(Clone)]
+pub(super) struct Line {
     start: Position,
     text: String,
     comment: String,
@@ -47,6 +48,23 @@ impl Listing {
             text,
             comment: String::new(),
         });
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Takes out all lines but the first `count`.
+    pub(super) fn split_off(&mut self, count: usize) -> Vec<Line> {
+        self.lines.split_off(count.min(self.lines.len()))
+    }
+
+    /// Adds such lines again, where they have `moved` to.
+    pub(super) fn extend(&mut self, lines: &[Line], moved: impl Fn(Position) -> Position) {
+        self.lines.extend(lines.iter().map(|line| Line {
+            start: moved(line.start),
+            ..line.clone()
+        }));
     }
 
     /// Adds to the comment of the last line.

@@ -7,6 +7,7 @@ mod data;
 mod finish;
 mod finished;
 mod fixup;
+mod fragment;
 mod function;
 mod import;
 mod isa;

@@ -6,6 +6,7 @@ use super::arch::Spec;
 use super::convention::Rules;
 use super::op::{Extra, Op};
 use super::usage::Usage;
+use crate::Error;
 use crate::arch::Arch;
 use crate::error::Site;
 use crate::regalloc::{BlockId, ConstantId, EdgeId, Flags, Function, IdVec, InstId, Use, VarId};
@@ -51,6 +52,9 @@ impl Declaration {
 /// The user's code in place of a spill or a reload.
 pub(crate) type Hook<A> = Box<dyn Fn(&mut <A as Arch>::Assembler, <A as Arch>::Reg)>;
 
+/// Appends the code of a `raw`.
+pub(crate) type RawCode<A> = Box<dyn Fn(&mut <A as Arch>::Assembler) -> Result<(), Error>>;
+
 /// A `spill_with`.
 pub(crate) struct Hooks<A: Arch> {
     /// For the spill, and for the reload.
@@ -81,6 +85,7 @@ pub(crate) struct Body<A: Arch> {
     pub jumps: IdVec<EdgeId, (u32, Site)>,
     pub tables: Vec<JumpTable>,
     pub hooks: std::collections::BTreeMap<VarId, Hooks<A>>,
+    pub raws: Vec<RawCode<A>>,
     /// The offsets of each of the user's areas.
     pub areas: Vec<Range<u32>>,
     /// The labels that are bound in it, in order, with their blocks.
@@ -155,6 +160,7 @@ impl<A: Spec> Body<A> {
             jumps: IdVec::default(),
             tables: Vec::new(),
             hooks: Default::default(),
+            raws: Vec::new(),
             areas: Vec::new(),
             labels: Vec::new(),
             has_wide_reads: false,
@@ -209,8 +215,9 @@ impl<A: Spec> Body<A> {
 
     #[inline]
     pub fn drop_hooks(&mut self) {
-        if !self.hooks.is_empty() {
+        if !self.hooks.is_empty() || !self.raws.is_empty() {
             self.hooks.clear();
+            self.raws.clear();
         }
     }
 }

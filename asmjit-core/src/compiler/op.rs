@@ -121,6 +121,8 @@ pub(crate) enum Opcode<A: Arch> {
     Store(View),
     /// Takes back the stack that a callee popped.
     Unpop,
+    /// The one of `Body::raws` that its extra numbers. It destroys the registers of all its uses.
+    Raw,
     Return,
     Label,
     Align,

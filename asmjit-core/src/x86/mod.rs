@@ -26,7 +26,7 @@ pub use assembler::Assembler;
 #[doc(hidden)]
 pub use builder::__names;
 pub use builder::{DynOperand, Emitter, Modified, Rounding, VarType};
-pub use compiler::{Compiler, FrameStyle, Unchecked};
+pub use compiler::{Compiler, FrameStyle, Raw, Unchecked};
 pub use cond::Cond;
 pub use feature::Feature;
 #[doc(inline)]

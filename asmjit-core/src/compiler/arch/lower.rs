@@ -155,7 +155,7 @@ pub(crate) trait Lower: Spec {
 pub(crate) enum Conversion {
     /// Copies this view, and clears the rest of the register.
     ZeroExtend(View),
-    /// Extends an integer of 8 or 16 bits to 32.
+    /// Extends an integer of 8 or 16 bits to 32, and one of 32 to 64.
     SignExtend(View),
     /// From `f32` to `f64`.
     Promote,

@@ -4,11 +4,13 @@
 //! writes them once it is allocated. The checker's own trait is `check::Check`.
 
 mod assemble;
+mod embed;
 mod emit;
 mod lower;
 mod spec;
 
 pub(crate) use assemble::Assemble;
+pub(crate) use embed::{Embed, Footprint, Physical};
 pub(crate) use emit::Emit;
 pub(crate) use lower::{Conversion, Lower};
 pub(crate) use spec::{Spec, Stack};

@@ -41,6 +41,8 @@ pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
     /// The register that holds `view`, which is not `Native`.
     fn register(view: View, reg: PhysReg) -> Self::Reg;
 
+    fn register_name(reg: Self::Reg) -> String;
+
     /// The marks that a function gets for keeping a variable of this view.
     fn marks(view: View) -> Flags<Usage>;
 

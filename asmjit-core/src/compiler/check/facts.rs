@@ -2,7 +2,7 @@
 
 use crate::abi::Convention;
 use crate::arch::Arch;
-use crate::regalloc::{Bank, PhysReg, RegSet};
+use crate::regalloc::{Bank, PhysReg, RegSet, Use};
 
 /// A second statement of the facts that an allocation rests on. It is written from the manuals and
 /// shares no table with the allocator, so that a mistake in one shows against the other.
@@ -36,6 +36,16 @@ pub(crate) struct Damage {
 }
 
 impl Damage {
+    /// That of code which may change every register that it is given.
+    pub fn to_operands(uses: &[Use]) -> Self {
+        let each = uses.iter().map(|used| RegSet::of(used.location.reg()));
+        Self {
+            lost: each.fold(RegSet::EMPTY, |all, one| all | one),
+            cut: RegSet::EMPTY,
+            kept_bytes: 0,
+        }
+    }
+
     pub fn destroys(self, reg: PhysReg, bytes: u8) -> bool {
         self.lost.has(reg) || (self.cut.has(reg) && bytes > self.kept_bytes)
     }

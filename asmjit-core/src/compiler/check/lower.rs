@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::facts::Check;
+use super::facts::{Check, Damage};
 use super::fault::{ensure, fault};
 use super::operand::Operands;
 use super::step::{Cell, Destination, Place, Program, Step};
@@ -148,6 +148,7 @@ impl<A: Spec + Check> Lowering<'_, A> {
         }
         let damage = match op.code {
             Opcode::Call(_, convention) => Some(A::damage_of_call(convention)),
+            Opcode::Raw => Some(Damage::to_operands(uses)),
             _ => op.overload().and_then(A::damage_of),
         };
         if let Some(damage) = damage {

@@ -155,6 +155,10 @@ impl<A: Emit> Writer<'_, A> {
                 A::before_call(self, uses)?;
                 self.instruction(op, overload, uses, extras, None)
             }
+            (Opcode::Raw, _, &[Extra::Imm { bits, .. }]) => {
+                self.tracked = A::tracked_at_label(&self.body.summary);
+                self.body.raws[bits as usize](self.asm)
+            }
             (Opcode::Unpop, _, &[Extra::Imm { bits, .. }]) => A::lower_stack(self, bits),
             (Opcode::Return, ..) => self.leave(index),
             (Opcode::Label, _, &[Extra::Label { index, .. }]) => {

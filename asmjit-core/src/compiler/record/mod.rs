@@ -21,6 +21,7 @@ mod memory;
 mod parameters;
 mod partial;
 mod push;
+mod raw;
 mod receive;
 mod replay;
 mod seal;
@@ -33,4 +34,5 @@ mod verify;
 mod widen;
 
 pub(crate) use errors::at_once;
+pub(crate) use raw::RawOperands;
 pub(crate) use simple::Facts;

@@ -47,7 +47,7 @@ fn exists(reg: Reg, is_64_bit: bool) -> bool {
 }
 
 #[inline(always)]
-pub(super) fn check_register(reg: Reg, is_64_bit: bool) -> Result<(), Error> {
+pub(in crate::x86) fn check_register(reg: Reg, is_64_bit: bool) -> Result<(), Error> {
     match exists(reg, is_64_bit) {
         true => Ok(()),
         false => Err(no_such_register(reg)),

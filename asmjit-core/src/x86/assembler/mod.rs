@@ -20,6 +20,7 @@ mod shortcut;
 mod syntax;
 #[cfg(all(feature = "check", debug_assertions))]
 mod verify;
+mod watch;
 
 use std::fmt;
 
@@ -28,10 +29,12 @@ use super::arch::X86;
 use super::instruction::{Backend, Imm, Instruction, Known, Modifiers, Operand, Overload, Typed};
 use crate::abi::Convention;
 use crate::code::{Layout, Machine, Section};
+use crate::compiler::arch::Footprint;
 use crate::error::Site;
 use crate::{Code, Error, ErrorKind, Label};
 
 pub(super) use address::fault_error;
+pub(super) use check::check_register;
 use cleared::Cleared;
 pub(super) use packed::Packed;
 
@@ -58,6 +61,16 @@ pub struct Assembler {
     cleared: Cleared,
     /// The first instruction that the target has and this CPU lacks.
     unloadable: Option<Error>,
+    /// While it takes the code of a `Compiler`'s `raw`.
+    watch: Option<Box<Watch>>,
+}
+
+/// Adds what an instruction does to a footprint.
+type See = fn(&mut Footprint, Target, &Instruction<'_>);
+
+struct Watch {
+    footprint: Footprint,
+    see: See,
 }
 
 impl Assembler {
@@ -73,6 +86,7 @@ impl Assembler {
             section,
             target,
             unloadable: None,
+            watch: None,
         }
     }
 
@@ -87,7 +101,7 @@ impl Assembler {
     #[inline]
     pub fn set_listing(&mut self, listing: bool) {
         if self.section.set_listing(listing) {
-            self.cleared = Cleared::new(self.target, listing);
+            self.cleared = Cleared::new(self.target, listing || self.watch.is_some());
         }
     }
 
@@ -196,6 +210,9 @@ impl Backend for Assembler {
         } else if modifiers.flags != 0 || !self.try_operands(overload, operands, Some(site)) {
             self.emit_general(instruction);
         }
+        if self.watch.is_some() {
+            self.watch_instruction(instruction);
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -212,6 +229,9 @@ impl Backend for Assembler {
 
     fn bind_label(&mut self, label: Label, site: Site) {
         self.section.bind_label(label, site);
+        if let Some(watch) = &mut self.watch {
+            watch.footprint.bound.push(label);
+        }
     }
 
     #[inline]

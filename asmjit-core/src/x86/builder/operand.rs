@@ -9,9 +9,11 @@ use crate::Label;
 use crate::abi::ExternFn;
 use crate::builder::dyn_var::DynVar;
 use crate::builder::int::Int;
+use crate::builder::raw::AsRegister;
 use crate::builder::var::Var;
 use crate::builder::var_type::{Is, Variable};
-use crate::x86::instruction::{Operand, Width};
+use crate::x86::arch::X86;
+use crate::x86::instruction::{Operand, Reg, Width};
 use crate::x86::mem::{self, FieldOf, Mem, PointerTo, ReadOnly, Writable};
 use crate::x86::reg::*;
 
@@ -127,6 +129,14 @@ impl From<&DynVar> for DynOperand {
 macro_rules! registers {
     ($($class:ident $kind:ident),*) => {
         operands!($([] $class: kind::$kind, Writable, |reg| Operand::Reg(reg.0), plain(reg);)*);
+        $(
+            #[diagnostic::do_not_recommend]
+            impl AsRegister<X86> for $class {
+                fn physical(self) -> Reg {
+                    self.0
+                }
+            }
+        )*
     };
 }
 

@@ -27,6 +27,9 @@ pub type Compiler = crate::compiler::Compiler<X86>;
 /// The value of [`Compiler::unchecked`].
 pub type Unchecked<'a> = crate::builder::branches::Unchecked<'a, X86>;
 
+/// The value of `Compiler::raw`.
+pub type Raw<'a> = crate::builder::raw::Raw<'a, X86>;
+
 /// How a function's prolog and epilog are built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

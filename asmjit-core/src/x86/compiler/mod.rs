@@ -5,6 +5,7 @@ mod backend;
 #[cfg(feature = "check")]
 mod check;
 mod convention;
+mod embed;
 mod emit;
 mod encoders;
 mod lower;
@@ -13,5 +14,5 @@ mod scratch;
 mod spec;
 mod usage;
 
-pub use alias::{Compiler, FrameStyle, Unchecked};
+pub use alias::{Compiler, FrameStyle, Raw, Unchecked};
 pub use scratch::Scratch;

@@ -15,6 +15,7 @@ use crate::view::View;
 use crate::x86::arch::X86;
 use crate::x86::cond::Cond;
 use crate::x86::instruction::{Overload, Reg};
+use crate::x86::names::RegisterName;
 use crate::x86::{Assembler, Feature, Target};
 use crate::{Code, Error};
 
@@ -119,6 +120,10 @@ impl Spec for X86 {
     #[inline]
     fn register(view: View, reg: PhysReg) -> Reg {
         physical(class_of(view), reg)
+    }
+
+    fn register_name(reg: Reg) -> String {
+        RegisterName(reg).to_string()
     }
 
     #[inline]

@@ -140,6 +140,7 @@ impl Lower for X86 {
             Conversion::ZeroExtend(View::V256) => own::VMOVAPS_YMM_YMM,
             Conversion::ZeroExtend(_) => own::VMOVAPS_XMM_XMM,
             Conversion::SignExtend(View::R8) => own::MOVSX_R32_R8,
+            Conversion::SignExtend(View::R32) => own::MOVSXD_R64_R32,
             Conversion::SignExtend(_) => own::MOVSX_R32_R16,
             Conversion::Promote => own::CVTSS2SD_XMM_XMM,
             Conversion::FloatBits(View::F32) => own::MOVD_R32_XMM,
