@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use asmjit::x86::{Compiler, Target};
 use asmjit::{ErrorKind, Runtime, jit_fn};
 
-use crate::fixtures::{assert_empty, load};
+use crate::fixtures::{assert_empty, load, panic_of};
 
 #[test]
 fn a_value_lives_until_the_last_clone_load_and_caller_are_gone() {
@@ -79,6 +79,53 @@ fn a_closure_has_its_state_in_every_function_that_calls_it() {
 }
 
 #[test]
+fn a_closure_takes_sixteen_arguments_of_any_class() {
+    let base = String::from("sixteen");
+    #[rustfmt::skip]
+    let weigh = move |a: i8, b: f64, c: u16, d: f32, e: i32, f: f64, g: usize, h: f64,
+                      i: i32, j: f64, k: i32, l: f32, m: u8, n: f64, o: i16, p: *const i32| {
+        let all = [a.into(), b, c.into(), d.into(), e.into(), f, g as f64, h, i.into(), j,
+                   k.into(), l.into(), m.into(), n, o.into(), unsafe { *p }.into()];
+        all.into_iter().fold(base.len() as f64, |sum, x: f64| 3.0 * sum + x)
+    };
+    let expected = weigh(
+        -1, 2.0, 3, 4.0, 5, 6.0, 7, 8.0, 9, 10.0, 11, 12.0, 13, 14.0, -15, &16,
+    );
+    let function = load(&Runtime::new(), |c| {
+        let weigh = c.closure(weigh);
+        jit_fn!(c, fn(p: *const i32) -> f64 {
+            return invoke(weigh, -1, 2.0, 3, 4.0, 5, 6.0, 7, 8.0, 9, 10.0, 11, 12.0, 13, 14.0, -15, p);
+        })
+    });
+    assert_eq!(unsafe { function.call(&16) }, expected);
+}
+
+#[test]
+fn a_closure_takes_references_and_may_never_return() {
+    let base = 10;
+    let function = jit_fn!(fn(log: *mut Vec<i32>, n: *const i32, is_fine: bool) {
+        jit if !is_fine {
+            invoke(closure(|| -> ! { panic!("not fine") }));
+        }
+        let sum: i32 = invoke(closure(move |n: &i32| base + n), n);
+        invoke(closure(|log: &mut Vec<i32>, n: i32| log.push(n)), log, sum);
+    });
+    let (function, mut log) = (function.unwrap(), Vec::new());
+    unsafe { function.call(&mut log, &5, true) };
+    assert_eq!(log, [15]);
+    let message = panic_of(|| unsafe { function.call(&mut Vec::new(), &5, false) });
+    assert_eq!(message, "not fine");
+}
+
+#[test]
+fn a_closure_cannot_have_several_results() {
+    let mut c = Compiler::new(Target::host());
+    let pair = c.closure(|| (1u32, 2u32));
+    jit_fn!(c, fn() { invoke(pair); });
+    assert_eq!(c.finish().unwrap_err().kind(), ErrorKind::Function);
+}
+
+#[test]
 fn a_closure_of_other_code_is_refused() {
     let mut c = Compiler::new(Target::host());
     let stale = c.closure(|| {});
@@ -90,4 +137,15 @@ fn a_closure_of_other_code_is_refused() {
         error.to_string().contains("the closure belongs to"),
         "{error}"
     );
+}
+
+#[test]
+fn a_target_of_another_width_cannot_call_into_this_process() {
+    let mut c = Compiler::new([Target::X64, Target::X86][size_of::<usize>() / 8]);
+    let closure = c.closure(|| {});
+    jit_fn!(c, fn() { invoke(closure); });
+    assert_eq!(c.finish().unwrap_err().kind(), ErrorKind::Unsupported);
+    let link = asmjit::Link::<fn()>::empty();
+    jit_fn!(c, fn() { invoke(&link); });
+    assert_eq!(c.finish().unwrap_err().kind(), ErrorKind::Unsupported);
 }

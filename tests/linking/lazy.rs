@@ -1,14 +1,17 @@
 //! Links that generate their target at the first call.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
-use asmjit::x86::{Assembler, Emitter, Feature, Target, reg::*};
+use asmjit::abi::Jit;
+use asmjit::x86::{Assembler, Compiler, Emitter, Feature, FrameStyle, Mem, Target, reg::*};
+use asmjit::x86::{Mask, Mm, Xmm, Ymm, Zmm};
 use asmjit::{Link, Runtime, jit_fn};
 
 use crate::fixtures::{Unary, abort_of, adding, assert_empty, load, panic_of};
 use crate::links::calling;
+use crate::support::note_skipped;
 
 #[test]
 fn it_generates_once_whichever_threads_race() {
@@ -40,7 +43,7 @@ fn it_generates_once_whichever_threads_race() {
 }
 
 /// Changes every register that C lets it.
-pub fn spoil_registers() {
+fn spoil_registers() {
     let (target, mut a) = (Target::host(), Assembler::new(Target::host()));
     let is_64_bit = target.is_64_bit();
     let entry = a.label();
@@ -109,6 +112,56 @@ arguments_survive! {
     #[cfg(target_arch = "x86")] arguments_survive_in_cdecl: "cdecl",
     #[cfg(target_arch = "x86")] arguments_survive_in_stdcall: "stdcall",
     #[cfg(target_arch = "x86")] arguments_survive_in_fastcall: "fastcall",
+}
+
+/// As many values of one type as a signature can have, which fill their registers.
+macro_rules! values_survive_in_jit {
+    ($($test:ident: $type:ident, $bytes:expr, $mov:ident, $feature:ident;)*) => {$(
+        #[test]
+        fn $test() {
+            if !Target::host().has(Feature::$feature) {
+                return note_skipped(concat!("this CPU lacks ", stringify!($feature)));
+            }
+            type T = $type;
+            static STORED: [AtomicU8; 16 * 64] = [const { AtomicU8::new(0) }; _];
+            let link = Link::lazy(|| {
+                spoil_registers();
+                let mut c = Compiler::new(Target::host());
+                let store = c.declare_named::<fn(T, T, T, T, T, T, T, T, T, T, T, T, T, T, T, T), Jit>("");
+                c.begin(store, FrameStyle::Naked);
+                let values: [_; 16] = std::array::from_fn(|k| c.param::<T>(k));
+                for (k, value) in values.into_iter().enumerate() {
+                    c.$mov(Mem::absolute(STORED[k * $bytes].as_ptr().expose_provenance()), value);
+                }
+                c.end();
+                c.finish()?.load()?.get(store)
+            });
+            let caller = jit_fn!(fn(from: *const ()) {
+                let v: [$type; 16];
+                for k in 0..16 {
+                    $mov(v[k], [from + k * $bytes]);
+                }
+                invoke(
+                    &link, v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11],
+                    v[12], v[13], v[14], v[15],
+                );
+            });
+            let mut rng = fastrand::Rng::with_seed(1);
+            let bytes: Vec<u8> = (0..16 * $bytes).map(|_| rng.u8(1..255)).collect();
+            unsafe { caller.unwrap().call(bytes.as_ptr().cast()) };
+            let stored = STORED[..bytes.len()].iter().map(|byte| byte.load(Relaxed));
+            assert_eq!(stored.collect::<Vec<_>>(), bytes);
+        }
+    )*};
+}
+
+values_survive_in_jit! {
+    integers_survive_in_jit: usize, size_of::<usize>(), mov, Sse2;
+    xmm_survives_in_jit: Xmm, 16, movups, Sse2;
+    ymm_survives_in_jit: Ymm, 32, vmovups, Avx;
+    zmm_survives_in_jit: Zmm, 64, vmovups, Avx512F;
+    masks_survive_in_jit: Mask, 2, kmovw, Avx512F;
+    mmx_survives_in_jit: Mm, 8, movq, Mmx;
 }
 
 #[test]

@@ -150,6 +150,81 @@ fn a_panic_crosses_three_modules_and_the_preserved_registers_come_back() {
     assert_empty(&runtime);
 }
 
+extern "C-unwind" fn check_in_c(n: i32) -> i32 {
+    check(n)
+}
+
+type Unwinding = unsafe extern "C-unwind" fn(i32) -> i32;
+
+#[test]
+fn so_does_one_through_pointers_and_imports() {
+    let (runtime, frame) = (Runtime::shared(), (FrameStyle::Naked, 16));
+    let direct = layer(runtime, frame, |c, n| {
+        c.invoke_into(n, check_in_c as Unwinding, (n,))
+    });
+    let indirect = layer(runtime, frame, |c, n| {
+        let callee = c.var::<Unwinding>();
+        c.mov(callee, direct.as_unwind_ptr() as usize);
+        c.invoke_into(n, callee, (n,));
+    });
+    let mut c = Compiler::new(Target::host());
+    let next = c.import::<Unwinding>("next");
+    let importing = jit_fn!(c, fn(n: i32) -> i32 { return invoke(next, n); });
+    let module = c.finish().unwrap().load_with(|_| indirect.as_unwind_ptr());
+    let importing = module.unwrap().get(importing).unwrap();
+    let pointer = importing.as_unwind_ptr();
+    assert_eq!(unsafe { pointer(1) }, 3);
+    assert_unwinds(-5, move || unsafe { pointer(-5) });
+}
+
+/// `extern "jit"` leaves it to the C function above to save what C preserves.
+#[test]
+fn so_does_one_through_jit_functions_and_their_pointers() {
+    let inner = jit_fn!(#[naked] extern "jit" fn(n: i32) -> i32 {
+        with(|c| under_pressure(c, 16, |c| c.invoke_into(n, check_in_c as Unwinding, (n,))));
+        return n;
+    });
+    let inner = inner.unwrap();
+    let middle = jit_fn!(#[allocable_ebp] extern "jit" fn(n: i32) -> i32 {
+        let callee: extern "jit" fn(i32) -> i32 = inner.as_ptr();
+        with(|c| under_pressure(c, 16, |c| c.invoke_into(n, callee, (n,))));
+        return n;
+    });
+    let middle = middle.unwrap();
+    let outer = jit_fn!(fn(n: i32) -> i32 { return invoke(&middle, n); }).unwrap();
+    assert_eq!(unsafe { outer.call(6) }, 6);
+    assert_unwinds(-6, move || unsafe { outer.call(-6) });
+}
+
+macro_rules! in_convention {
+    ($($(#[$host:meta])* $test:ident: $convention:literal, $unwinding:literal,)*) => {$(
+        $(#[$host])*
+        #[test]
+        fn $test() {
+            extern $unwinding fn callee(n: i32) -> i32 {
+                check(n)
+            }
+            let callee = callee as extern $unwinding fn(i32) -> i32;
+            let function = jit_fn!(#[naked] extern $convention fn(n: i32) -> i32 {
+                invoke(callee, 0);
+                with(|c| under_pressure(c, 16, |c| c.invoke_into(n, callee, (n,))));
+                return n;
+            });
+            let function = function.unwrap();
+            assert_eq!(unsafe { function.call(8) }, 8);
+            assert_unwinds(-8, move || unsafe { function.call(-8) });
+        }
+    )*};
+}
+
+in_convention! {
+    #[cfg(target_arch = "x86_64")] so_does_one_in_sysv64: "sysv64", "sysv64-unwind",
+    #[cfg(target_arch = "x86_64")] so_does_one_in_win64: "win64", "win64-unwind",
+    #[cfg(target_arch = "x86")] so_does_one_in_cdecl: "cdecl", "cdecl-unwind",
+    #[cfg(target_arch = "x86")] so_does_one_in_stdcall: "stdcall", "stdcall-unwind",
+    #[cfg(target_arch = "x86")] so_does_one_in_fastcall: "fastcall", "fastcall-unwind",
+}
+
 /// Cold code lies after the epilog, and saves registers that the hot path leaves alone.
 #[test]
 fn so_does_one_from_cold_code() {
@@ -226,4 +301,34 @@ fn threads_load_panic_and_free_at_once() {
     };
     std::thread::scope(|scope| _ = [(); 3].map(|()| scope.spawn(work)));
     assert_empty(&runtime);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_unwinder_knows_only_code_that_may_unwind_and_only_while_it_is_loaded() {
+    unsafe extern "C" {
+        fn _Unwind_FindEnclosingFunction(return_address: usize) -> usize;
+    }
+    extern "C" fn plain(n: i32) -> i32 {
+        n
+    }
+    let is_known = |entry: usize| unsafe { _Unwind_FindEnclosingFunction(entry + 1) == entry };
+    // Alone, so that no other test's code takes the freed addresses.
+    crate::support::in_own_process(&[], || {
+        let (runtime, frame) = (Runtime::new().with_debug(false), (FrameStyle::Framed, 16));
+        let plain = plain as extern "C" fn(i32) -> i32;
+        let calm = layer(&runtime, frame, |c, n| c.invoke_into(n, plain, (n,)));
+        let wild = layer(&runtime, frame, |c, n| {
+            c.invoke_into(n, check_in_c as Unwinding, (n,))
+        });
+        let [calling_calm, calling_wild] =
+            [&calm, &wild].map(|f| layer(&runtime, frame, |c, n| c.invoke_into(n, f, (n,))));
+        let functions = [calm, calling_calm, wild, calling_wild];
+        let entries = functions
+            .each_ref()
+            .map(|function| function.as_ptr() as usize);
+        assert_eq!(entries.map(is_known), [false, false, true, true]);
+        drop(functions);
+        assert_eq!(entries.map(is_known), [false; 4]);
+    });
 }

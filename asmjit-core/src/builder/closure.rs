@@ -72,7 +72,7 @@ impl<A: Dialect> Compiler<A> {
     /// let mut c = Compiler::new(Target::host());
     /// let calls = c.keep(AtomicU32::new(0));
     /// let count = asmjit::jit_fn!(c, fn() {
-    ///     let counter: *mut u32 = calls.cast_mut().cast::<u32>();
+    ///     let counter: *const AtomicU32 = calls;
     ///     lock().inc([counter]);
     /// });
     /// let count = c.finish()?.load()?.get(count)?;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::loaded::Loaded;
 use super::memory::Epoch;
+use super::unwinding::Unwinding;
 use crate::abi::{
     self, C, FnPtr, FnType, Jit, Param, Results, for_each_arity, for_each_convention,
 };
@@ -83,10 +84,23 @@ impl<F, Abi> JitFn<F, Abi> {
 
 impl<F: FnType, Abi: abi::Abi> JitFn<F, Abi> {
     /// The function as an `unsafe extern` pointer, valid while `self` or a clone of it lives.
+    ///
+    /// Its type promises that no panic comes out. Otherwise use [`as_unwind_ptr`](Self::as_unwind_ptr).
     #[inline]
     pub fn as_ptr(&self) -> Abi::Pointer<F> {
         self.epoch.reach_everywhere();
         // SAFETY: every `Abi::Pointer` is a function pointer type.
+        unsafe { self.entry_as() }
+    }
+
+    /// The same pointer as `extern "C-unwind"`, or the `-unwind` type of its own convention.
+    #[inline]
+    pub fn as_unwind_ptr(&self) -> <F as Unwinding<Abi>>::Pointer
+    where
+        F: Unwinding<Abi>,
+    {
+        self.epoch.reach_everywhere();
+        // SAFETY: every such `Pointer` is a function pointer type.
         unsafe { self.entry_as() }
     }
 }
@@ -101,12 +115,13 @@ impl<F> JitFn<F, Jit> {
 macro_rules! call {
     ($($a:ident: $A:ident,)*) => {
         impl<Abi, R: Results, $($A: Param),*> JitFn<fn($($A),*) -> R, Abi> {
-            /// Calls the function.
+            /// Calls the function. A panic of a closure or an `-unwind` callee comes out here.
             ///
             /// # Safety
             ///
             /// The generated instructions must be sound for these arguments: nothing checks what
-            /// they read, write or call.
+            /// they read, write or call. Each [`Link`](crate::Link) that they call through must keep
+            /// a handle until that call returns.
             #[inline]
             #[allow(clippy::too_many_arguments)]
             pub unsafe fn call(&self, $($a: $A::Rust),*) -> R::Rust
@@ -118,7 +133,11 @@ macro_rules! call {
                     ($name:ident, $arch:literal, $_abi:literal, $unwind:literal, $_arity:ident,) => {
                         #[cfg(target_arch = $arch)]
                         if let abi::Convention::$name = Abi::CONVENTION {
-                            return self.entry_as::<unsafe extern $unwind fn($($A::Rust),*) -> R::Rust>()($($a),*);
+                            let entry = self.entry_as::<unsafe extern $unwind fn($($A::Rust),*) -> R::Rust>();
+                            return match Abi::CONVENTION {
+                                abi::Convention::HOST_C => entry($($a),*),
+                                _ => in_own_frame(move || entry($($a),*)),
+                            };
                         }
                     };
                 }
@@ -133,6 +152,13 @@ macro_rules! call {
     };
 }
 for_each_arity!(call);
+
+/// An unwinder restores only the registers that the host's own convention preserves. So where a
+/// panic lands, the compiler must not count on those of another.
+#[inline(never)]
+fn in_own_frame<R>(call: impl FnOnce() -> R) -> R {
+    call()
+}
 
 impl<F, Abi> Clone for JitFn<F, Abi> {
     fn clone(&self) -> Self {

@@ -14,6 +14,7 @@ mod resolved;
 #[cfg(all(test, any(target_arch = "x86", target_arch = "x86_64")))]
 mod tests;
 mod tools;
+mod unwinding;
 
 use std::fmt;
 use std::panic::Location;
