@@ -159,6 +159,32 @@ pub use asmjit_macros::jit;
 /// ```
 pub use asmjit_macros::field;
 
+/// Lets generated code take, hold, pass and return a `#[repr(C)]` struct by value.
+///
+/// Its fields are numbers, `bool`s, thin pointers, C's vectors, other such structs, or arrays of
+/// these.
+///
+/// ```
+/// #[derive(asmjit::CStruct, Debug, PartialEq)]
+/// #[repr(C)]
+/// struct Span {
+///     start: u32,
+///     end: u32,
+/// }
+///
+/// let grow = asmjit::jit_fn!(fn(span: Span, by: u32) -> Span {
+///     add([span->end], by);
+///     return span;
+/// })?;
+/// // SAFETY: the code touches only its own frame.
+/// assert_eq!(unsafe { grow.call(Span { start: 1, end: 4 }, 3) }, Span { start: 1, end: 7 });
+/// # Ok::<(), asmjit::Error>(())
+/// ```
+pub use asmjit_macros::CStruct;
+
+#[doc(no_inline)]
+pub use asmjit_core::abi::CStruct;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/instructions.md")]
 mod instructions_manual {}

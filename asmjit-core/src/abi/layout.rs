@@ -108,6 +108,17 @@ impl Layout {
         self
     }
 
+    /// Itself. It is a compile error if rustc has laid `S` out in another way.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn checked_against<S>(self) -> Self {
+        assert!(
+            self.size() == size_of::<S>() && self.alignment() == align_of::<S>(),
+            "a `CStruct` has C's layout, less than 2 GiB, and an alignment of up to 4096"
+        );
+        self
+    }
+
     /// Why no struct of this layout can travel on a target with such pointers, if so.
     pub(crate) fn fault(&self, pointer_bytes: u32) -> Option<&'static str> {
         if self.is_faulty {

@@ -1,6 +1,7 @@
 //! Calling conventions and function signatures, as types and as values.
 
 mod arity;
+mod custom;
 mod extern_fn;
 mod fn_ptr;
 mod function;
@@ -14,6 +15,8 @@ mod signature;
 mod x86;
 
 pub(crate) use arity::for_each_arity;
+pub(crate) use custom::RegisterClass;
+pub use custom::{CustomConvention, Register};
 pub use extern_fn::ExternFn;
 #[doc(hidden)]
 pub use extern_fn::{Fixed, Variadic};
@@ -21,7 +24,6 @@ pub use fn_ptr::FnPtr;
 pub use function::FnType;
 pub use layout::{Layout, ValueType};
 pub use marker::{Abi, AnyAbi, C, Jit};
-pub(crate) use param::params;
 #[doc(hidden)]
 pub use param::{ByValue, CField};
 pub use param::{CStruct, Param, Scalar};
@@ -32,4 +34,4 @@ pub use results::Never;
 pub use results::{Results, Return};
 pub use signature::Signature;
 pub use x86::{Cdecl, Convention, DataModel, Fastcall, Stdcall, Sysv64, Type, Win64};
-pub(crate) use x86::{Class, Contents, Family, for_each_convention};
+pub(crate) use x86::{Class, Contents, Family, for_each_convention, var};

@@ -117,7 +117,7 @@ macro_rules! params {
         }
     )*};
 }
-pub(crate) use params;
+pub(super) use params;
 
 macro_rules! scalars {
     ($($(<$generic:ident>)? [$rust:ty] => $type:ident,)*) => {$(

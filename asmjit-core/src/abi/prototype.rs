@@ -1,15 +1,18 @@
 //! The whole type of a function, as a value.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::Convention;
+use super::custom::CustomConvention;
 use super::layout::ValueType;
 
 /// The most parameters that a function has, the most results, and the most arguments of a call.
 pub(crate) const MAX_VALUES: usize = 1000;
 
 /// The type of any function that generated code can be or call. Beyond what a
-/// [`Signature`](super::Signature) has, it may have structs and several results.
+/// [`Signature`](super::Signature) has, it may have structs, several results and a
+/// [`CustomConvention`].
 ///
 /// Using one of more than 1,000 parameters, or more than 1,000 results, is an error.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +20,9 @@ pub struct Prototype {
     params: Cow<'static, [ValueType]>,
     results: Cow<'static, [ValueType]>,
     pub(crate) convention: Convention,
+    /// It counts only if `is_custom`, because a `const fn` cannot drop it.
+    custom: Option<Arc<CustomConvention>>,
+    is_custom: bool,
     pub(crate) variadic: bool,
     pub(crate) diverges: bool,
     pub(crate) unwinds: bool,
@@ -51,6 +57,8 @@ impl Prototype {
             params: Cow::Borrowed(params),
             results: Cow::Borrowed(results),
             convention: Convention::C,
+            custom: None,
+            is_custom: false,
             variadic: false,
             diverges,
             unwinds: false,
@@ -61,8 +69,21 @@ impl Prototype {
     /// The same in another convention.
     #[must_use]
     pub const fn with_convention(mut self, convention: Convention) -> Self {
-        self.convention = convention;
+        (self.convention, self.is_custom) = (convention, false);
         self
+    }
+
+    /// The same in a convention of your own.
+    #[must_use]
+    pub fn with_custom_convention(mut self, convention: &CustomConvention) -> Self {
+        (self.convention, self.is_custom) = (convention.base, true);
+        self.custom = Some(Arc::new(convention.clone()));
+        self
+    }
+
+    #[inline]
+    pub(crate) fn custom(&self) -> Option<&Arc<CustomConvention>> {
+        self.custom.as_ref().filter(|_| self.is_custom)
     }
 
     /// The same with `...` after its parameters. Only calls may be variadic.
@@ -106,6 +127,7 @@ impl Prototype {
     /// Whether a call that is made for one suits a function of the other.
     pub(crate) fn agrees_with(&self, other: &Self) -> bool {
         (self.convention, self.variadic) == (other.convention, other.variadic)
+            && self.custom() == other.custom()
             && (self.params(), self.results()) == (other.params(), other.results())
     }
 }

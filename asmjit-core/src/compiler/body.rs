@@ -1,15 +1,19 @@
 //! The function being recorded: what the allocator sees, and beside it what the emitter needs.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::arch::Spec;
 use super::convention::Rules;
 use super::op::{Extra, Op};
 use super::usage::Usage;
 use crate::Error;
+use crate::abi::CustomConvention;
 use crate::arch::Arch;
 use crate::error::Site;
-use crate::regalloc::{BlockId, ConstantId, EdgeId, Flags, Function, IdVec, InstId, Use, VarId};
+use crate::regalloc::{
+    BlockId, ConstantId, EdgeId, Flags, Function, IdVec, InstId, RegSet, Use, VarId,
+};
 use crate::view::View;
 
 /// What becomes of the frame pointer's register.
@@ -75,6 +79,15 @@ pub(crate) struct JumpTable {
     pub site: Site,
 }
 
+/// A kind of call in a custom convention.
+#[derive(PartialEq)]
+pub(crate) struct CustomCall {
+    pub convention: Arc<CustomConvention>,
+    /// The registers of its results.
+    pub results: RegSet,
+    pub preserved: RegSet,
+}
+
 /// Everything about one function, until it is emitted.
 pub(crate) struct Body<A: Arch> {
     pub function: Function,
@@ -84,6 +97,8 @@ pub(crate) struct Body<A: Arch> {
     /// The label that each edge leads to, and the line that jumps.
     pub jumps: IdVec<EdgeId, (u32, Site)>,
     pub tables: Vec<JumpTable>,
+    /// Their `ClobberId`s follow those of `Spec::CLOBBERS`.
+    pub custom_calls: Vec<CustomCall>,
     pub hooks: std::collections::BTreeMap<VarId, Hooks<A>>,
     pub raws: Vec<RawCode<A>>,
     /// The offsets of each of the user's areas.
@@ -159,6 +174,7 @@ impl<A: Spec> Body<A> {
             extras: Vec::new(),
             jumps: IdVec::default(),
             tables: Vec::new(),
+            custom_calls: Vec::new(),
             hooks: Default::default(),
             raws: Vec::new(),
             areas: Vec::new(),
@@ -179,6 +195,7 @@ impl<A: Spec> Body<A> {
         self.extras.clear();
         self.jumps.clear();
         self.tables.clear();
+        self.custom_calls.clear();
         self.areas.clear();
         self.labels.clear();
         (self.has_wide_reads, self.has_cold_code) = (false, false);

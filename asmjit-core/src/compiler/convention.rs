@@ -40,7 +40,7 @@ pub(crate) struct Rules {
     /// The callee pops that address, if it is on the stack.
     pub pops_result_pointer: bool,
     pub callee_saved: RegSet,
-    /// What a call destroys.
+    /// What a call destroys. A custom convention gets one only in the function that calls.
     pub clobber: ClobberId,
     /// The size of a pointer, and of the smallest stack argument.
     pub word: u32,

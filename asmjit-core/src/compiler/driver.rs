@@ -50,7 +50,10 @@ impl<A: Lower + Emit> Compiler<A> {
         let function = &self.body.function;
         let hot = function.blocks.get(function.first_cold);
         let hot = hot.map_or(length, |block| block.first_inst.index());
-        let machine = A::machine(&mut self.body.summary, self.asm.target(), hot);
+        let mut machine = A::machine(&mut self.body.summary, self.asm.target(), hot);
+        for call in &self.body.custom_calls {
+            machine.clobbers.to_mut().push(A::clobber(call.preserved));
+        }
         let demands = self
             .allocator
             .run(&mut self.body.function, &machine, frugal);

@@ -71,7 +71,12 @@ impl Frame {
     pub fn new<A: Spec>(summary: &Summary<A>, demands: Demands) -> Result<Self, Error> {
         let word = summary.rules.word;
         let frame_pointer = summary.has_frame_pointer();
-        let saved = demands.changed & summary.rules.callee_saved;
+        // A custom convention may leave the prolog only a preserved register to probe with. Saved
+        // registers and padding take less than half a page, beside the areas' alignment.
+        let extent = u64::from(summary.outgoing.unwrap_or(0) + summary.areas_alignment)
+            + (demands.slots.size + u64::from(summary.areas_size));
+        let probe = RegSet::single(summary.rules.probe).only_if(extent >= u64::from(PAGE / 2));
+        let saved = (demands.changed | probe) & summary.rules.callee_saved;
         let (pushed, saved_vectors) = (saved & A::STACK.pushed, saved - A::STACK.pushed);
         let linkage = word * (A::STACK.return_words + u32::from(frame_pointer));
         let pushed_depth = linkage + word * pushed.len() as u32;

@@ -1,10 +1,10 @@
 //! Where each argument and result travels.
 
-use super::bank::{GENERAL, VECTOR};
+use super::bank::{GENERAL, MASK, VECTOR};
 use super::convention::{Registers, Rules};
 use super::frame::{MAX_FRAME, too_large};
 use crate::abi::{Class, Layout, Prototype, Type, ValueType};
-use crate::regalloc::{Bank, PhysReg};
+use crate::regalloc::{Bank, PhysReg, RegSet};
 use crate::view::View;
 use crate::{Error, ErrorKind};
 
@@ -135,6 +135,19 @@ impl Places {
             _ if rules.callee_pops => self.stack_bytes(rules),
             Some(Place::Stack(_)) if rules.pops_result_pointer => rules.word,
             _ => 0,
+        }
+    }
+
+    /// The registers of the results. If all are in memory, the first has its address.
+    pub fn in_use(&self, rules: &Rules) -> RegSet {
+        let mut set = RegSet::EMPTY;
+        for bank in [GENERAL, VECTOR, MASK] {
+            let taken = (0..self.taken[bank.index()]).filter_map(|k| rules.results.get(bank, k));
+            taken.for_each(|register| set |= RegSet::of(register));
+        }
+        match rules.results.integers.get(0) {
+            Some(first) if set.is_empty() && self.end > 0 => RegSet::of(first),
+            _ => set,
         }
     }
 

@@ -1,5 +1,7 @@
 //! The registers of a target, and what instructions ask of them.
 
+use std::borrow::Cow;
+
 use super::id_vec::IdArray;
 use super::reg_set::MAX_REGS;
 use super::{Bank, ClobberId, PhysReg, RegSet};
@@ -77,7 +79,7 @@ pub(crate) struct Machine {
     /// Those whose numbers take the fewest bytes to encode.
     pub short: RegSet,
     /// By `ClobberId`. `ClobberId::NOTHING` must be empty.
-    pub clobbers: &'static [Clobber],
+    pub clobbers: Cow<'static, [Clobber]>,
 }
 
 impl Machine {

@@ -20,7 +20,6 @@ mod target;
 #[cfg(feature = "check")]
 #[allow(missing_docs, reason = "only the hidden module exports it")]
 pub(crate) mod testing;
-pub(crate) mod var;
 
 pub use assembler::Assembler;
 #[doc(hidden)]
@@ -40,6 +39,7 @@ pub use reg::{
 pub use target::Target;
 pub use var::{Mask, Mm, Xmm, Ymm, Zmm};
 
+pub(crate) use crate::abi::var;
 pub use crate::builder::conditions::Masked;
 pub use crate::builder::dyn_var::DynVar;
 pub use crate::builder::var::Var;

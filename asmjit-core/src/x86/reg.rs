@@ -172,3 +172,15 @@ constants! { RegSegment::new;
 constants! { RegControl::new;
     CR0=0 CR2=2 CR3=3 CR4=4 CR8=8
 }
+
+macro_rules! in_conventions {
+    ($($name:ident: $class:ident),*) => {$(
+        impl From<$name> for crate::abi::Register {
+            fn from(register: $name) -> Self {
+                let (class, id) = (crate::abi::RegisterClass::$class, register.id());
+                Self { class, id }
+            }
+        }
+    )*};
+}
+in_conventions!(Reg32: Integer, Reg64: Integer, RegXmm: Vector, RegMask: Mask);

@@ -5,6 +5,7 @@ mod convention;
 mod marker;
 mod passing;
 mod types;
+pub(crate) mod var;
 
 pub(crate) use contents::Contents;
 pub use contents::DataModel;

@@ -2,7 +2,7 @@
 
 use super::Assemble;
 use crate::Error;
-use crate::abi::Prototype;
+use crate::abi::{Prototype, Register};
 use crate::arch::Arch;
 use crate::code::Isa;
 use crate::compiler::convention::Rules;
@@ -64,6 +64,12 @@ pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
 
     /// The rules that `signature` follows, unless the target lacks its convention.
     fn rules(target: Self::Target, signature: &Prototype) -> Result<Rules, Error>;
+
+    /// A register's name, and its number if a custom convention may have it on `target`.
+    fn in_convention(target: Self::Target, register: Register) -> (String, Option<PhysReg>);
+
+    /// What a call destroys that leaves these registers alone.
+    fn clobber(preserved: RegSet) -> Clobber;
 
     /// How many bytes below the stack pointer a function of `signature` may use.
     fn red_zone(target: Self::Target, signature: &Prototype) -> u32;

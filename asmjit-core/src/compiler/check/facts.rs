@@ -1,7 +1,8 @@
 //! What the checker asks of an architecture.
 
-use crate::abi::Convention;
+use crate::abi::{Convention, CustomConvention, Register};
 use crate::arch::Arch;
+use crate::compiler::arch::Spec;
 use crate::regalloc::{Bank, PhysReg, RegSet, Use};
 
 /// A second statement of the facts that an allocation rests on. It is written from the manuals and
@@ -15,6 +16,12 @@ pub(crate) trait Check: Arch {
 
     /// What a call may destroy. All else the callee must save.
     fn damage_of_call(convention: Convention) -> Damage;
+
+    /// What a call destroys that preserves nothing.
+    fn damage_to_all() -> Damage;
+
+    /// The allocator's number for a register.
+    fn number_of(register: Register) -> PhysReg;
 
     /// What an instruction destroys beside its operands, if anything.
     fn damage_of(overload: Self::Overload) -> Option<Damage>;
@@ -36,6 +43,16 @@ pub(crate) struct Damage {
 }
 
 impl Damage {
+    /// That of a call in a custom convention, from the user's own list.
+    pub fn of_custom<A: Spec + Check>(convention: &CustomConvention, results: RegSet) -> Self {
+        let mut damage = A::damage_to_all();
+        damage.lost -= RegSet::of(A::STACK.pointer) | RegSet::of(A::STACK.frame_pointer);
+        for &register in &convention.preserved {
+            damage.lost -= RegSet::of(A::number_of(register)) - results;
+        }
+        damage
+    }
+
     /// That of code which may change every register that it is given.
     pub fn to_operands(uses: &[Use]) -> Self {
         let each = uses.iter().map(|used| RegSet::of(used.location.reg()));

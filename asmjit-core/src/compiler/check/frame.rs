@@ -1,11 +1,12 @@
 //! The parts of the frame are apart and aligned, and preserved registers are saved.
 
-use super::facts::Check;
+use super::facts::{Check, Damage};
 use super::fault::ensure;
 use super::step::{Cell, Place, Program, Step};
 use crate::Error;
 use crate::compiler::arch::Spec;
 use crate::compiler::job::Job;
+use crate::compiler::places::Places;
 use crate::regalloc::RegSet;
 
 /// The lowest byte that is free for slots and areas, from the body's stack pointer.
@@ -96,7 +97,16 @@ pub(super) fn check_saves<A: Spec + Check>(
     let frame = &job.frame;
     let frame_pointer = RegSet::of(A::STACK.frame_pointer).only_if(frame.frame_pointer);
     let restored = frame.pushed | frame.saved_vectors | frame_pointer;
-    let may_change = A::damage_of_call(job.body.summary.rules.convention).lost;
+    let (rules, signature) = (&job.body.summary.rules, &job.declared.signature);
+    let may_change = match signature.custom() {
+        None => A::damage_of_call(rules.convention).lost,
+        Some(custom) => {
+            let results = Places::after_results(rules, signature)?.in_use(rules);
+            ensure((restored & results).is_empty(), "a result is overwritten")?;
+            Damage::of_custom::<A>(custom, results).lost
+        }
+    };
+    changed |= RegSet::of(rules.probe).only_if(frame.allocated >= 4096);
     ensure(
         (changed - restored - may_change).is_empty(),
         "a register that the caller relies on is changed and not saved",

@@ -7,6 +7,7 @@ use super::fault::{ensure, fault};
 use super::operand::Operands;
 use super::step::{Cell, Destination, Place, Program, Step};
 use crate::Error;
+use crate::abi::Convention;
 use crate::arch::Arch;
 use crate::compiler::arch::Spec;
 use crate::compiler::job::Job;
@@ -147,7 +148,7 @@ impl<A: Spec + Check> Lowering<'_, A> {
             }
         }
         let damage = match op.code {
-            Opcode::Call(_, convention) => Some(A::damage_of_call(convention)),
+            Opcode::Call(_, convention) => Some(self.damage_of_call(convention, kind)),
             Opcode::Raw => Some(Damage::to_operands(uses)),
             _ => op.overload().and_then(A::damage_of),
         };
@@ -170,6 +171,16 @@ impl<A: Spec + Check> Lowering<'_, A> {
         match self.forwarded.get(&Span::counted(self.position, k).end) {
             Some(&var) if !self.has_one_value(used.var) => var,
             _ => used.var,
+        }
+    }
+
+    fn damage_of_call(&self, convention: Convention, kind: Kind) -> Damage {
+        match kind {
+            Kind::Boundary(id) if id.index() >= A::CLOBBERS.len() => {
+                let call = &self.job.body.custom_calls[id.index() - A::CLOBBERS.len()];
+                Damage::of_custom::<A>(&call.convention, call.results)
+            }
+            _ => A::damage_of_call(convention),
         }
     }
 

@@ -1,9 +1,12 @@
 //! Calls.
 
+use std::sync::Arc;
+
 use super::errors::{misuse, two_outputs};
-use crate::abi::{MAX_VALUES, Prototype, Type, ValueType};
+use crate::abi::{CustomConvention, MAX_VALUES, Prototype, Type, ValueType};
 use crate::compiler::arch::{Conversion, Lower};
 use crate::compiler::arrival::{Arrival, Destination};
+use crate::compiler::body::CustomCall;
 use crate::compiler::convention::Rules;
 use crate::compiler::op::{Anchor, Opcode};
 use crate::compiler::places::{Passing, Places};
@@ -13,9 +16,12 @@ use crate::compiler::state::Compiler;
 use crate::error::Site;
 use crate::imm::Imm;
 use crate::operand::{Operand, VarRef};
-use crate::regalloc::Kind;
+use crate::regalloc::{Clobber, ClobberId, Kind};
 use crate::view::View;
 use crate::{Error, ErrorKind};
+
+/// A `ClobberId` has eight bits.
+const MAX_CUSTOM_CALLS: usize = 200;
 
 impl<A: Lower> Compiler<A> {
     #[inline(never)]
@@ -58,14 +64,17 @@ impl<A: Lower> Compiler<A> {
 
         let overload = A::add_callee(self, callee, rules.scratch, site);
         self.add_sent();
-        let destroyed = A::CLOBBERS[rules.clobber.index()].whole;
-        self.body.function.mark_call(destroyed);
+        let (clobber, destroyed) = match signature.custom() {
+            None => (rules.clobber, A::CLOBBERS[rules.clobber.index()]),
+            Some(custom) => self.custom_clobber(custom, rules, &result_places)?,
+        };
+        self.body.function.mark_call(destroyed.whole);
         let (results, mut is_complete) = (0..self.recorder.results.len(), true);
         for k in results.clone() {
             is_complete &= self.add_arriving(&{ self.recorder.results[k] });
         }
         let code = Opcode::Call(overload, rules.convention);
-        self.end_op(code, Kind::Boundary(rules.clobber), site);
+        self.end_op(code, Kind::Boundary(clobber), site);
 
         let summary = &mut self.body.summary;
         summary.outgoing = summary.outgoing.max(Some(places.stack_bytes(rules)));
@@ -86,6 +95,40 @@ impl<A: Lower> Compiler<A> {
             self.deliver(&result, memory, site)?;
         }
         Ok(())
+    }
+
+    /// What a call in a custom convention destroys, and the id that this function has for that.
+    #[cold]
+    fn custom_clobber(
+        &mut self,
+        convention: &Arc<CustomConvention>,
+        rules: &Rules,
+        results: &Places,
+    ) -> Result<(ClobberId, Clobber), Error> {
+        let call = CustomCall {
+            convention: convention.clone(),
+            results: results.in_use(rules),
+            preserved: rules.callee_saved,
+        };
+        let known = &mut self.body.custom_calls;
+        let index = known
+            .iter()
+            .position(|known| *known == call)
+            .unwrap_or_else(|| {
+                known.push(call);
+                known.len() - 1
+            });
+        if index >= MAX_CUSTOM_CALLS {
+            let message = format!(
+                "a function's calls have at most {MAX_CUSTOM_CALLS} different pairs of a custom \
+                 convention and registers for results"
+            );
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        Ok((
+            ClobberId::new(A::CLOBBERS.len() + index),
+            A::clobber(rules.callee_saved),
+        ))
     }
 
     /// Sends each argument to the next of `places`, with the stack's in `stack`. Then `add_sent`

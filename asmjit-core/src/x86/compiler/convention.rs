@@ -7,8 +7,9 @@ use super::registers::{
 use crate::abi::{Convention, DataModel, Family, Prototype};
 use crate::compiler::bank::{MASK, VECTOR};
 use crate::compiler::convention::{RegList, Registers, Rules};
+use crate::compiler::custom;
 use crate::regalloc::{Clobber, ClobberId, PhysReg, RegSet};
-use crate::x86::Target;
+use crate::x86::{Target, arch::X86};
 use crate::{Error, ErrorKind};
 
 /// These integer registers, and the first vector and mask registers.
@@ -128,30 +129,30 @@ pub(super) const CLOBBERS_UPPER_HALVES: ClobberId = ClobberId::new(4);
 pub(super) const CLOBBERS_VECTORS: ClobberId = ClobberId::new(5);
 pub(super) const CLOBBERS_MMX: ClobberId = ClobberId::new(6);
 
+const fn clobber(whole: RegSet, upper: RegSet) -> Clobber {
+    // What is preserved of a vector register is its `xmm` part.
+    Clobber {
+        whole,
+        upper,
+        kept_bytes: 16,
+    }
+}
+
+pub(super) const fn clobber_of_call(preserved: RegSet) -> Clobber {
+    let all = ALL_GENERAL.0 | ALL_MASKS.0 | ALL_MMX.0 | vectors(32).0;
+    clobber(RegSet(all & !preserved.0), vectors(32))
+}
+
 /// What calls, `vzeroupper`, `vzeroall` and `emms` destroy.
-pub(super) static CLOBBERS: [Clobber; 7] = {
-    const fn clobber(whole: RegSet, upper: RegSet) -> Clobber {
-        // What is preserved of a vector register is its `xmm` part.
-        Clobber {
-            whole,
-            upper,
-            kept_bytes: 16,
-        }
-    }
-    const fn call(rules: &Rules) -> Clobber {
-        let all = ALL_GENERAL.0 | ALL_MASKS.0 | ALL_MMX.0 | vectors(32).0;
-        clobber(RegSet(all & !rules.callee_saved.0), vectors(32))
-    }
-    [
-        clobber(RegSet::EMPTY, RegSet::EMPTY),
-        call(&SYSV64),
-        call(&WIN64),
-        call(&CDECL),
-        clobber(RegSet::EMPTY, vectors(16)),
-        clobber(vectors(16), RegSet::EMPTY),
-        clobber(ALL_MMX, RegSet::EMPTY),
-    ]
-};
+pub(super) static CLOBBERS: [Clobber; 7] = [
+    clobber(RegSet::EMPTY, RegSet::EMPTY),
+    clobber_of_call(SYSV64.callee_saved),
+    clobber_of_call(WIN64.callee_saved),
+    clobber_of_call(CDECL.callee_saved),
+    clobber(RegSet::EMPTY, vectors(16)),
+    clobber(vectors(16), RegSet::EMPTY),
+    clobber(ALL_MMX, RegSet::EMPTY),
+];
 
 /// The rules that `signature` follows on `target`.
 #[inline]
@@ -183,9 +184,10 @@ pub(super) fn rules(signature: &Prototype, target: &Target) -> Result<Rules, Err
         let message = format!("the convention \"{name}\" {why}");
         Err(Error::new(ErrorKind::Function, message))
     };
-    match (rules.word, target.is_64_bit()) {
-        (8, false) => refuse("is for 64-bit targets; this one has cdecl, stdcall and fastcall"),
-        (4, true) => refuse("is for 32-bit targets; this one has sysv64 and win64"),
+    match (rules.word, target.is_64_bit(), signature.custom()) {
+        (8, false, _) => refuse("is for 64-bit targets; this one has cdecl, stdcall and fastcall"),
+        (4, true, _) => refuse("is for 32-bit targets; this one has sysv64 and win64"),
+        (.., Some(own)) => custom::rules::<X86>(*target, &rules, own, signature),
         _ if signature.variadic && !rules.is_c => refuse("cannot be variadic; C can"),
         _ if signature.variadic && rules.callee_pops => refuse("cannot be variadic; cdecl can"),
         _ => Ok(rules),

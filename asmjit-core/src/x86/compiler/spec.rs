@@ -1,16 +1,16 @@
 //! The facts of x86 that the shared `Compiler` looks up.
 
 use super::convention::{self, CLOBBERS, SYSV64};
-use super::registers::{ALL_GENERAL, BP, SP, class_of, physical};
+use super::registers::{ALL_GENERAL, BP, SP, class_of, number, physical};
 use super::usage::ROLES;
 use super::usage::mark;
-use crate::abi::{Convention, DataModel, Prototype, ValueType};
+use crate::abi::{Convention, DataModel, Prototype, Register, RegisterClass, ValueType};
 use crate::arch::Arch;
 use crate::code::{Layout, Section};
 use crate::compiler::arch::{Assemble, Spec, Stack};
 use crate::compiler::convention::Rules;
 use crate::compiler::usage::{Refusal, Role, Shape, Usage};
-use crate::regalloc::{Clobber, Flags, PhysReg};
+use crate::regalloc::{Clobber, Flags, PhysReg, RegSet};
 use crate::view::View;
 use crate::x86::arch::X86;
 use crate::x86::cond::Cond;
@@ -176,6 +176,22 @@ impl Spec for X86 {
     #[inline]
     fn rules(target: Target, signature: &Prototype) -> Result<Rules, Error> {
         convention::rules(signature, &target)
+    }
+
+    fn in_convention(target: Target, register: Register) -> (String, Option<PhysReg>) {
+        let (word, count) = [(View::R32, 8), (View::R64, 16)][usize::from(target.is_64_bit())];
+        let (view, ids) = match register.class {
+            RegisterClass::Integer => (word, 0..count),
+            RegisterClass::Vector => (View::V128, 0..count),
+            RegisterClass::Mask => (View::Mask, 1..8),
+        };
+        let (class, id) = (class_of(view), register.id);
+        let reg = ids.contains(&id).then(|| number(view.bank(), id));
+        (RegisterName(Reg { class, id }).to_string(), reg)
+    }
+
+    fn clobber(preserved: RegSet) -> Clobber {
+        convention::clobber_of_call(preserved)
     }
 
     /// A function that names System V may run on Windows, which has no red zone.

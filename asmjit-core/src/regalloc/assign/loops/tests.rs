@@ -110,7 +110,7 @@ impl Nest {
             sets: std::array::from_fn(|k| BANK_REGS.get(k % BANKS).copied().unwrap_or_default()),
             costly: RegSet::EMPTY,
             short: RegSet::EMPTY,
-            clobbers: &[],
+            clobbers: Vec::new().into(),
         };
         let mut live_in = LiveSet::default();
         live_in.reset(&liveness);

@@ -4,7 +4,7 @@
 mod tests;
 
 use super::registers::{AX, CX, DI, DX, MMX, R8, R9, R10, R11, SI, number, set_of};
-use crate::abi::Convention;
+use crate::abi::{Convention, Register};
 use crate::compiler::arch::Spec;
 use crate::compiler::bank::{GENERAL, MASK, VECTOR};
 use crate::compiler::check::{Check, Damage};
@@ -53,6 +53,17 @@ impl Check for X86 {
         };
         let others = set(MASK, 0..8) | set(MMX, 0..8) | (set(VECTOR, 0..32) - kept_vectors);
         damage(set_of(general) | others, kept_vectors)
+    }
+
+    fn damage_to_all() -> Damage {
+        damage(RegSet(u64::MAX), set(VECTOR, 0..32))
+    }
+
+    fn number_of(register: Register) -> PhysReg {
+        number(
+            [GENERAL, VECTOR, MASK][register.class as usize],
+            register.id,
+        )
     }
 
     fn damage_of(overload: Overload) -> Option<Damage> {

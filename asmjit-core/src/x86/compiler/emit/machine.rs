@@ -44,7 +44,7 @@ impl Summary<X86> {
             preserved: self.rules.callee_saved,
             costly: self.rules.callee_saved - repaid,
             short,
-            clobbers: X86::CLOBBERS,
+            clobbers: X86::CLOBBERS.into(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use crate::abi::params;
+use crate::abi::param::params;
 
 /// The type of a variable in a 64-bit MMX register.
 #[derive(Clone, Copy, Debug)]
