@@ -9,6 +9,7 @@ use asmjit_table::x86::{
 
 /// The instructions that the `Compiler` emits of its own accord.
 const OWN: &str = "
+    jmp:Imm jmp:R32 jmp:M64 push:M32 push:M64
     jo:Label jno:Label js:Label jns:Label jnp:Label jc:Label jnc:Label jz:Label jnz:Label
     jnae:Label jnb:Label jna:Label jnbe:Label jpe:Label jpo:Label jnge:Label jnl:Label jng:Label
     jnle:Label sub:R8,Imm sub:R16,Imm sub:R64,R64

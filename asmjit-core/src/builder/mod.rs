@@ -28,6 +28,7 @@ pub(crate) mod look_up;
 pub(crate) mod macro_support;
 pub(crate) mod raw;
 pub(crate) mod returned;
+mod tail_calls;
 pub(crate) mod value;
 pub(crate) mod var;
 pub(crate) mod var_type;

@@ -109,6 +109,10 @@ pub(crate) struct Body<A: Arch> {
     pub has_wide_reads: bool,
     /// It has an `Opcode::Cold` or an `Opcode::MayJump`.
     pub has_cold_code: bool,
+    /// A tail call stores where the stack parameters are, so those cannot serve as slots.
+    pub overwrites_parameters: bool,
+    /// The first tail call of an `extern "jit"` function.
+    pub tail_call_to_jit: Option<Site>,
     /// The return that the epilog stands in for, once paths are judged; `NONE` if no path returns.
     pub epilog: InstId,
     /// The integer variables whose first write is narrower than they are.
@@ -133,6 +137,10 @@ pub(crate) struct Summary<A: Arch> {
     pub incoming: u32,
     /// How much of that the function pops.
     pub popped: u32,
+    /// The room that the prolog adds below the parameters, for tail calls that pass more.
+    pub growth: u32,
+    /// It calls an `extern "jit"` function.
+    pub calls_jit: bool,
     /// Some parameter, or some result, is in a register and has more than 16 bytes.
     pub takes_wide: bool,
     pub returns_wide: bool,
@@ -152,6 +160,8 @@ impl<A: Arch> Summary<A> {
             outgoing: None,
             incoming: 0,
             popped: 0,
+            growth: 0,
+            calls_jit: false,
             takes_wide: false,
             returns_wide: false,
             red_zone: 0,
@@ -181,6 +191,8 @@ impl<A: Spec> Body<A> {
             labels: Vec::new(),
             has_wide_reads: false,
             has_cold_code: false,
+            overwrites_parameters: false,
+            tail_call_to_jit: None,
             epilog: InstId::NONE,
             partly_written: Vec::new(),
             label_addresses: Vec::new(),
@@ -199,6 +211,7 @@ impl<A: Spec> Body<A> {
         self.areas.clear();
         self.labels.clear();
         (self.has_wide_reads, self.has_cold_code) = (false, false);
+        (self.overwrites_parameters, self.tail_call_to_jit) = (false, None);
         self.partly_written.clear();
         self.label_addresses.clear();
         self.drop_hooks();

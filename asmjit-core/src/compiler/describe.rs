@@ -39,6 +39,7 @@ impl<A: Spec> Body<A> {
         let head = match (op.code, op.overload()) {
             (Opcode::Call(..), _) => "invoke",
             (Opcode::Raw, _) => return "raw".into(),
+            (Opcode::TailCall(_), _) => return "become".into(),
             (Opcode::Return, _) => "return",
             (Opcode::TableJump(_), _) => "jmp_table",
             (Opcode::MayJump, _) => "may_jump_to",

@@ -1,6 +1,6 @@
 //! The layout of a function's frame.
 //!
-//! From high addresses to low: stack parameters, return address, pushed registers, saved vector
+//! From high addresses to low: stack parameters, room for tail calls, return address, pushed registers, saved vector
 //! registers, padding, the user's areas, spill slots, outgoing arguments.
 
 use super::arch::Spec;
@@ -31,9 +31,11 @@ impl<A: Arch> Summary<A> {
         self.areas_alignment.max(for_calls)
     }
 
-    /// A realigned stack pointer can only be restored from a frame pointer.
+    /// A realigned stack pointer can only be restored from a frame pointer. And once an `extern
+    /// "jit"` callee has made a tail call, an unwinder can find this frame from nothing else.
     pub fn has_frame_pointer(&self) -> bool {
         self.frame_pointer == FramePointer::Kept
+            || self.calls_jit
             || self.needed_alignment() > self.rules.stack_alignment
     }
 
@@ -64,6 +66,9 @@ pub(crate) struct Frame {
     /// From the stack pointer in the body.
     pub slots: i64,
     pub areas: i64,
+    /// How far above the return address the parameters start. What the rest calls the caller's
+    /// stack pointer is just above that address.
+    pub parameters: i64,
 }
 
 impl Frame {
@@ -122,6 +127,7 @@ impl Frame {
                 .then(|| i64::from(pushed_depth + allocated - linkage)),
             slots: slots as i64 - i64::from(below),
             areas: areas as i64 - i64::from(below),
+            parameters: summary.growth.into(),
         })
     }
 
@@ -144,7 +150,7 @@ impl Frame {
             .rposition(|var| var.is(Var::SPILLED | Var::ON_STACK));
         let locate = |var: &Var| {
             let (base, displacement) = match var.is(Var::ON_STACK) {
-                true => self.above_entry::<A>(var.slot.into()),
+                true => self.above_entry::<A>(self.parameters + i64::from(var.slot)),
                 false => self.local::<A>(self.slots + i64::from(var.slot)),
             };
             // `MAX_FRAME` keeps it in range.

@@ -44,13 +44,14 @@ impl<A: Spec> Op<A> {
 
     /// The overload that it emits, unless that is chosen only then.
     pub fn overload(&self) -> Option<A::Overload> {
-        use Opcode::{Adaptive, Call, Copy, Instruction, Jump, TableJump};
+        use Opcode::{Adaptive, Call, Copy, Instruction, Jump, TableJump, TailCall};
         match self.code {
             Instruction(overload)
             | Copy(overload)
             | Adaptive(overload)
             | Jump(overload)
             | TableJump(overload)
+            | TailCall(overload)
             | Call(overload, _) => Some(overload),
             _ => None,
         }
@@ -109,6 +110,8 @@ pub(crate) enum Opcode<A: Arch> {
     TableJump(A::Overload),
     /// The overload, to a function of this convention. Its uses are the arguments and the result.
     Call(A::Overload, Convention),
+    /// The overload, after an epilog. Its first extra says how far its stack arguments are shifted.
+    TailCall(A::Overload),
     /// A copy, in the instruction that suits the variables.
     Move,
     /// The value of its one extra, in the instruction that suits the variable.

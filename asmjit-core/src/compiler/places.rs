@@ -17,7 +17,7 @@ pub(crate) enum Place {
 }
 
 /// How a value travels.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Passing {
     /// As a variable.
     Whole(Place),
@@ -34,7 +34,7 @@ pub(crate) enum Passing {
 }
 
 /// The bytes of a struct that one register holds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Part {
     pub view: View,
     pub offset: u8,
@@ -68,6 +68,8 @@ pub(crate) struct Places {
     pub result_pointer: Option<Place>,
     /// Some register holds more than 16 bytes.
     pub has_wide: bool,
+    /// Some value is a `Passing::Reference`.
+    pub has_reference: bool,
 }
 
 impl Places {
@@ -81,6 +83,7 @@ impl Places {
             alignment: 1,
             result_pointer: None,
             has_wide: false,
+            has_reference: false,
         }
     }
 
@@ -309,6 +312,7 @@ impl Places {
             (parts, _) => return Ok(Passing::Parts(parts)),
         }
         if class.by_reference {
+            self.has_reference = true;
             return Ok(Passing::Reference(self.single(rules, GENERAL, rules.word)));
         }
         self.waste_turns(rules, class.turns);

@@ -60,6 +60,9 @@ impl Allocator {
         if !function.globals.is_empty() {
             uninitialized::check(function, &self.flow, self.liveness.at_entry(function))?;
         }
+        if !function.pad_edges.is_empty() {
+            write_through::mark_variables(function, &self.liveness)?;
+        }
         self.edits.clear();
         let changed = assign::run(
             function,
@@ -71,7 +74,7 @@ impl Allocator {
         )?;
         let spilled = &mut self.assigner.spilled;
         if !function.pad_edges.is_empty() {
-            write_through::add_stores(function, &self.liveness, &mut self.edits, spilled)?;
+            write_through::add_stores(function, &mut self.edits, spilled)?;
         }
         let slots = self.slots.lay_out(function, &self.liveness, spilled);
         if frugal {

@@ -11,11 +11,16 @@ use super::{Action, Cause, Edit, Edits, Fault, Function, InstId, Kind, Location,
 #[cold]
 pub(super) fn add_stores(
     function: &mut Function,
-    liveness: &Liveness,
     edits: &mut Edits,
     spilled: &mut Vec<VarId>,
 ) -> Result<(), Fault> {
-    mark_variables(function, liveness, spilled)?;
+    for &id in function.globals.iter() {
+        let var = &mut function.vars[id];
+        if var.is(Var::WRITTEN_THROUGH) && !var.is(Var::SPILLED | Var::ON_STACK) {
+            var.flags |= Var::SPILLED;
+            spilled.push(id);
+        }
+    }
     let mut stores = Vec::new();
     for block in function.block_ids() {
         let (insts, mut position) = (function.insts_of(block), function.blocks[block].first_use);
@@ -44,11 +49,9 @@ pub(super) fn add_stores(
     Ok(())
 }
 
-fn mark_variables(
-    function: &mut Function,
-    liveness: &Liveness,
-    spilled: &mut Vec<VarId>,
-) -> Result<(), Fault> {
+/// Finds the variables that are written through, before the assignment.
+#[cold]
+pub(super) fn mark_variables(function: &mut Function, liveness: &Liveness) -> Result<(), Fault> {
     let pads = function.pad_edges.iter().map(|&edge| function.edges[edge]);
     let mut live = LiveSet::default();
     live.unite(liveness, pads);
@@ -60,10 +63,6 @@ fn mark_variables(
         if !var.has_slot() {
             let first_use = var.first_use;
             return Err(fault(function.inst_of(first_use), id));
-        }
-        if !var.is(Var::SPILLED | Var::ON_STACK) {
-            var.flags |= Var::SPILLED;
-            spilled.push(id);
         }
         var.flags |= Var::WRITTEN_THROUGH;
     }

@@ -41,6 +41,10 @@ pub(crate) trait Emit: Spec + Check {
     fn prolog(w: &mut Writer<'_, Self>) -> Result<(), Error>;
     fn epilog(w: &mut Writer<'_, Self>) -> Result<(), Error>;
 
+    /// The epilog without its return, which leaves the stack pointer `shift` above where it was at
+    /// the entry. `uses` are those of the tail call that follows.
+    fn before_tail_call(w: &mut Writer<'_, Self>, uses: &[Use], shift: i64) -> Result<(), Error>;
+
     /// Emits the epilog if that is only a return, and says whether it did.
     fn try_bare_return(w: &mut Writer<'_, Self>) -> Result<bool, Error>;
 

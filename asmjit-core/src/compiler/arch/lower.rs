@@ -99,6 +99,9 @@ pub(crate) trait Lower: Spec {
         site: Site,
     ) -> Self::Overload;
 
+    /// The jump that takes the operands of `call`, which `add_callee` gave.
+    fn tail_jump(call: Self::Overload) -> Self::Overload;
+
     /// Gives `pointer` the address.
     fn load_address(
         c: &mut Compiler<Self>,

@@ -11,7 +11,7 @@ use crate::abi::Convention;
 use crate::arch::Arch;
 use crate::compiler::arch::Spec;
 use crate::compiler::job::Job;
-use crate::compiler::op::{Extra, Op, Opcode};
+use crate::compiler::op::{Anchor, Extra, Op, Opcode};
 use crate::compiler::usage::Shape;
 use crate::regalloc::{
     Action, EdgeId, Edit, IdVec, InstId, Kind, Location, Span, Use, UseId, Var, VarId,
@@ -162,6 +162,12 @@ impl<A: Spec + Check> Lowering<'_, A> {
                 false => Step::Write(used.var, cell),
             });
         }
+        if let (Opcode::Store(view), [Extra::Memory(memory)]) = (op.code, extras)
+            && memory.anchor == Anchor::Incoming
+        {
+            let (place, bytes) = (Place::Parameter(memory.displacement), view.bytes(true));
+            self.push(Step::Overwrite(Cell { place, bytes }));
+        }
         self.flow(op, extras);
         Ok(())
     }
@@ -203,7 +209,10 @@ impl<A: Spec + Check> Lowering<'_, A> {
             }
             _ => {}
         }
-        let stops = matches!(op.code, Opcode::TableJump(_) | Opcode::Return);
+        let stops = matches!(
+            op.code,
+            Opcode::TableJump(_) | Opcode::TailCall(_) | Opcode::Return
+        );
         if stops || matches!(shape, Some(Shape::Jump | Shape::Trap)) {
             self.push(Step::Stop);
         }

@@ -73,6 +73,7 @@ impl Demand {
             Step::Write(_, cell)
             | Step::WriteConstant(_, Some(cell))
             | Step::Rematerialise(_, cell)
+            | Step::Overwrite(cell)
                 if cell.overlaps(wanted) =>
             {
                 None

@@ -64,6 +64,8 @@ pub(super) enum Step {
     Swap(Cell, Cell),
     /// The first variable gets the value of the second, and no cell changes.
     Alias(VarId, VarId),
+    /// The cell gets something that is no variable's.
+    Overwrite(Cell),
     /// Every register loses its value.
     Interrupt,
     Clobber(Damage),

@@ -159,6 +159,12 @@ impl<A: Emit> Writer<'_, A> {
                 self.tracked = A::tracked_at_label(&self.body.summary);
                 self.body.raws[bits as usize](self.asm)
             }
+            (Opcode::TailCall(overload), _, [Extra::Imm { bits, .. }, callee @ ..]) => {
+                A::before_tail_call(self, uses, *bits)?;
+                self.instruction(op, overload, uses, callee, None)?;
+                self.resume_after(index);
+                self.flush_stubs()
+            }
             (Opcode::Unpop, _, &[Extra::Imm { bits, .. }]) => A::lower_stack(self, bits),
             (Opcode::Return, ..) => self.leave(index),
             (Opcode::Label, _, &[Extra::Label { index, .. }]) => {
@@ -206,9 +212,15 @@ impl<A: Emit> Writer<'_, A> {
             self.bind_join(epilog);
         }
         A::epilog(self)?;
-        if !later.is_empty() || self.has_waiting_stubs() {
+        self.resume_after(index);
+        Ok(())
+    }
+
+    /// Says that the frame is whole again, if any code follows the exit at instruction `index`.
+    #[inline]
+    fn resume_after(&mut self, index: InstId) {
+        if index.next() < self.body.ops.next_id() || self.has_waiting_stubs() {
             self.step(FrameChange::Resume);
         }
-        Ok(())
     }
 }

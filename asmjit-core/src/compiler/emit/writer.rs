@@ -165,7 +165,7 @@ impl<'a, A: Spec> Writer<'a, A> {
             Anchor::Constant => from(Base::Constant(self.label(memory.id))),
             Anchor::Area => in_frame(self.job.frame.areas),
             Anchor::Outgoing => in_frame(0),
-            Anchor::Incoming => self.above_entry(memory.displacement),
+            Anchor::Incoming => self.above_entry(self.job.frame.parameters + memory.displacement),
         };
         address.scale = memory.scale;
         address.segment = memory.segment.checked_sub(1);

@@ -39,12 +39,7 @@ impl<A: Lower> Compiler<A> {
             ..
         } = call;
         if let Callee::Closure(closure) = callee {
-            let context = (Type::Ptr, self.closure_context(closure)?);
-            return self.record_call(&Call {
-                callee: closure.callee(),
-                arguments: &[call.arguments, &[context]].concat(),
-                ..*call
-            });
+            return self.call_closure(closure, call, Self::record_call);
         }
         check_limits(signature)?;
         let rules = &A::rules(self.target(), signature)?;
@@ -77,6 +72,7 @@ impl<A: Lower> Compiler<A> {
         self.end_op(code, Kind::Boundary(clobber), site);
 
         let summary = &mut self.body.summary;
+        summary.calls_jit |= rules.is_jit;
         summary.outgoing = summary.outgoing.max(Some(places.stack_bytes(rules)));
         // The stack pointer is aligned as the areas are.
         summary.areas_alignment = summary.areas_alignment.max(places.alignment);

@@ -3,8 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use crate::abi::Type;
 use crate::compiler::arch::{Assemble, Lower};
-use crate::compiler::request::{Kept, Value};
+use crate::compiler::request::{Call, Kept, Value};
 use crate::compiler::state::Compiler;
 use crate::error::Site;
 use crate::handle::Stamp;
@@ -65,12 +66,24 @@ impl<A: Lower> Compiler<A> {
         })
     }
 
-    /// The last argument of the function that runs a closure.
-    pub(super) fn closure_context(&mut self, closure: Kept) -> Result<Value<'static, A>, Error> {
+    /// Has `record` call the function that runs a closure, with the closure as its last argument.
+    #[inline(never)]
+    pub(super) fn call_closure(
+        &mut self,
+        closure: Kept,
+        call: &Call<'_, A>,
+        record: fn(&mut Self, &Call<'_, A>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         self.check_owner(closure.owner, "closure")?;
         self.check_host_width("closure")?;
         self.may_unwind();
-        Ok(Value::Pointer(closure.context))
+        let context = (Type::Ptr, Value::Pointer(closure.context));
+        let call = Call {
+            callee: closure.callee(),
+            arguments: &[call.arguments, &[context]].concat(),
+            ..*call
+        };
+        record(self, &call)
     }
 
     /// Refuses an import or a closure that `owner` made, unless that is this code.

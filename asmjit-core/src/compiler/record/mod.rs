@@ -28,6 +28,7 @@ mod seal;
 mod send;
 mod simple;
 mod switch;
+mod tail_call;
 mod variable;
 #[cfg(feature = "check")]
 mod verify;

@@ -20,7 +20,9 @@ impl<A: Lower> Compiler<A> {
         if !self.recorder.outline.is_empty() {
             self.place_insertions()?;
         }
-        if self.body.has_wide_reads {
+        if self.body.has_wide_reads
+            || (self.body.overwrites_parameters && self.body.summary.incoming > 0)
+        {
             self.widen();
         }
         if !self.body.hooks.is_empty() {

@@ -102,20 +102,24 @@ impl<A: Lower> Compiler<A> {
     fn copy_arrivals(&mut self, arrivals: &mut Vec<(VarId, VarId)>, site: Site) {
         for (var, temporary) in arrivals.drain(..) {
             match self.body.function.vars[var].bank {
-                GENERAL => self.copy_and_clear(var, temporary, site),
+                GENERAL if self.body.declarations[var].has_grown() => {
+                    self.copy_and_clear(var, temporary, site)
+                }
                 _ => self.copy_parameter(var, temporary, site),
             }
         }
     }
 
     /// Has a parameter or result arrive in a temporary, if its variable has grown: an integer
-    /// comes with garbage above it, and a place on the stack is too small for a slot.
+    /// comes with garbage above it, and a place on the stack is too small for a slot. The same goes
+    /// for a place that a tail call overwrites.
     fn redirect_arrivals(&mut self, uses: &mut [Use], arrivals: &mut Vec<(VarId, VarId)>) {
         for used in uses.iter_mut().filter(|used| used.is(Use::WRITE)) {
             let declaration = self.body.declarations[used.var];
             let var = &self.body.function.vars[used.var];
             let (on_stack, slot) = (var.is(Var::ON_STACK), var.slot);
-            if declaration.has_grown() && (var.bank == GENERAL || on_stack) {
+            let is_displaced = on_stack && self.body.overwrites_parameters;
+            if is_displaced || (declaration.has_grown() && (var.bank == GENERAL || on_stack)) {
                 let temporary = self.temporary(declaration.view).id();
                 let vars = &mut self.body.function.vars;
                 vars[used.var].flags -= Var::ON_STACK;
@@ -204,7 +208,7 @@ impl<A: Lower> Compiler<A> {
         self.end_op(Opcode::Instruction(overload), Kind::Plain, site);
     }
 
-    /// Copies a float from its place on the stack, which may be narrower than `target`.
+    /// Copies a parameter from its place on the stack, which may be narrower than `target`.
     fn copy_parameter(&mut self, target: VarId, source: VarId, site: Site) {
         let function = &mut self.body.function;
         let any = Constraint::any(function.vars[target].bank);

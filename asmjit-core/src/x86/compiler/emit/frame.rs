@@ -20,6 +20,9 @@ impl Writer<'_, X86> {
         let (frame, summary) = (self.job.frame, &self.body.summary);
         self.tracked.upper_dirty = summary.takes_wide && summary.uses(mark::WIDE);
 
+        if summary.growth > 0 {
+            self.lower_return_address(summary.growth)?;
+        }
         if frame.frame_pointer {
             self.push(BP)?;
             let mov = self.by_mode(own::MOV_R32_R32, own::MOV_R64_R64);
@@ -48,6 +51,19 @@ impl Writer<'_, X86> {
         }
         if probes {
             self.touch_stack()?;
+        }
+        Ok(())
+    }
+
+    /// Goes on as if the caller had passed `bytes` more. Each step touches the stack.
+    fn lower_return_address(&mut self, mut bytes: u32) -> Result<(), Error> {
+        while bytes > 0 {
+            let step = bytes.min(PAGE);
+            let gap = i64::from(step - self.body.summary.rules.word);
+            self.lower_stack(gap)?;
+            let push = self.by_mode(own::PUSH_M32, own::PUSH_M64);
+            self.put(push, &[Operand::Mem(&self.based(SP, gap))])?;
+            bytes -= step;
         }
         Ok(())
     }
@@ -114,13 +130,28 @@ impl Writer<'_, X86> {
         }
     }
 
-    pub(super) fn tear_down(&mut self) -> Result<(), Error> {
+    pub(super) fn raise_stack(&mut self, bytes: i64) -> Result<(), Error> {
+        match bytes {
+            0 => Ok(()),
+            _ => self.on_stack_pointer([own::ADD_R32_IMM, own::ADD_R64_IMM], bytes),
+        }
+    }
+
+    pub(super) fn leave_frame(&mut self) -> Result<(), Error> {
         let (frame, summary) = (self.job.frame, &self.body.summary);
         self.clean_vector_state(summary.returns_wide)?;
         if let (Some(load), Some(area)) = (summary.notes.x87_result, summary.notes.x87_area) {
             let result = self.based(SP, frame.areas + i64::from(area));
             self.put(load, &[Operand::Mem(&result)])?;
         }
+        self.tear_down()?;
+        self.ret()
+    }
+
+    /// Undoes the prolog, up to the return address.
+    #[inline]
+    pub(super) fn tear_down(&mut self) -> Result<(), Error> {
+        let frame = self.job.frame;
         for (reg, depth) in frame.vector_saves::<X86>() {
             self.load(View::V128, reg, &self.above_entry(-i64::from(depth)))?;
         }
@@ -128,7 +159,7 @@ impl Writer<'_, X86> {
             self.load_address(SP, &self.above_entry(-i64::from(frame.pushed_depth)))?;
             self.step(FrameChange::Release);
         } else if frame.allocated > 0 {
-            self.on_stack_pointer([own::ADD_R32_IMM, own::ADD_R64_IMM], frame.allocated.into())?;
+            self.raise_stack(frame.allocated.into())?;
             self.step(FrameChange::Release);
         }
         let pops = frame.pushed.rev().chain(frame.frame_pointer.then_some(BP));
@@ -136,11 +167,11 @@ impl Writer<'_, X86> {
             self.on_register::<{ own::POP_R64.0 }>(own::POP_R32, reg)?;
             self.step(FrameChange::Pop(reg.number()));
         }
-        self.ret()
+        Ok(())
     }
 
     pub(super) fn ret(&mut self) -> Result<(), Error> {
-        let popped = self.body.summary.popped;
+        let popped = self.body.summary.popped + self.body.summary.growth;
         match popped > 0 {
             true => self.put(own::RET_IMM, &[Operand::Imm(Imm::new(popped.into()))]),
             false

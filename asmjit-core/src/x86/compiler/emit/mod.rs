@@ -68,7 +68,13 @@ impl Emit for X86 {
     }
 
     fn epilog(w: &mut Writer<'_, Self>) -> Result<(), Error> {
-        w.tear_down()
+        w.leave_frame()
+    }
+
+    fn before_tail_call(w: &mut Writer<'_, Self>, uses: &[Use], shift: i64) -> Result<(), Error> {
+        w.clean_vector_state(uses.iter().any(|used| used.operand == part::WIDE))?;
+        w.tear_down()?;
+        w.raise_stack(w.job.frame.parameters + shift)
     }
 
     fn before_call(w: &mut Writer<'_, Self>, uses: &[Use]) -> Result<(), Error> {

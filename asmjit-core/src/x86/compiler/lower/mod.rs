@@ -122,6 +122,17 @@ impl Lower for X86 {
         c.add_callee(callee, scratch, site)
     }
 
+    fn tail_jump(call: Overload) -> Overload {
+        match call {
+            own::CALL_LABEL => own::JMP_LABEL,
+            own::CALL_IMM => own::JMP_IMM,
+            own::CALL_R32 => own::JMP_R32,
+            own::CALL_R64 => own::JMP_R64,
+            own::CALL_M32 => own::JMP_M32,
+            _ => own::JMP_M64,
+        }
+    }
+
     fn load_address(
         c: &mut Compiler,
         pointer: VarRef,
