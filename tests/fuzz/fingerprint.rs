@@ -31,7 +31,8 @@ pub fn run(seeds: Range<u64>) {
     let (mut compilers, mut lines) = (Compilers::default(), String::new());
     for seed in seeds {
         announce(seed);
-        let program = generate::program(seed, PURPOSES[seed as usize % PURPOSES.len()]);
+        let mut program = generate::program(seed, PURPOSES[seed as usize % PURPOSES.len()]);
+        program.restyling = None;
         // Without the checker, this takes the short ways as a user's build does.
         set_checking(false);
         let (code, _) = compilers.build(&program, MEMORY);

@@ -26,6 +26,8 @@ pub struct Program {
     pub tables: Vec<Vec<u8>>,
     /// What the entry's argument points at.
     pub memory: Vec<u8>,
+    /// The seed that picks the operations which are written in another way, if any are.
+    pub restyling: Option<u64>,
 }
 
 impl Program {

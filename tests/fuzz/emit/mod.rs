@@ -3,6 +3,7 @@
 mod hooks;
 mod names;
 mod ops;
+mod restyle;
 pub mod types;
 
 use asmjit::abi::{C, Signature};
@@ -34,6 +35,7 @@ pub fn build(c: &mut Compiler, program: &Program, memory: usize) -> Result<(Code
     if program.memory[0].is_multiple_of(2) {
         order.reverse();
     }
+    let mut restyling = program.restyling.map(fastrand::Rng::with_seed);
     for (function, entry) in order {
         c.begin(entry.label(), function.style);
         let names = Names::declare(c, function, &tables, memory);
@@ -47,7 +49,10 @@ pub fn build(c: &mut Compiler, program: &Program, memory: usize) -> Result<(Code
             for var in op.variables() {
                 emitter.names.ensure(c, function, var);
             }
-            emitter.op(c, op);
+            let restyle = |rng: &mut fastrand::Rng| rng.bool() && emitter.restyle(c, op, rng);
+            if !restyling.as_mut().is_some_and(restyle) {
+                emitter.op(c, op);
+            }
         }
         c.end();
     }

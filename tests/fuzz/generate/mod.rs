@@ -61,6 +61,7 @@ pub fn program(seed: u64, purpose: Purpose) -> Program {
             functions: Vec::new(),
             tables,
             memory,
+            restyling: seed.is_multiple_of(3).then_some(seed),
         },
         costs: Vec::new(),
         hooks: 0,

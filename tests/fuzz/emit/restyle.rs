@@ -1,0 +1,224 @@
+//! Other ways to write the same operations: with `DynVar`s and `emit`, with richer conditions, and
+//! as `raw` code. The interpreter knows nothing of them.
+
+use asmjit::abi::Type;
+use asmjit::x86::{Comparison, Compiler, Cond, DynOperand, DynVar, Emitter, Masked, Mnemonic};
+use asmjit::x86::{Reg8, Reg16, Reg32, Reg64, RegXmm};
+use fastrand::Rng;
+
+use super::names::{Names, Variable};
+use super::ops::FunctionEmitter;
+use crate::forms::{Kind, Spelling};
+use crate::program::{Arg, Bank, Op, VarId, shape_of};
+
+impl FunctionEmitter<'_> {
+    /// Emits `op` in another way, if it has one.
+    pub fn restyle(&self, c: &mut Compiler, op: &Op, rng: &mut Rng) -> bool {
+        let names = &self.names;
+        match *op {
+            Op::Instruction(form, ref args) => return look_up(c, names, &form.spelling, args),
+            Op::Branch(code, label) => c.jcc(Cond::ALL[usize::from(code)], names.labels[label]),
+            Op::Compare { .. } => self.compare(c, op, rng),
+            Op::Assign(to, Arg::Var(from)) if self.has_registers_to_spare() => {
+                return self.copy_raw(c, to, from, rng);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Variables of priority 0 may need every register that the generator left them.
+    fn has_registers_to_spare(&self) -> bool {
+        self.function.vars.iter().all(|var| var.priority != Some(0))
+    }
+
+    fn compare(&self, c: &mut Compiler, op: &Op, rng: &mut Rng) {
+        let &Op::Compare {
+            ty,
+            left,
+            comparison,
+            right,
+            jump_when,
+            label,
+        } = op
+        else {
+            unreachable!()
+        };
+        let (names, (bank, bytes)) = (&self.names, shape_of(ty, self.program.word()));
+        let (left, label) = (typed(names, left, ty), names.labels[label]);
+        macro_rules! jump {
+            ($left:expr) => {
+                match (right, ty) {
+                    (Arg::Imm(bits), Type::F32) => jump!($left, f32::from_bits(bits as u32)),
+                    (Arg::Imm(bits), Type::F64) => jump!($left, f64::from_bits(bits as u64)),
+                    (Arg::Imm(bits), _) => jump!($left, value_of(bits, ty, bytes)),
+                    (Arg::Mem(_), _) => jump!($left, names.memory(right)),
+                    _ => jump!($left, typed(names, right.var(), ty)),
+                }
+            };
+            ($left:expr, $right:expr) => {
+                match jump_when {
+                    true => c.jump_if($left, comparison, $right, label),
+                    false => c.jump_unless($left, comparison, $right, label),
+                }
+            };
+        }
+        let is_equality = matches!(comparison, Comparison::Eq | Comparison::Ne);
+        match (rng.u8(..4), bank) {
+            _ if !self.has_registers_to_spare() => jump!(left),
+            (0, Bank::General) => jump!(Masked(left, left)),
+            (1, Bank::General) => jump!(Masked(left, -1)),
+            // The memory has the sign of the other side, which is known only of a variable.
+            (2, _) if matches!(right, Arg::Var(_)) || (is_equality && bank == Bank::General) => {
+                let cell = c.stack(8, 8);
+                c.store(cell, left);
+                match bytes {
+                    1 => jump!(cell.byte()),
+                    2 => jump!(cell.word()),
+                    4 => jump!(cell.dword()),
+                    _ => jump!(cell.qword()),
+                }
+            }
+            _ => jump!(left),
+        }
+    }
+
+    /// A copy from one fixed register to another, which ruins three more and keeps the flags.
+    fn copy_raw(&self, c: &mut Compiler, to: VarId, from: VarId, rng: &mut Rng) -> bool {
+        let (declared, is_64_bit) = (self.function.vars[to], self.program.target.is_64_bit());
+        let mut general = vec![0, 1, 2, 3];
+        general.extend(6..if is_64_bit { 16 } else { 8 });
+        let mut vectors = Vec::from_iter(0..if is_64_bit { 16 } else { 8 });
+        // Only the first four have a low byte on 32 bits.
+        let count = if is_64_bit || declared.declared > 1 {
+            general.len()
+        } else {
+            4
+        };
+        rng.shuffle(&mut general[..count]);
+        rng.shuffle(&mut vectors);
+        let (seen, unseen) = (Reg32::new(general[2]), general[3]);
+        let ruined = RegXmm::new(vectors[2]);
+        let [to, from] =
+            [to, from].map(|id| view(&self.names, id, declared.bank, declared.declared));
+        macro_rules! copy {
+            ($class:ident, $ids:ident, $mov:ident) => {{
+                let [source, target] = [$ids[0], $ids[usize::from(rng.bool())]].map($class::new);
+                let raw = c.raw().input(source, from).output(target, to);
+                raw.clobber(Reg32::new(unseen)).emit(|a| {
+                    let over = a.label();
+                    a.$mov(target, source);
+                    a.jmp(over);
+                    a.ud2();
+                    a.bind(over);
+                    a.mov(seen, 0x0BAD_0BAD);
+                    a.movd(ruined, seen);
+                    // `mov` of a constant, where the compiler cannot see it.
+                    a.db(&[0x41][..usize::from(unseen >= 8)]);
+                    a.db(&[0xB8 | unseen & 7, 0xAD, 0x0B, 0xAD, 0x0B]);
+                })
+            }};
+        }
+        match (declared.bank, declared.declared) {
+            (Bank::General, 1) => copy!(Reg8, general, mov),
+            (Bank::General, 2) => copy!(Reg16, general, mov),
+            (Bank::General, 4) => copy!(Reg32, general, mov),
+            (Bank::General, _) => copy!(Reg64, general, mov),
+            (Bank::Vector, 16) if declared.bytes == 16 => copy!(RegXmm, vectors, movaps),
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// The integer of the type `ty` that has these low bits.
+fn value_of(bits: i64, ty: Type, bytes: usize) -> i128 {
+    let unused = 64 - 8 * bytes;
+    match crate::program::is_signed(ty) {
+        true => (bits << unused >> unused).into(),
+        false => ((bits as u64) << unused >> unused).into(),
+    }
+}
+
+fn view(names: &Names, id: VarId, bank: Bank, bytes: usize) -> DynVar {
+    let var: DynVar = match names.variable(id) {
+        Variable::General(var) => var.into(),
+        Variable::Vector(var) => var.into(),
+        Variable::Mmx(var) => return var.into(),
+        Variable::Mask(var) => return var.into(),
+    };
+    match (bank, bytes) {
+        (Bank::General, 1) => var.r8(),
+        (Bank::General, 2) => var.r16(),
+        (Bank::General, 4) => var.r32(),
+        (Bank::General, _) => var.r64(),
+        (_, 4) => var.f32(),
+        (_, 8) => var.f64(),
+        (_, 16) => var.xmm(),
+        (_, 32) => var.ymm(),
+        _ => var.zmm(),
+    }
+}
+
+fn typed(names: &Names, id: VarId, ty: Type) -> DynVar {
+    let (bank, bytes) = shape_of(ty, 0);
+    if bank != Bank::General {
+        return view(names, id, bank, bytes);
+    }
+    let var: DynVar = match crate::program::is_signed(ty) {
+        true => names.general(id).cast::<isize>().into(),
+        false => names.general(id).into(),
+    };
+    match bytes {
+        1 => var.r8(),
+        2 => var.r16(),
+        4 => var.r32(),
+        8 => var.r64(),
+        _ => var,
+    }
+}
+
+fn look_up(c: &mut Compiler, names: &Names, spelling: &Spelling, args: &[Arg]) -> bool {
+    let (prefix, method) = spelling
+        .name
+        .rsplit_once(' ')
+        .unwrap_or(("", spelling.name));
+    let has_arity = |(_, suffix): &(&str, &str)| suffix.parse::<u8>().is_ok();
+    let name = method
+        .rsplit_once('_')
+        .filter(has_arity)
+        .map_or(method, |(name, _)| name);
+    let mnemonic: Mnemonic = name.trim_start_matches("r#").parse().unwrap();
+    let operand = |(&kind, &arg)| operand(names, kind, arg);
+    let operands: Vec<_> = spelling.kinds.iter().zip(args).map(operand).collect();
+    let mask = || view(names, args[0].var(), Bank::Mask, 8);
+    match prefix {
+        "" => c.emit(mnemonic, &operands),
+        "lock" => c.lock().emit(mnemonic, &operands),
+        "mask" => c.mask(mask()).emit(mnemonic, &operands[1..]),
+        "maskz" => c.maskz(mask()).emit(mnemonic, &operands[1..]),
+        _ => return false,
+    }
+    true
+}
+
+fn operand(names: &Names, kind: Kind, arg: Arg) -> DynOperand {
+    let memory = || names.memory(arg);
+    match (kind, arg) {
+        (_, Arg::Imm(bits)) => bits.into(),
+        (Kind::Var(bank, bytes), _) => view(names, arg.var(), bank, bytes).into(),
+        (Kind::NativeVar, _) => DynVar::from(names.general(arg.var())).into(),
+        (Kind::Mem(1), _) => memory().byte().into(),
+        (Kind::Mem(2), _) => memory().word().into(),
+        (Kind::Mem(4), _) => memory().dword().into(),
+        (Kind::Mem(8), _) => memory().qword().into(),
+        (Kind::Mem(16), _) => memory().xmmword().into(),
+        (Kind::Mem(32), _) => memory().ymmword().into(),
+        (Kind::Mem(_), _) => memory().zmmword().into(),
+        (Kind::Broadcast(4), _) => memory().dword_bcst().into(),
+        (Kind::Broadcast(_), _) => memory().qword_bcst().into(),
+        (Kind::NativeMem, _) => memory().native().into(),
+        (Kind::Gather(bytes), _) => names.gathered(arg, bytes).dword().into(),
+        _ => memory().into(),
+    }
+}
