@@ -34,6 +34,7 @@ mod physical;
 mod results;
 mod rust_values;
 mod steering;
+mod structs;
 #[path = "../support/mod.rs"]
 mod support;
 mod through_macro_rules;
