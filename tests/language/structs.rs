@@ -39,8 +39,20 @@ fn a_struct_is_a_parameter_a_local_and_a_result() -> Outcome {
         inc([path->length]);
         return path;
     })?;
-    let (p, before) = (Point { x: 3, y: 1.5 }, Path { length: 1, points: [ORIGIN; 3] });
-    assert_eq!(call!(push, before, p), Path { length: 2, points: [ORIGIN, p, ORIGIN] });
+    let (p, before) = (
+        Point { x: 3, y: 1.5 },
+        Path {
+            length: 1,
+            points: [ORIGIN; 3],
+        },
+    );
+    assert_eq!(
+        call!(push, before, p),
+        Path {
+            length: 2,
+            points: [ORIGIN, p, ORIGIN]
+        }
+    );
 
     let make = jit_fn!(fn(x: i32, y: f32) -> Point <
         let s = local::<Point>();
@@ -121,6 +133,10 @@ fn a_call_that_never_returns_ends_its_block() -> Outcome {
         let fail = jit_fn!(c, fn() -> ! { invoke(trap, 1) });
         jit_fn!(c, fn() -> i32 { invoke(fail); })
     });
-    assert_eq!((count(&code, "call"), count(&code, "ret")), (2, 0), "{code:?}");
+    assert_eq!(
+        (count(&code, "call"), count(&code, "ret")),
+        (2, 0),
+        "{code:?}"
+    );
     Ok(())
 }

@@ -51,13 +51,18 @@ pub type DynValue = crate::builder::dyn_value::DynValue<arch::X86>;
 /// What the macros expand to. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
+    use crate::abi::Results;
+    use crate::builder::destination::CallResult;
+
     pub use super::builder::field::walk;
     pub use super::builder::macro_support::{Literal, Widths, beside};
     pub use super::builder::terms::{Terms, product};
-    pub use crate::builder::destination::CallResult;
     pub use crate::builder::macro_support::{
         Outcome, Parameter, VarAlias, case, finish_and_load, no_result,
     };
+
+    /// What `invoke` gives for a result of the type `R`.
+    pub type PlaceOf<R> = <<R as Results>::Seen as CallResult<super::arch::X86>>::Place;
 
     /// The traits whose methods an expansion calls.
     pub mod methods {

@@ -137,7 +137,7 @@ impl Expander {
     ) -> TokenStream {
         let place = ty.into_iter().map(|ty| {
             let module = self.vocabulary.module(ty.span());
-            quote_spanned!(ty.span()=> <<#ty as ::asmjit::abi::Results>::Seen as ::asmjit::#module::__private::CallResult<_>>::Place)
+            quote_spanned!(ty.span()=> ::asmjit::#module::__private::PlaceOf<#ty>)
         });
         let call = self.invoke(call, "invoke", None);
         quote_spanned!(hidden(span)=> let #pattern #(: #place)* = #call)
