@@ -6,7 +6,7 @@ use super::closure::Closure;
 use super::dialect::Dialect;
 use super::import::{Import, Importable};
 use super::var::Var;
-use crate::abi::{AnyAbi, ExternFn, Fixed, FnType, Prototype};
+use crate::abi::{AnyAbi, Convention, ExternFn, Fixed, FnType, Prototype};
 use crate::compiler::Compiler;
 use crate::compiler::request::Callee;
 use crate::{Func, JitFn, Link, WeakLink};
@@ -77,6 +77,9 @@ callables! {
         compiler.keep_alive(function.owner(), Location::caller());
         if function.may_unwind() {
             compiler.may_unwind();
+        }
+        if Conv::NAMED == Convention::Jit {
+            compiler.expect_globals(function.globals(), Location::caller());
         }
         (Callee::Address(function.address() as u64), loaded::<F, Conv>())
     };

@@ -21,6 +21,7 @@ pub(crate) mod dynamic;
 pub(crate) mod field;
 mod functions;
 pub(crate) mod given;
+mod global;
 pub(crate) mod import;
 pub(crate) mod insertion;
 pub(crate) mod int;

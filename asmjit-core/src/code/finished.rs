@@ -39,9 +39,15 @@ pub struct Code {
     pub(crate) uncommon: Option<Box<Uncommon>>,
 }
 
+/// The registers that hold a code's globals, as a bit for each of the allocator's numbers. All code
+/// whose `extern "jit"` functions call each other must have the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct GlobalRegisters(pub u64);
+
 /// The parts that most `Code` lacks.
 #[derive(Clone, Default)]
 pub(crate) struct Uncommon {
+    pub globals: GlobalRegisters,
     /// By ascending offset.
     pub relocations: Vec<Relocation>,
     /// Why this process cannot run the code: another mode, or an instruction that the CPU lacks.
@@ -65,6 +71,7 @@ impl Code {
     #[inline]
     pub(crate) fn uncommon(&self) -> &Uncommon {
         static NONE: Uncommon = Uncommon {
+            globals: GlobalRegisters(0),
             relocations: Vec::new(),
             unloadable: None,
             listing: None,

@@ -26,6 +26,7 @@ mod x86;
 
 pub(crate) use buffer::*;
 pub use finished::Code;
+pub(crate) use finished::GlobalRegisters;
 pub(crate) use fixup::FixupValue;
 pub(crate) use function::*;
 pub(crate) use import::{Import, Imports};

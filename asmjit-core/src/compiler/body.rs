@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::arch::Spec;
 use super::convention::Rules;
+use super::globals::PinnedUse;
 use super::op::{Extra, Op};
 use super::usage::Usage;
 use crate::Error;
@@ -113,6 +114,8 @@ pub(crate) struct Body<A: Arch> {
     pub overwrites_parameters: bool,
     /// The first tail call of an `extern "jit"` function.
     pub tail_call_to_jit: Option<Site>,
+    /// The uses of globals, while the allocator has the function.
+    pub pinned: Vec<PinnedUse>,
     /// The return that the epilog stands in for, once paths are judged; `NONE` if no path returns.
     pub epilog: InstId,
     /// The integer variables whose first write is narrower than they are.
@@ -193,6 +196,7 @@ impl<A: Spec> Body<A> {
             has_cold_code: false,
             overwrites_parameters: false,
             tail_call_to_jit: None,
+            pinned: Vec::new(),
             epilog: InstId::NONE,
             partly_written: Vec::new(),
             label_addresses: Vec::new(),

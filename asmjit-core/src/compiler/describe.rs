@@ -89,6 +89,10 @@ impl<A: Spec> Body<A> {
                      first, or say `undefined({name})` if any will do"
                 ),
             ),
+            Cause::UnspillableCrowdedOut if !self.function.has_priorities => (
+                ErrorKind::Allocation,
+                format!("the globals leave no register for `{name}` here; declare fewer"),
+            ),
             Cause::UnspillableCrowdedOut => (
                 ErrorKind::Allocation,
                 format!(

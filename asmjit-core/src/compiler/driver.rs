@@ -3,13 +3,14 @@
 use super::arch::{Assemble, Emit, Lower, Spec};
 use super::body::Body;
 use super::frame::Frame;
+use super::globals::Globals;
 use super::job::Job;
 use super::output::Output;
 use super::state::{Compiler, Phase, Recorder};
 use super::{check, emit};
 use crate::error::Site;
 use crate::handle::Stamp;
-use crate::regalloc::{Allocator, IdVec};
+use crate::regalloc::{Allocator, IdVec, Machine, RegSet};
 use crate::{Code, Error};
 
 /// A longer function is compiled in as little memory as it can be, unless the compiler has met such
@@ -38,6 +39,12 @@ impl<A: Lower + Emit> Compiler<A> {
     #[inline]
     pub(crate) fn allocate(&mut self, end: Site) -> Result<Frame, Error> {
         self.seal_body(end)?;
+        let has_globals = !self.globals.list.is_empty();
+        let mut saved_globals = RegSet::EMPTY;
+        if has_globals {
+            let machine = self.machine();
+            saved_globals = self.pin_globals(&machine)?;
+        }
         let length = self.body.ops.len();
         let frugal = length > LARGE_FUNCTION
             && (!std::mem::replace(&mut self.has_met_large_function, true)
@@ -47,18 +54,31 @@ impl<A: Lower + Emit> Compiler<A> {
         }
         self.allocator.analyze(&mut self.body.function);
         self.judge_paths()?;
-        let function = &self.body.function;
-        let hot = function.blocks.get(function.first_cold);
-        let hot = hot.map_or(length, |block| block.first_inst.index());
-        let mut machine = A::machine(&mut self.body.summary, self.asm.target(), hot);
-        for call in &self.body.custom_calls {
-            machine.clobbers.to_mut().push(A::clobber(call.preserved));
+        let mut machine = self.machine();
+        if has_globals {
+            machine.reserve(self.globals.registers);
         }
         let demands = self
             .allocator
             .run(&mut self.body.function, &machine, frugal);
-        let demands = demands.map_err(|fault| self.body.explain(fault))?;
+        let mut demands = demands.map_err(|fault| self.body.explain(fault))?;
+        if has_globals {
+            self.unpin_globals();
+            demands.changed = (demands.changed | saved_globals) - self.shared_globals();
+        }
         Frame::new(&self.body.summary, demands)
+    }
+
+    #[inline(always)]
+    fn machine(&mut self) -> Machine {
+        let function = &self.body.function;
+        let first_cold = function.blocks.get(function.first_cold);
+        let hot = first_cold.map_or(function.insts.len(), |block| block.first_inst.index());
+        let mut machine = A::machine(&mut self.body.summary, self.asm.target(), hot);
+        for call in &self.body.custom_calls {
+            machine.clobbers.to_mut().push(A::clobber(call.preserved));
+        }
+        machine
     }
 
     #[inline]
@@ -68,6 +88,7 @@ impl<A: Lower + Emit> Compiler<A> {
             index: self.current,
             declared: &self.declared[self.current],
             body: &self.body,
+            globals: &self.globals,
             edits: &self.allocator.edits,
             frame,
             slots: &self.slots,
@@ -97,6 +118,7 @@ impl<A: Lower> Compiler<A> {
             current: 0,
             begun: None,
             declared: Vec::new(),
+            globals: Globals::default(),
             recorder: Recorder::default(),
             body: Body::new(),
             allocator: Allocator::default(),
@@ -134,6 +156,9 @@ impl<A: Lower> Compiler<A> {
         {
             self.report(error);
         }
+        if self.globals.is_in_use() {
+            self.finish_globals();
+        }
         let (output, declared) = (&mut self.output, &mut self.declared);
         let code = self
             .asm
@@ -151,6 +176,7 @@ impl<A: Lower> Compiler<A> {
     pub(crate) fn is_reusable(&self) -> bool {
         self.phase == Phase::Idle
             && self.declared.is_empty()
+            && !self.globals.is_in_use()
             && !self.asm.section().has_failed()
             && self.body.ops.capacity() <= 2 * MOST_KEPT_INSTRUCTIONS
     }

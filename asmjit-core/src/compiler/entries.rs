@@ -16,7 +16,7 @@ pub(crate) fn mention<A: Lower + Emit>() {
     }
     mention! {
         mark_cold switch_on share_table add_pad_edge new_position begin_insertion end_insertion
-        stack_pointer_var tail_call_function
+        global_var expect_globals stack_pointer_var tail_call_function
         new set_listing finish
         declare_function define_function begin_function bind_param leave_function end_function
         record_instruction record_unmodified branch_if jump_table call_function new_struct store_struct keep_alive

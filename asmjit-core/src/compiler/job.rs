@@ -3,6 +3,7 @@
 use super::body::Body;
 use super::declared::Declared;
 use super::frame::Frame;
+use super::globals::Globals;
 use super::op::Slot;
 use crate::arch::Arch;
 use crate::regalloc::{Edits, IdVec, VarId};
@@ -12,6 +13,7 @@ pub(crate) struct Job<'a, A: Arch> {
     pub index: usize,
     pub declared: &'a Declared,
     pub body: &'a Body<A>,
+    pub globals: &'a Globals,
     pub edits: &'a Edits,
     pub frame: Frame,
     /// Up to the last variable that has one.

@@ -20,6 +20,7 @@ mod driver;
 pub(crate) mod emit;
 pub(crate) mod entries;
 pub(crate) mod frame;
+mod globals;
 pub(crate) mod job;
 pub(crate) mod misuse;
 pub(crate) mod op;

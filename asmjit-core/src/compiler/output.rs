@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use super::declared::Declared;
 use crate::Code;
+use crate::code::GlobalRegisters;
 use crate::code::{FrameChange, FrameStep, FunctionInfo, Layout, Position, SourceLine};
 use crate::error::Site;
+use crate::regalloc::RegSet;
 
 #[derive(Default)]
 pub(crate) struct Output {
@@ -19,6 +21,8 @@ pub(crate) struct Output {
     pub callees: Vec<Arc<dyn Any + Send + Sync>>,
     /// A panic may come out of some call.
     pub unwinds: bool,
+    /// The registers that hold globals.
+    pub globals: RegSet,
     /// The labels in unreachable code. Nothing has prepared the registers for a jump to one.
     pub unreachable_labels: Vec<u32>,
 }
@@ -29,7 +33,7 @@ impl Output {
         self.steps.clear();
         self.lines.clear();
         self.callees.clear();
-        self.unwinds = false;
+        (self.unwinds, self.globals) = (false, RegSet::EMPTY);
         self.unreachable_labels.clear();
     }
 
@@ -66,6 +70,9 @@ impl Output {
         };
         code.functions = self.functions.iter().map(function).collect();
         code.unwinds = self.unwinds;
+        if !self.globals.is_empty() {
+            code.uncommon_mut().globals = GlobalRegisters(self.globals.0);
+        }
         for &label in &self.unreachable_labels {
             code.label_offsets[label as usize] = u32::MAX;
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::arrival::Arrival;
 use super::body::Body;
 use super::declared::Declared;
+use super::globals::Globals;
 use super::op::Slot;
 use super::outline::Outline;
 use super::output::Output;
@@ -32,6 +33,7 @@ pub struct Compiler<A: Arch> {
     /// The function between `begin` and `end`, also after an error.
     pub(super) begun: Option<usize>,
     pub(super) declared: Vec<Declared>,
+    pub(super) globals: Globals,
     pub(super) recorder: Recorder,
     pub(crate) body: Body<A>,
     pub(crate) allocator: Allocator,

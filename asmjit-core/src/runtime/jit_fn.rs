@@ -12,6 +12,7 @@ use super::unwinding::Unwinding;
 use crate::abi::{
     self, C, FnPtr, FnType, Jit, Param, Results, for_each_arity, for_each_convention,
 };
+use crate::code::GlobalRegisters;
 
 /// A generated function, loaded and ready to call.
 ///
@@ -50,6 +51,10 @@ impl<F, Abi> JitFn<F, Abi> {
     pub(super) fn publish(&self) -> usize {
         self.epoch.reach_everywhere();
         self.entry
+    }
+
+    pub(crate) fn globals(&self) -> GlobalRegisters {
+        self.code.globals
     }
 
     pub(crate) fn may_unwind(&self) -> bool {

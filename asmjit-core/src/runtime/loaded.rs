@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::memory::{Allocation, Epoch, Pool};
 use super::tools::{self, Registration, Tools};
+use crate::code::GlobalRegisters;
 use crate::{Code, Error};
 
 /// What a `Module` and its `JitFn`s share.
@@ -17,6 +18,7 @@ pub(super) struct Loaded {
     pub epoch: Epoch,
     /// A panic may come out of it.
     pub unwinds: bool,
+    pub globals: GlobalRegisters,
     listing: Option<String>,
     /// The other `Loaded`s that this code calls, and all else that it keeps.
     callees: Vec<Arc<dyn Any + Send + Sync>>,
@@ -56,6 +58,7 @@ impl Loaded {
             epoch: epochs.fold(memory.epoch, Epoch::max),
             memory,
             unwinds: code.unwinds,
+            globals: uncommon.map(|parts| parts.globals).unwrap_or_default(),
             listing: uncommon.and_then(|parts| parts.listing.clone()),
             callees,
         }))

@@ -71,6 +71,10 @@ pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
     /// What a call destroys that leaves these registers alone.
     fn clobber(preserved: RegSet) -> Clobber;
 
+    /// The registers that may hold globals, in the order that they are given out. The target's C
+    /// convention preserves them, and so does `extern "jit"`.
+    fn global_registers(target: Self::Target) -> &'static [PhysReg];
+
     /// How many bytes below the stack pointer a function of `signature` may use.
     fn red_zone(target: Self::Target, signature: &Prototype) -> u32;
 }

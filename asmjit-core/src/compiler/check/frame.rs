@@ -82,8 +82,9 @@ pub(super) fn check_saves<A: Spec + Check>(
         Place::Register(reg) => RegSet::of(reg),
         _ => RegSet::EMPTY,
     };
-    let mut changed = RegSet::EMPTY;
-    for step in &program.steps {
+    let (globals, summary) = (job.globals.registers, &job.body.summary);
+    let mut changed = globals.only_if(summary.calls_jit);
+    for step in &program.steps[program.preamble..] {
         changed |= match *step {
             Step::Write(_, to) | Step::WriteConstant(_, Some(to)) | Step::Rematerialise(_, to) => {
                 register(to)
@@ -107,8 +108,13 @@ pub(super) fn check_saves<A: Spec + Check>(
         }
     };
     changed |= RegSet::of(rules.probe).only_if(frame.allocated >= 4096);
+    let shared = globals.only_if(rules.is_jit);
     ensure(
-        (changed - restored - may_change).is_empty(),
+        (restored & shared).is_empty(),
+        "a shared global is restored",
+    )?;
+    ensure(
+        (changed - restored - may_change - shared).is_empty(),
         "a register that the caller relies on is changed and not saved",
     )
 }

@@ -68,6 +68,8 @@ pub(super) fn function<A: Spec + Check>(
         edge: EdgeId::FIRST,
         table: 0,
     };
+    lowering.for_each_global(Step::Write)?;
+    lowering.program.preamble = lowering.program.steps.len();
     let (mut uses, mut extras) = (function.uses.as_slice(), &body.extras[..]);
     let mut edits = &job.edits.inline[..];
     for ((index, op), inst) in body.ops.with_ids().zip(function.insts.iter()) {
@@ -147,6 +149,9 @@ impl<A: Spec + Check> Lowering<'_, A> {
                 self.push(Step::Read(var, self.operands.read_cell(used)?));
             }
         }
+        if let Opcode::Call(..) | Opcode::TailCall(_) | Opcode::Return = op.code {
+            self.for_each_global(Step::Read)?;
+        }
         let damage = match op.code {
             Opcode::Call(_, convention) => Some(self.damage_of_call(convention, kind)),
             Opcode::Raw => Some(Damage::to_operands(uses)),
@@ -188,6 +193,16 @@ impl<A: Spec + Check> Lowering<'_, A> {
             }
             _ => A::damage_of_call(convention),
         }
+    }
+
+    fn for_each_global(&mut self, step: fn(VarId, Cell) -> Step) -> Result<(), Error> {
+        for global in &self.job.globals.list {
+            self.push(step(
+                global.var,
+                self.operands.register(global.var, global.reg)?,
+            ));
+        }
+        Ok(())
     }
 
     fn has_one_value(&self, var: VarId) -> bool {
@@ -257,7 +272,7 @@ impl<A: Spec + Check> Lowering<'_, A> {
             self.inst = inst;
             self.push(Step::Stop);
             self.push(Step::Label(Destination::Stub(edge)));
-            self.push(Step::Interrupt);
+            self.push(Step::Interrupt(self.job.globals.registers));
             self.push(Step::Jump(self.destination(edge)));
         }
         Ok(())

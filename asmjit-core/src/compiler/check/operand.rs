@@ -53,7 +53,11 @@ impl<'a, A: Spec + Check> Operands<'a, A> {
     /// As much of `reg` as an edit of the variable moves.
     pub fn register(&self, id: VarId, reg: PhysReg) -> Result<Cell, Error> {
         let bank = self.job.body.declarations[id].view.bank();
-        if !(A::registers(self.target, bank) - self.reserved).has(reg) {
+        let allowed = match self.job.globals.of(id) {
+            Some(global) => RegSet::of(global.reg),
+            None => A::registers(self.target, bank) - self.reserved - self.job.globals.registers,
+        };
+        if !allowed.has(reg) {
             return Err(self.fault(id, "is in a register that is not for it"));
         }
         let (place, bytes) = (Place::Register(reg), self.kept(id).max(4));

@@ -81,7 +81,9 @@ impl Demand {
             Step::Copy { to, from } if to.overlaps(wanted) => moved(to, from),
             Step::Swap(a, b) if a.overlaps(wanted) => moved(a, b.place),
             Step::Swap(a, b) if b.overlaps(wanted) => moved(b, a.place),
-            Step::Interrupt if matches!(wanted.place, Place::Register(_)) => None,
+            Step::Interrupt(kept) if matches!(wanted.place, Place::Register(reg) if !kept.has(reg)) => {
+                None
+            }
             Step::Clobber(damage) => match wanted.place {
                 Place::Register(reg) if damage.destroys(reg, wanted.bytes) => None,
                 _ => return Verdict::Open,

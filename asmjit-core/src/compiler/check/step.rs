@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::facts::Damage;
-use crate::regalloc::{EdgeId, IdVec, InstId, PhysReg, VarId};
+use crate::regalloc::{EdgeId, IdVec, InstId, PhysReg, RegSet, VarId};
 
 /// Somewhere that a value can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,8 +66,8 @@ pub(super) enum Step {
     Alias(VarId, VarId),
     /// The cell gets something that is no variable's.
     Overwrite(Cell),
-    /// Every register loses its value.
-    Interrupt,
+    /// Every register but these loses its value.
+    Interrupt(RegSet),
     Clobber(Damage),
     Label(Destination),
     /// Execution may go on at the label.
@@ -88,6 +88,8 @@ pub(super) struct Program {
     pub steps: Vec<Step>,
     /// For each step, the instruction that it is part of, or comes before.
     pub origins: Vec<InstId>,
+    /// How many of the first steps only say where the globals are.
+    pub preamble: usize,
     /// For each variable, whether it has its value from the entry on, without a write.
     pub given: IdVec<VarId, bool>,
 }

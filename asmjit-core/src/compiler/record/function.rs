@@ -149,6 +149,9 @@ impl<A: Lower> Compiler<A> {
         self.recorder.sent.clear();
         self.stamp = Stamp::fresh();
         self.phase = Phase::Parameters;
+        if !self.globals.list.is_empty() {
+            self.declare_globals();
+        }
         self.recorder.result_pointer =
             (places.result_pointer).map(|place| (self.temporary(View::Native), place));
         Ok(())

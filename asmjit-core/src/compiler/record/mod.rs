@@ -12,6 +12,7 @@ mod condition;
 mod control;
 mod errors;
 mod function;
+mod global;
 mod insertion;
 mod instruction;
 mod jump_table;

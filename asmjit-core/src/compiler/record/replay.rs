@@ -97,6 +97,9 @@ impl<A: Lower> Compiler<A> {
         block: BlockId,
         mut record: impl FnMut(&mut Self, Recorded<'_, A>),
     ) {
+        if block == tape.code.first_cold {
+            self.body.function.first_cold = self.current_block();
+        }
         let (mut extra, table) = tape.starts[block];
         let mut position = tape.code.blocks[block].first_use;
         for id in tape.code.insts_of(block) {

@@ -48,7 +48,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn declare_var(&mut self, view: View, name: &'static str) -> VarId {
+    pub(super) fn declare_var(&mut self, view: View, name: &'static str) -> VarId {
         let view = self.concrete(view);
         let bytes = view.bytes(self.is_64_bit);
         self.body.declarations.push(Declaration {
@@ -104,6 +104,14 @@ impl<A: Lower> Compiler<A> {
     #[inline(always)]
     pub(super) fn index_of(&self, var: VarRef) -> Result<VarId, Error> {
         match self.owns(var) {
+            true => Ok(var.id()),
+            false => self.index_of_global(var),
+        }
+    }
+
+    #[cold]
+    fn index_of_global(&self, var: VarRef) -> Result<VarId, Error> {
+        match self.globals.owns(var.handle) && self.globals.of(var.id()).is_some() {
             true => Ok(var.id()),
             false => Err(unusable(var.handle)),
         }

@@ -194,6 +194,16 @@ impl Spec for X86 {
         convention::clobber_of_call(preserved)
     }
 
+    /// First come those that no instruction insists on.
+    fn global_registers(target: Target) -> &'static [PhysReg] {
+        use super::registers::{BX, DI, R12, R13, R14, R15, SI};
+        match target.c_convention() {
+            Convention::Sysv64 => &[R15, R14, R13, R12, BX],
+            Convention::Win64 => &[R15, R14, R13, R12, BX, DI, SI],
+            _ => &[DI, SI, BX],
+        }
+    }
+
     /// A function that names System V may run on Windows, which has no red zone.
     #[inline]
     fn red_zone(target: Target, signature: &Prototype) -> u32 {

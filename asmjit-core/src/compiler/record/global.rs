@@ -1,0 +1,323 @@
+//! Globals. They are recorded as any other variable. When the function ends their uses are taken
+//! out, the allocator works without them and their registers, and the uses are put back.
+
+use super::errors::misuse;
+use super::replay::Recorded;
+use super::tail_call::refusal;
+use crate::code::GlobalRegisters;
+use crate::compiler::arch::Lower;
+use crate::compiler::bank::GENERAL;
+use crate::compiler::globals::{Global, PinnedUse};
+use crate::compiler::op::{Op, Opcode};
+use crate::compiler::state::{Compiler, Phase};
+use crate::error::Site;
+use crate::handle::{Handle, Stamp};
+use crate::regalloc::{
+    BlockId, Constraint, Flags, Kind, Location, Machine, PhysReg, RegSet, Use, UseId, VarId,
+};
+use crate::view::View;
+use crate::{Error, ErrorKind};
+
+/// Each later function pays for the variables that the first declared before a global.
+const MOST_VARIABLES_BEFORE: usize = 1024;
+
+/// What is known while the uses of one function's globals are taken out.
+struct Pinning<'a> {
+    machine: &'a Machine,
+    /// The copies into globals that wait until the current instruction is over.
+    pending: Vec<(VarId, VarId)>,
+    error: Option<Error>,
+}
+
+impl<A: Lower> Compiler<A> {
+    /// The global in `reg`, which is an error if there is no such register.
+    #[inline(never)]
+    pub(crate) fn global_var(
+        &mut self,
+        reg: Result<PhysReg, Error>,
+        view: View,
+        site: Site,
+    ) -> Handle {
+        let var = reg.and_then(|reg| self.declare_global(reg, self.concrete(view)));
+        let var = var.unwrap_or_else(|error| {
+            self.report(error.at(site));
+            VarId::NONE
+        });
+        let stamp = *self.globals.stamp.get_or_insert_with(Stamp::fresh);
+        let index = var.number();
+        Handle { stamp, index }
+    }
+
+    fn declare_global(&mut self, reg: PhysReg, view: View) -> Result<VarId, Error> {
+        let known = self.globals.list.iter().find(|global| global.reg == reg);
+        let count = match self.phase {
+            Phase::Idle => self.globals.list.len(),
+            _ => self.body.declarations.len(),
+        };
+        let refusal = match known {
+            Some(global) if global.view == view => return Ok(global.var),
+            Some(_) => "this global was declared before, with another width",
+            None if view == View::R64 && !self.is_64_bit => {
+                "a global is at most as wide as a pointer"
+            }
+            None if self.output.has_functions() => {
+                "a function has ended that knows nothing of this global; declare all globals first"
+            }
+            None if count > MOST_VARIABLES_BEFORE => {
+                "more than 1024 variables came before this global; declare all globals first"
+            }
+            None => {
+                let var = VarId::new(count);
+                self.globals.list.push(Global { var, reg, view });
+                self.globals.registers |= RegSet::of(reg);
+                if self.phase != Phase::Idle {
+                    self.declare_globals();
+                }
+                return Ok(var);
+            }
+        };
+        Err(misuse(refusal))
+    }
+
+    /// The registers of the globals that the current function shares with its caller.
+    pub(in crate::compiler) fn shared_globals(&self) -> RegSet {
+        self.globals
+            .registers
+            .only_if(self.body.summary.rules.is_jit)
+    }
+
+    /// Notes a call of an `extern "jit"` function of code that has these globals.
+    #[inline(never)]
+    pub(crate) fn expect_globals(&mut self, globals: GlobalRegisters, site: Site) {
+        self.globals.of_callees.push((RegSet(globals.0), site));
+    }
+
+    /// Hands the globals to the output, if all callees agree, and forgets them.
+    #[cold]
+    pub(in crate::compiler) fn finish_globals(&mut self) {
+        let globals = std::mem::take(&mut self.globals);
+        self.output.globals = globals.registers;
+        let differs = |callee: &&(RegSet, Site)| callee.0 != globals.registers;
+        if let Some(&(theirs, site)) = globals.of_callees.iter().find(differs) {
+            let [theirs, ours] = [theirs, globals.registers].map(|set| self.register_names(set));
+            let message = format!(
+                "the callee's code has globals in {theirs}, and this code in {ours}; declare the \
+                 same globals in both"
+            );
+            self.report(misuse(message).at(site));
+        }
+    }
+
+    pub(crate) fn register_names(&self, regs: RegSet) -> String {
+        let view = self.concrete(View::Native);
+        let name = |reg| format!("`{}`", A::register_name(A::register(view, reg)));
+        match regs.map(name).collect::<Vec<_>>().join(", ") {
+            names if names.is_empty() => "no register".into(),
+            names => names,
+        }
+    }
+
+    /// Gives the current function the globals that it lacks.
+    #[cold]
+    pub(super) fn declare_globals(&mut self) {
+        for Global { var, view, .. } in self.globals.list.clone() {
+            while self.body.declarations.next_id() <= var {
+                self.declare_var(view, "global");
+            }
+            // Another function may read all of the register.
+            self.note_read(var, View::Native.bytes(self.is_64_bit));
+        }
+    }
+
+    /// Takes the uses of globals out of the function, whose edges have their targets. Returns the
+    /// registers of those that it or its callees may change.
+    #[cold]
+    pub(in crate::compiler) fn pin_globals(&mut self, machine: &Machine) -> Result<RegSet, Error> {
+        let changed = self.check_globals()?;
+        self.body.pinned.clear();
+        let mut pinning = Pinning {
+            machine,
+            pending: Vec::new(),
+            error: None,
+        };
+        self.replay(|c, tape| {
+            tape.forget_constants(|var| c.globals.of(var).is_some());
+            for block in tape.code.block_ids() {
+                c.replay_block(tape, block, |c, recorded| c.pin(recorded, &mut pinning));
+            }
+        });
+        pinning.error.map_or_else(|| self.resolve_edges(), Err)?;
+        Ok(changed)
+    }
+
+    fn check_globals(&self) -> Result<RegSet, Error> {
+        let (body, function) = (&self.body, &self.body.function);
+        if let (false, Some(site)) = (body.summary.rules.is_jit, body.tail_call_to_jit) {
+            let reason = "this function must restore the registers of the globals afterwards";
+            return Err(refusal(reason).at(site));
+        }
+        let first_call = body
+            .ops
+            .iter()
+            .position(|op| matches!(op.code, Opcode::Call(..)));
+        let mut changed = self.globals.registers.only_if(body.summary.calls_jit);
+        for &Global { var, reg, .. } in &self.globals.list {
+            let mut uses = function.uses_of_var(var);
+            if uses.any(|(_, used)| used.is(Use::WRITE)) {
+                changed |= RegSet::of(reg);
+            }
+            // A function that does not share it gets whatever its caller keeps in the register.
+            let first = function.uses_of_var(var).next();
+            if let Some((position, _)) = first.filter(|(_, used)| !used.defines())
+                && !body.summary.rules.is_jit
+                && let inst = function.inst_of(position)
+                && (!changed.has(reg)
+                    || (function.block_of(position) == BlockId::FIRST
+                        && first_call.is_none_or(|call| call >= inst.index())))
+            {
+                let message = "a global is read here before this function has set it; only an \
+                               `extern \"jit\"` function gets the globals of its caller";
+                return Err(body.blame(inst, Error::new(ErrorKind::Uninitialized, message)));
+            }
+        }
+        Ok(changed)
+    }
+
+    fn pin(&mut self, recorded: Recorded<'_, A>, pinning: &mut Pinning<'_>) {
+        let (site, displaces_stack) = (recorded.op.site, recorded.displaces_stack);
+        let is_global = |used: &Use| self.globals.of(used.var).is_some();
+        if let (Opcode::Note, Kind::Plain | Kind::Load | Kind::Spill, [used]) =
+            (recorded.op.code, recorded.kind, &*recorded.uses)
+            && is_global(used)
+        {
+            return;
+        }
+        let fixed = recorded
+            .uses
+            .iter()
+            .filter_map(|used| used.constraint.fixed_reg());
+        if let Some(reg) = fixed
+            .into_iter()
+            .find(|&reg| self.globals.registers.has(reg))
+        {
+            let name = self.register_names(RegSet::of(reg));
+            let message = format!(
+                "this needs {name}, which holds a global; use `global_in` to choose another"
+            );
+            let error = Error::new(ErrorKind::Allocation, message).at(site);
+            pinning.error.get_or_insert(error);
+        }
+        for k in 0..self.globals.list.len() {
+            let Global { var, reg, .. } = self.globals.list[k];
+            let is_lost = matches!(recorded.kind, Kind::Boundary(k) if pinning.machine.clobber(k).whole.has(reg));
+            if is_lost {
+                let saved = self.temporary(View::Native).id();
+                self.transfer(saved, var, site);
+                pinning.pending.push((var, saved));
+            }
+            if !is_usable_in_place(&recorded, var, reg, pinning.machine) {
+                self.substitute(recorded.uses, var, pinning, site);
+            }
+        }
+        if matches!(recorded.op.code, Opcode::Jump(_)) && !pinning.pending.is_empty() {
+            let error = misuse("a jump cannot write a global; count with `dec` and `jnz`");
+            pinning.error.get_or_insert(error.at(site));
+        }
+        self.record_pinned(recorded);
+        if !displaces_stack {
+            for (global, source) in pinning.pending.drain(..) {
+                self.transfer(global, source, site);
+            }
+        }
+    }
+
+    /// Puts a temporary in place of `global`, with the copies that it needs.
+    fn substitute(
+        &mut self,
+        uses: &mut [Use],
+        global: VarId,
+        pinning: &mut Pinning<'_>,
+        site: Site,
+    ) {
+        let (temporary, mut flags) = (self.temporary(View::Native).id(), Flags::EMPTY);
+        for used in uses.iter_mut().filter(|used| used.var == global) {
+            used.var = temporary;
+            flags |= used.flags;
+        }
+        if flags.has(Use::READ) {
+            self.transfer(temporary, global, site);
+        }
+        if flags.has(Use::WRITE) {
+            pinning.pending.push((global, temporary));
+        }
+    }
+
+    /// Copies to or from a global.
+    fn transfer(&mut self, target: VarId, source: VarId, site: Site) {
+        let used = |var, flags, operand| Use {
+            var,
+            next: UseId::NONE,
+            flags: flags | Use::FOLDABLE,
+            constraint: Constraint::any(GENERAL),
+            operand,
+            location: Location::LEFT_OUT,
+        };
+        self.record_pinned(Recorded {
+            op: Op::new(Opcode::Move, site),
+            kind: Kind::Copy,
+            uses: &mut [used(source, Use::READ, 1), used(target, Use::WRITE, 0)],
+            extras: &mut [],
+            displaces_stack: false,
+        });
+    }
+
+    /// Records an instruction without its uses of globals.
+    fn record_pinned(&mut self, mut recorded: Recorded<'_, A>) {
+        let (inst, mut kept) = (self.body.ops.next_id(), 0);
+        for index in 0..recorded.uses.len() {
+            let mut used = recorded.uses[index];
+            match self.globals.of(used.var) {
+                Some(global) => {
+                    used.location = Location::of(global.reg);
+                    let index = index as u8;
+                    self.body.pinned.push(PinnedUse { inst, index, used });
+                }
+                None => (recorded.uses[kept], kept) = (used, kept + 1),
+            }
+        }
+        if kept < recorded.uses.len() && matches!(recorded.kind, Kind::Copy | Kind::Constant) {
+            recorded.kind = Kind::Plain;
+        }
+        let uses = &mut recorded.uses[..kept];
+        self.record_again(Recorded { uses, ..recorded });
+    }
+
+    /// Puts the uses of globals back into the allocated function.
+    #[cold]
+    pub(in crate::compiler) fn unpin_globals(&mut self) {
+        let pinned = self.body.pinned.iter();
+        let uses = pinned.map(|pinned| (pinned.inst, pinned.index, pinned.used));
+        self.body.function.insert_uses(uses);
+    }
+}
+
+/// Whether the instruction can take `global` in its own register, `reg`.
+fn is_usable_in_place<A: Lower>(
+    recorded: &Recorded<'_, A>,
+    global: VarId,
+    reg: PhysReg,
+    machine: &Machine,
+) -> bool {
+    // The allocator takes a jump without uses to have one target.
+    let needs_variables = matches!(recorded.op.code, Opcode::TableJump(_));
+    let suits = |used: &Use| {
+        !needs_variables
+            && used.constraint.fixed_reg().is_none()
+            && machine.allowed(used.constraint).has(reg)
+    };
+    recorded
+        .uses
+        .iter()
+        .filter(|used| used.var == global)
+        .all(suits)
+}
