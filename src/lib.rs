@@ -69,15 +69,20 @@ pub use asmjit_core::{abi, generic, x86};
 ///
 /// | In the body | Meaning |
 /// |---|---|
-/// | `let t: i32;` `let t: i32 = operand;` | A JIT variable: an integer, a float, a pointer, `Mm`, `Xmm`, `Ymm`, `Zmm` or `Mask` |
+/// | `let t: i32;` `let t: i32 = operand;` | A JIT variable: a `bool`, an integer, a float, a pointer, `Mm`, `Xmm`, `Ymm`, `Zmm` or `Mask` |
 /// | `let acc: [Ymm; n];` | `n` of them, in a `Vec` |
-/// | `add(t, dword[p + i * 4]);` | An instruction; [`x86::Emitter`] lists them all |
+/// | `let v: dyn width;` | One whose [`abi::Type`] is a Rust value |
+/// | `add(t, dword[p + i * 4]);` `inc([vm->top]);` | An instruction; [`x86::Emitter`] lists them all |
 /// | `lock().inc([p]);` `mask(k).vaddps(a, b, c);` | An instruction with modifiers |
 /// | `'top:` and `jnz('top);` | A label, visible in its block |
 /// | `let l = label();` `bind(l);` | A label as a Rust value |
 /// | `jit if a < b { } else { }` `jit while i < n { }` `jit loop { }` | Emitted control flow |
+/// | `jit match op { 0 \| 1 => .., _ => .. }` `switch(op, &cases, default);` | A jump table or a search |
+/// | `#[cold] jit if flags(Cond::O) { }` `#[cold] 'slow:` | Code that seldom runs |
 /// | `let r: f64 = invoke(f, a);` `return r;` | A call, and the generated function's return |
-/// | `constant([1.0f32; 8])` `stack(size, align)` | Memory in the constant pool, and in the frame |
+/// | `become invoke(f, a);` | A tail call |
+/// | `keep(value)` `closure(f)` | A pointer to a Rust value, and a callee, which the code keeps |
+/// | `constant([1.0f32; 8])` `stack(size, align)` `local::<Point>()` | Memory in the constant pool, and in the frame |
 /// | `for` `while` `loop` `if` `match` | Rust's, whose blocks are body code again |
 /// | `with(\|c\| ..)` | Plain Rust with the emitter |
 /// | any other `let` or statement | Plain Rust |

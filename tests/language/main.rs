@@ -23,6 +23,7 @@ mod dynamic;
 mod entry_points;
 mod fields;
 mod flags;
+mod generated_callees;
 mod generation_time;
 mod hygiene;
 mod immediates;
