@@ -136,7 +136,7 @@ pub(super) fn refusal<A: Spec>(overload: A::Overload, reason: Refusal) -> Error 
                            in an area from `stack(size, align)`"
             .into(),
         Refusal::Unlisted => "it changes registers that no operand stands for, so a `Compiler` \
-                              cannot keep variables safe from it; use an `Assembler`"
+                              cannot keep variables safe from it; use an `Assembler` through `raw`"
             .into(),
         Refusal::Unallocated | Refusal::Implicit => A::advice(overload, reason),
     };

@@ -68,7 +68,7 @@ pub(super) fn too_wide(name: &str) -> Error {
 #[cold]
 pub(super) fn physical_register() -> Error {
     let message = "a `Compiler` chooses the registers itself; declare a variable, such as \
-                   `let t: i32;`, or use an `Assembler` for physical registers";
+                   `let t: i32;`, or use `raw` or an `Assembler` for physical registers";
     Error::new(ErrorKind::Operand, message)
 }
 

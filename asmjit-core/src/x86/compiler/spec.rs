@@ -102,7 +102,7 @@ impl Spec for X86 {
         ) {
             (Refusal::Unallocated, _) => {
                 "a `Compiler` does not allocate the x87 stack; use `f32` and `f64` \
-                 variables with SSE or AVX instructions, or an `Assembler`"
+                 variables with SSE or AVX instructions, or an `Assembler` through `raw`"
                     .into()
             }
             (_, Some(explicit)) => format!(
@@ -111,7 +111,8 @@ impl Spec for X86 {
                 explicit.role_count
             ),
             (_, None) => {
-                "it uses implicit registers that no form has operands for; use an `Assembler`"
+                "it uses implicit registers that no form has operands for; use an `Assembler` \
+                 through `raw`"
                     .into()
             }
         }
