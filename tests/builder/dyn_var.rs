@@ -119,6 +119,30 @@ fn emit_takes_variables_and_does_the_moves_of_implicit_registers() {
 }
 
 #[test]
+fn typed_calls_returns_and_switches_take_them() {
+    extern "C" fn scale(x: f64, n: i16) -> f64 {
+        x * f64::from(n)
+    }
+    type Scale = extern "C" fn(f64, i16) -> f64;
+    let f = function::<fn(f64, i16) -> f64>(|c| {
+        let (x, n) = (c.dynamic_param(0), c.dynamic_param(1));
+        let (negative, other) = (c.label(), c.label());
+        c.switch(n, &[(-3, negative)], other);
+        c.bind(negative);
+        c.invoke_into(x, scale as Scale, (x, &n));
+        c.bind(other);
+        c.return_as::<f64>(x);
+    });
+    // SAFETY: it touches no memory.
+    assert_eq!(unsafe { (f.call(1.5, -3), f.call(1.5, 3)) }, (-4.5, 1.5));
+    let error = refusal::<fn(f64)>(Target::X64, |c| {
+        let x = c.dynamic_param(0);
+        c.invoke(scale as Scale, (x, x));
+    });
+    assert!(error.to_string().contains("has the wrong type"), "{error}");
+}
+
+#[test]
 fn a_pair_takes_numbers_memory_and_pairs() {
     let (ty, size) = match cfg!(target_pointer_width = "64") {
         true => (Type::I128, 16),

@@ -193,6 +193,20 @@ fn cold_code_and_insertion_points_move_it_whole() {
 }
 
 #[test]
+fn a_global_is_an_operand_like_any_other_variable() {
+    check_on_host(&[5u32, 0], &[5, 11], |c, p| {
+        let count = c.global::<u32>(0);
+        c.mov(count, Mem::at(p));
+        c.raw()
+            .inout(EAX, count)
+            .input(ECX, count)
+            .emit(|a| a.add(EAX, ECX));
+        c.inc(count);
+        c.mov(Mem::at(p).plus(4), count);
+    });
+}
+
+#[test]
 fn x87_and_pushes_leave_the_slots_alone() {
     check(
         &[2f32.to_bits(), 0],
@@ -359,6 +373,8 @@ fn mistakes_are_errors() {
         X64: c.raw().output(EAX, x).output(ECX, x) => "stands for two outputs";
         X64: c.raw().inout(EAX, x).clobber(AH) => "`ah` is both an output and clobbered";
         X64: c.raw().clobber(RAX).output(EAX, x) => "`eax` is both an output and clobbered";
+        X64: { c.global_in::<u32>(R14); c.raw().clobber(R14).emit(|_| {}) } => "holds a global";
+        X64: { c.global_in::<u32>(R14); c.raw().emit(|a| a.inc(R14)) } => "holds a global";
         X64: c.raw().clobber(RSP) => "`rsp` is reserved";
         X64: c.raw().input(EBP, x) => "`ebp` is reserved";
         X64: c.raw().input(AH, x.r8()) => "`ah` cannot hold a variable";
