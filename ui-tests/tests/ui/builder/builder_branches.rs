@@ -1,4 +1,4 @@
-use asmjit::x86::{Comparison, Compiler, Emitter, Var, Xmm};
+use asmjit::x86::{Comparison, Compiler, Var, Xmm};
 
 fn generate(c: &mut Compiler, n: Var<i32>, wide: Var<i64>, v: Var<Xmm>) {
     let done = c.label();

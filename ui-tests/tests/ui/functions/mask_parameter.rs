@@ -1,7 +1,0 @@
-use asmjit::jit_fn;
-
-fn main() {
-    let _ = jit_fn!(fn(k: Mask) {
-        knotw(k, k);
-    });
-}
