@@ -192,3 +192,54 @@ fn a_let_with_an_alias_stays_rust() -> Outcome {
     assert_eq!(call!(f, 1), 1113);
     Ok(())
 }
+
+mod in_a_generator_with_few_imports {
+    use std::sync::atomic::AtomicU32;
+
+    use asmjit::abi::Type;
+    use asmjit::x86::{Compiler, Cond, Target, Var};
+    use asmjit::{jit, jit_fn};
+
+    struct Generator {
+        c: Compiler,
+        width: Type,
+    }
+
+    impl Generator {
+        fn step(&mut self) -> i32 {
+            self.width = Type::I32;
+            10
+        }
+
+        #[deny(clippy::pedantic, unused_results, unused_qualifications)]
+        fn body(&mut self, x: Var<i32>) {
+            const LIMIT: i32 = 4;
+            let by = self.step();
+            jit!(self.c, {
+                let (__end1, __arm2, __cold, __results, memory) = (1, 2, 3, 4, 5);
+                let copy: dyn self.width = x;
+                let count: *const AtomicU32 = keep(AtomicU32::new(self.step().unsigned_abs()));
+                jit match copy {
+                    #[allow(unused_variables)] 0 => { let spare: i32; }
+                    1..LIMIT => add(x, __end1 + __arm2 + __cold + __results),
+                    #[cold] _ => become invoke(closure(move |n: i32| n * by), self.step()),
+                }
+                jit if dword[count + memory - 5] & self.step() != 0 { neg(x); }
+                #[cold] jit if flags(!Cond::S) { return 0 }
+                return x;
+            });
+        }
+    }
+
+    #[test]
+    fn the_newer_statements_borrow_and_name_as_the_others_do() -> crate::Outcome {
+        let mut g = Generator {
+            c: Compiler::new(Target::host()),
+            width: Type::U8,
+        };
+        let f = jit_fn!(g.c, fn(x: i32) -> i32 { g.body(x); });
+        let f = g.c.finish()?.load()?.get(f)?;
+        assert_eq!([0, 3, 4].map(|x| call!(f, x)), [0, -13, 100]);
+        Ok(())
+    }
+}

@@ -11,7 +11,6 @@ use crate::abi::{ByValue, CStruct, for_each_arity};
 use crate::arch::Arch;
 use crate::compiler::Compiler;
 use crate::compiler::request::Value;
-use crate::operand::{Address, Base};
 
 /// A parameter's or a result's type as generated code sees it.
 pub trait CallResult<A: Dialect>: Sized {
@@ -40,8 +39,7 @@ where
 
     #[inline]
     fn new_place(compiler: &mut Compiler<A>, _: &'static str) -> Self::Place {
-        let area = compiler.new_struct(const { &S::LAYOUT }, Location::caller());
-        A::typed(Address::at(Base::Stack(area)))
+        compiler.local::<S>()
     }
 }
 

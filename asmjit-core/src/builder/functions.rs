@@ -10,8 +10,9 @@ use super::returned::{Returned, ReturnedAs};
 use super::value::AsValue;
 use super::var::Var;
 use super::var_type::Variable;
-use crate::abi::{AnyAbi, ByValue, C, CStruct, FnType, Param, Results};
+use crate::abi::{AnyAbi, C, CStruct, FnType, Param, Results};
 use crate::compiler::Compiler;
+use crate::operand::{Address, Base};
 use crate::{Func, Label};
 
 /// # Functions
@@ -107,11 +108,9 @@ impl<A: Dialect> Compiler<A> {
     /// [`invoke`](Self::invoke) and [`return_value`](Self::return_value) copy it.
     #[inline]
     #[track_caller]
-    pub fn local<S: CStruct>(&mut self) -> A::Struct<S>
-    where
-        ByValue<S>: CallResult<A, Place = A::Struct<S>>,
-    {
-        ByValue::<S>::new_place(self, "")
+    pub fn local<S: CStruct>(&mut self) -> A::Struct<S> {
+        let area = self.new_struct(const { &S::LAYOUT }, Location::caller());
+        A::typed(Address::at(Base::Stack(area)))
     }
 
     /// The low and the high half of the `i64` or `u64` parameter at `index`, on any target.

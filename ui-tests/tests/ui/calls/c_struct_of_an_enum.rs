@@ -1,0 +1,7 @@
+#[derive(asmjit::CStruct)]
+#[repr(C)]
+enum Shape {
+    Point(i32),
+}
+
+fn main() {}

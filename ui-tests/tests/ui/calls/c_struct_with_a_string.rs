@@ -1,0 +1,7 @@
+#[derive(asmjit::CStruct)]
+#[repr(C)]
+struct Named {
+    name: String,
+}
+
+fn main() {}

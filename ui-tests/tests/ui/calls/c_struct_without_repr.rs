@@ -1,0 +1,6 @@
+#[derive(asmjit::CStruct)]
+struct Point {
+    x: i32,
+}
+
+fn main() {}
