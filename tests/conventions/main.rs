@@ -1,4 +1,4 @@
-//! Calling conventions and frames, against code that rustc and gcc compiled.
+//! Calling conventions and frames, against code that rustc, gcc and clang compiled.
 //!
 //! Each convention runs on the hosts that have it: System V and Win64 on x86-64, the others on i686.
 
@@ -6,21 +6,29 @@
 
 mod arguments;
 mod both_directions;
+#[cfg(target_os = "linux")]
+mod compiled;
 mod frames;
 #[cfg(target_os = "linux")]
 mod gcc;
+mod generated;
 #[cfg(target_os = "linux")]
 mod landing_pads;
+#[cfg(target_os = "linux")]
+mod meter;
+mod refusals;
 mod rustc;
+mod shapes;
 #[cfg(target_os = "linux")]
 mod signals;
 mod spy;
 #[path = "../support/mod.rs"]
 mod support;
+mod typed;
 mod vectors;
 
 use asmjit::Module;
-use asmjit::abi::{Convention, Signature};
+use asmjit::abi::{Convention, Prototype, Signature};
 use asmjit::x86::{Compiler, FrameStyle, Target};
 
 const CONVENTIONS: &[Convention] = match usize::BITS {
@@ -42,9 +50,18 @@ struct Function {
 
 impl Function {
     fn new(signature: Signature, frame: FrameStyle, body: impl FnOnce(&mut Compiler)) -> Self {
-        let mut c = Compiler::new(Target::host());
+        Self::on(Target::host(), &signature, frame, body)
+    }
+
+    fn on(
+        target: Target,
+        prototype: impl Into<Prototype>,
+        frame: FrameStyle,
+        body: impl FnOnce(&mut Compiler),
+    ) -> Self {
+        let mut c = Compiler::new(target);
         c.set_listing(true);
-        let entry = c.declare_dynamic("tested", &signature);
+        let entry = c.declare_dynamic("tested", &prototype.into());
         c.begin(entry, frame);
         body(&mut c);
         c.end();

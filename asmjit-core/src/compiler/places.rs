@@ -8,6 +8,9 @@ use crate::regalloc::{Bank, PhysReg, RegSet};
 use crate::view::View;
 use crate::{Error, ErrorKind};
 
+/// What one instruction can pop as it returns.
+const MAX_POPPED: u32 = 0xFFFF;
+
 /// Where one variable's worth travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
@@ -133,25 +136,27 @@ impl Places {
 
     /// How much of the arguments' stack space the callee pops.
     #[inline]
-    pub fn popped_bytes(&self, rules: &Rules) -> u32 {
+    pub fn popped_bytes(&self, rules: &Rules) -> Result<u32, Error> {
         match self.result_pointer {
-            _ if rules.callee_pops => self.stack_bytes(rules),
-            Some(Place::Stack(_)) if rules.pops_result_pointer => rules.word,
-            _ => 0,
+            _ if rules.callee_pops && self.stack_bytes(rules) > MAX_POPPED => {
+                let message =
+                    "a callee pops at most 65,535 bytes; pass large structs behind pointers";
+                Err(Error::new(ErrorKind::Limit, message))
+            }
+            _ if rules.callee_pops => Ok(self.stack_bytes(rules)),
+            Some(Place::Stack(_)) if rules.pops_result_pointer => Ok(rules.word),
+            _ => Ok(0),
         }
     }
 
-    /// The registers of the results. If all are in memory, the first has its address.
+    /// The registers of the results.
     pub fn in_use(&self, rules: &Rules) -> RegSet {
         let mut set = RegSet::EMPTY;
         for bank in [GENERAL, VECTOR, MASK] {
             let taken = (0..self.taken[bank.index()]).filter_map(|k| rules.results.get(bank, k));
             taken.for_each(|register| set |= RegSet::of(register));
         }
-        match rules.results.integers.get(0) {
-            Some(first) if set.is_empty() && self.end > 0 => RegSet::of(first),
-            _ => set,
-        }
+        set
     }
 
     /// How many vector registers hold arguments.

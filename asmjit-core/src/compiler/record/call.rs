@@ -79,7 +79,7 @@ impl<A: Lower> Compiler<A> {
         if signature.diverges {
             return self.never_returns(site);
         }
-        if let popped @ 1.. = places.popped_bytes(rules) {
+        if let popped @ 1.. = places.popped_bytes(rules)? {
             self.add_imm(0, Imm::new(popped.into()));
             self.end_op(Opcode::Unpop, Kind::Unpop, site);
         }

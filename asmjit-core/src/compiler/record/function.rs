@@ -139,7 +139,7 @@ impl<A: Lower> Compiler<A> {
         }
         self.body.reset(Summary {
             incoming: places.stack_bytes(&rules),
-            popped: places.popped_bytes(&rules),
+            popped: places.popped_bytes(&rules)?,
             takes_wide: places.has_wide,
             returns_wide: results.has_wide,
             red_zone: A::red_zone(target, signature),

@@ -40,6 +40,7 @@ impl<A: Lower> Compiler<A> {
         // C's callers may look for the address of the result where an integer would be.
         if let (Some(pointer), true) = (pointer, self.recorder.sent.is_empty())
             && let Some(register) = self.body.summary.rules.results.integers.get(0)
+            && !self.body.summary.rules.callee_saved.has(register)
         {
             self.recorder.sent.push((pointer, register));
         }

@@ -128,7 +128,7 @@ impl<A: Lower> Compiler<A> {
             places.next(rules, ty)?;
         }
         let summary = &self.body.summary;
-        let shift = summary.popped as i32 - places.popped_bytes(rules) as i32;
+        let shift = summary.popped as i32 - places.popped_bytes(rules)? as i32;
         // Any other function's caller may have no frame pointer, and could then not be unwound.
         if shift != 0
             && !(summary.rules.is_jit && shift.unsigned_abs().is_multiple_of(CALL_ALIGNMENT))
