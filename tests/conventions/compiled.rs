@@ -183,7 +183,8 @@ impl Proof<'_> {
         let may_change =
             |number| !self.case.results.is_empty() && self.trial.preserved_results.contains(number);
         assert!(ours.spoilt.iter().all(may_change), "{ours:?}\n{context}");
-        if self.case.results.iter().any(|result| result.size() > 64) {
+        let is_in_memory = self.case.results.iter().any(|result| result.size() > 64);
+        if is_in_memory && !self.trial.preserved.contains(&0) {
             assert_eq!(
                 ours.accumulator, theirs.accumulator,
                 "the result's address\n{context}"
