@@ -4,6 +4,7 @@
 
 int weigh(int n);
 int pick(size_t k);
+int magnitude(int n);
 double scale(double x);
 
 static void *beyond;
@@ -26,6 +27,7 @@ __attribute__((noinline)) static int through_generated_frames(int n) {
 
 int main(void) {
     int weight = through_generated_frames(-3) - 1;
-    printf("%d %d %d %d %.2f %d", weight, pick(0), pick(1), pick(2), scale(3), reached);
+    printf("%d %d %d %d %.2f %d %d", weight, pick(0), pick(1), pick(2), scale(3),
+           magnitude(-9), reached);
     return 0;
 }

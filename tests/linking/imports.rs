@@ -98,6 +98,18 @@ fn an_import_that_nothing_calls_needs_no_address() {
 }
 
 #[test]
+fn a_tail_call_reaches_an_import_near_or_far() {
+    let mut c = Compiler::new(Target::host());
+    let next = c.import::<Unary>("next");
+    let function = jit_fn!(c, #[naked] fn(n: i32) -> i32 { become invoke(next, n); });
+    let (code, near) = (c.finish().unwrap(), adding(Runtime::shared(), 1));
+    for (address, expected) in [(near.as_ptr(), 11), (triple as _, 30)] {
+        let function = code.load_with(|_| address).unwrap().get(function).unwrap();
+        assert_eq!(unsafe { function.call(10) }, expected);
+    }
+}
+
+#[test]
 fn bad_names_and_stale_imports_are_refused() {
     let mut c = Compiler::new(Target::host());
     for name in ["", "a\0b"] {

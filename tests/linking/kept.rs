@@ -101,18 +101,23 @@ fn a_closure_takes_sixteen_arguments_of_any_class() {
 }
 
 #[test]
-fn a_closure_takes_references_and_may_never_return() {
+fn a_closure_takes_references_and_structs_and_may_never_return() {
+    #[derive(Clone, Copy, asmjit::CStruct)]
+    #[repr(C)]
+    struct Span {
+        bounds: [i32; 6],
+    }
     let base = 10;
     let function = jit_fn!(fn(log: *mut Vec<i32>, n: *const i32, is_fine: bool) {
         jit if !is_fine {
             invoke(closure(|| -> ! { panic!("not fine") }));
         }
-        let sum: i32 = invoke(closure(move |n: &i32| base + n), n);
-        invoke(closure(|log: &mut Vec<i32>, n: i32| log.push(n)), log, sum);
+        let span = invoke(closure(move |n: &i32| Span { bounds: [base + n; 6] }), n);
+        invoke(closure(|log: &mut Vec<i32>, span: Span| log.extend(span.bounds)), log, span);
     });
     let (function, mut log) = (function.unwrap(), Vec::new());
     unsafe { function.call(&mut log, &5, true) };
-    assert_eq!(log, [15]);
+    assert_eq!(log, [15; 6]);
     let message = panic_of(|| unsafe { function.call(&mut Vec::new(), &5, false) });
     assert_eq!(message, "not fine");
 }

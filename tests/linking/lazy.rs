@@ -164,6 +164,18 @@ values_survive_in_jit! {
     mmx_survives_in_jit: Mm, 8, movq, Mmx;
 }
 
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn arguments_are_kept_on_a_cpu_without_xsave() {
+    let Some(mut qemu) = crate::support::tool("qemu-x86_64") else {
+        return;
+    };
+    qemu.args(["-cpu", "Nehalem"])
+        .arg(std::env::current_exe().unwrap());
+    let report = crate::support::output_of(qemu.arg("survive"));
+    assert!(report.contains("xmm_survives_in_jit ... ok"), "{report}");
+}
+
 #[test]
 fn an_error_is_a_panic_of_each_call_until_a_target_is_set() {
     let runtime = Runtime::new();

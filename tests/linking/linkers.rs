@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::support::{self, output_of};
 
 /// What `driver.c` prints: `weigh(-3)` is `10 * abs(-3)` and the eight numbers from -3 up.
-const EXPECTED: &str = "34 5 50 500 4.50 1";
+const EXPECTED: &str = "34 5 50 500 4.50 9 1";
 
 /// Has calls of the program and of the C library, a local function, a jump table and a constant.
 fn kernels(target: Target) -> Code {
@@ -46,6 +46,13 @@ fn kernels(target: Target) -> Code {
                 bind(case);
                 return value;
             }
+        }
+    );
+    jit_fn!(
+        c,
+        #[naked]
+        fn magnitude(n: i32) -> i32 {
+            become invoke(abs, n);
         }
     );
     jit_fn!(

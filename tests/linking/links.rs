@@ -5,10 +5,11 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::Duration;
 
-use asmjit::x86::{Assembler, Emitter, Target, reg::EAX};
-use asmjit::{JitFn, Link, Runtime, jit_fn};
+use asmjit::abi::Jit;
+use asmjit::x86::{Assembler, Compiler, Emitter, Target, reg::EAX};
+use asmjit::{Error, JitFn, Link, Runtime, jit_fn};
 
-use crate::fixtures::{Unary, abort_of, adding, assert_empty, load};
+use crate::fixtures::{Unary, abort_of, adding, assert_empty, load, panic_of};
 
 pub fn calling(runtime: &Runtime, link: &Link<Unary>) -> JitFn<Unary> {
     load(
@@ -164,4 +165,65 @@ fn a_call_after_the_last_handle_aborts() {
         unsafe { caller.call(0) };
     });
     assert!(said.contains("its last handle was dropped"), "{said}");
+}
+
+/// As calls, they would need more stack than a thread has.
+#[test]
+fn tail_calls_go_round_through_links_that_start_lazy() {
+    let (even, odd) = (Link::empty(), Link::empty());
+    for (link, other, at_zero) in [(&even, odd.downgrade(), 1), (&odd, even.downgrade(), 0)] {
+        link.set_lazy(move || {
+            jit_fn!(extern "jit" fn(n: u32) -> u32 {
+                jit if n == 0 { return at_zero; }
+                dec(n);
+                become invoke(&other, n);
+            })
+        });
+    }
+    let is_odd = jit_fn!(fn(n: u32) -> u32 { return invoke(&odd, n); }).unwrap();
+    assert_eq!([100_000_001, 10].map(|n| unsafe { is_odd.call(n) }), [1, 0]);
+}
+
+type Reader = Link<fn() -> usize, Jit>;
+
+/// Returns the global of that number.
+fn reader(global: usize) -> Result<JitFn<fn() -> usize, Jit>, Error> {
+    let mut c = Compiler::new(Target::host());
+    let value = c.global::<usize>(global);
+    let function = jit_fn!(c, extern "jit" fn() -> usize { return value; });
+    c.finish()?.load()?.get(function)
+}
+
+/// Sets the global of that number to 77, and calls through the link.
+fn writer(global: usize, link: &Reader) -> Result<JitFn<fn() -> usize>, Error> {
+    let mut c = Compiler::new(Target::host());
+    let value = c.global::<usize>(global);
+    let function = jit_fn!(c, fn() -> usize {
+        mov(value, 77);
+        return invoke(link);
+    });
+    c.finish()?.load()?.get(function)
+}
+
+#[test]
+fn callers_and_targets_agree_about_the_globals_whichever_comes_first() {
+    let (set, lazy) = (Link::new(reader(0).unwrap()), Link::lazy(|| reader(0)));
+    for link in [set, lazy] {
+        let caller = writer(0, &link).unwrap();
+        let refusal = writer(1, &link).unwrap_err().to_string();
+        assert!(refusal.contains("declare the same globals"), "{refusal}");
+        assert!(jit_fn!(fn() { invoke(&link); }).is_err());
+        assert_eq!(unsafe { caller.call() }, 77);
+
+        for is_lazy in [false, true] {
+            match is_lazy {
+                false => link.set(reader(1).unwrap()),
+                true => link.set_lazy(|| reader(1)),
+            }
+            let message = panic_of(|| unsafe { caller.call() });
+            assert!(message.contains("has other globals"), "{message}");
+            assert!(link.target().is_err());
+        }
+    }
+    assert!(writer(1, &Link::new(reader(0).unwrap())).is_err());
 }

@@ -225,7 +225,24 @@ in_convention! {
     #[cfg(target_arch = "x86")] so_does_one_in_fastcall: "fastcall", "fastcall-unwind",
 }
 
-/// Cold code lies after the epilog, and saves registers that the hot path leaves alone.
+/// The function that makes the tail call has no frame then, but its callers do.
+#[test]
+fn so_does_one_after_a_tail_call() {
+    let inner = jit_fn!(fn(n: i32) -> i32 { become invoke(check_in_c as Unwinding, n); }).unwrap();
+    let middle = jit_fn!(#[naked] fn(n: i32) -> i32 {
+        jit if n > 0 { become invoke(&inner, n); }
+        with(|c| under_pressure(c, 16, |c| c.invoke_into(n, &inner, (n,))));
+        return n;
+    });
+    let (middle, frame) = (middle.unwrap(), (FrameStyle::Naked, 16));
+    let outer = layer(Runtime::shared(), frame, |c, n| {
+        c.invoke_into(n, &middle, (n,))
+    });
+    assert_eq!(unsafe { outer.call(3) }, 4);
+    assert_unwinds(-3, move || unsafe { outer.call(-3) });
+}
+
+/// Cold code lies after the epilog.
 #[test]
 fn so_does_one_from_cold_code() {
     for style in STYLES {

@@ -1,6 +1,7 @@
 //! What a call whose signature rustc knows can call.
 
 use std::panic::Location;
+use std::sync::Arc;
 
 use super::closure::Closure;
 use super::dialect::Dialect;
@@ -86,9 +87,12 @@ callables! {
     [F: FnType, Conv: AnyAbi] &Link<F, Conv>: F, Fixed,
         |link, compiler| (&link.downgrade()).resolve(compiler);
     [F: FnType, Conv: AnyAbi] &WeakLink<F, Conv>: F, Fixed, |link, compiler| {
-        let (cell, owner) = WeakLink::clone(link).into_cell();
-        compiler.keep_alive(owner, Location::caller());
-        (Callee::Cell(cell), loaded::<F, Conv>())
+        let (gate, site) = (link.gate(), Location::caller());
+        compiler.keep_alive(gate.clone(), site);
+        if Conv::NAMED == Convention::Jit {
+            compiler.share_globals(gate.clone(), site);
+        }
+        (Callee::Cell(Arc::as_ptr(gate).expose_provenance()), loaded::<F, Conv>())
     };
     [F: FnType] Closure<F>, &Closure<F>: F, Fixed,
         |closure, _| (Callee::Closure(closure.kept), closure.signature);

@@ -1,8 +1,11 @@
 //! The variables that stay in one register in all functions of a `Code`.
 
+use std::sync::Arc;
+
 use crate::error::Site;
 use crate::handle::{Handle, Stamp};
 use crate::regalloc::{InstId, PhysReg, RegSet, Use, VarId};
+use crate::runtime::Gate;
 use crate::view::View;
 
 /// One global. It has the same number among the variables of every function.
@@ -22,12 +25,14 @@ pub(crate) struct Globals {
     pub stamp: Option<Stamp>,
     /// The `registers` of each other code whose `extern "jit"` function is called, and the call.
     pub of_callees: Vec<(RegSet, Site)>,
+    /// The `extern "jit"` links that are called.
+    pub links: Vec<(Arc<Gate>, Site)>,
 }
 
 impl Globals {
     #[inline]
     pub fn is_in_use(&self) -> bool {
-        self.stamp.is_some() || !self.of_callees.is_empty()
+        self.stamp.is_some() || !self.of_callees.is_empty() || !self.links.is_empty()
     }
 
     pub fn owns(&self, handle: Handle) -> bool {

@@ -161,6 +161,7 @@ for_each_arity!(call);
 /// An unwinder restores only the registers that the host's own convention preserves. So where a
 /// panic lands, the compiler must not count on those of another.
 #[inline(never)]
+#[allow(dead_code, reason = "some hosts have only C")]
 fn in_own_frame<R>(call: impl FnOnce() -> R) -> R {
     call()
 }

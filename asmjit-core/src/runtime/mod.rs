@@ -26,6 +26,7 @@ pub use func::Func;
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 pub(crate) use host::has_shadow_stack;
 pub use jit_fn::JitFn;
+pub(crate) use link::Gate;
 pub use link::{Link, WeakLink};
 pub use memory::Usage;
 pub use module::Module;

@@ -67,7 +67,7 @@ impl Target {
             let host = HOST.get_or_init(|| Box::new(Host::detect()));
             Some(Self {
                 features: host.features,
-                c_convention: Convention::C.on_host(),
+                c_convention: Convention::HOST_C,
                 model: DataModel::HOST,
                 landing_pads: host.tracks_branches,
             })

@@ -46,14 +46,6 @@ impl Convention {
         Self::Sysv64
     };
 
-    /// The convention of a function of this process, whose C is the host's and not the target's.
-    pub(crate) const fn on_host(self) -> Self {
-        match self {
-            Self::C => Self::HOST_C,
-            named => named,
-        }
-    }
-
     /// Whether this process can call a function of this convention.
     pub(crate) const fn is_callable(self) -> bool {
         macro_rules! true_if_it_is {

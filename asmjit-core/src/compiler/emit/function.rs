@@ -159,7 +159,7 @@ impl<A: Emit> Writer<'_, A> {
                 self.tracked = A::tracked_at_label(&self.body.summary);
                 self.body.raws[bits as usize](self.asm)
             }
-            (Opcode::TailCall(overload), _, [Extra::Imm { bits, .. }, callee @ ..]) => {
+            (Opcode::TailCall(overload), _, [callee @ .., Extra::Imm { bits, .. }]) => {
                 A::before_tail_call(self, uses, *bits)?;
                 self.instruction(op, overload, uses, callee, None)?;
                 self.resume_after(index);

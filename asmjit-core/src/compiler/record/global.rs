@@ -1,11 +1,13 @@
 //! Globals. They are recorded as any other variable. When the function ends their uses are taken
 //! out, the allocator works without them and their registers, and the uses are put back.
 
+use std::sync::Arc;
+
 use super::errors::misuse;
 use super::replay::Recorded;
 use super::tail_call::refusal;
 use crate::code::GlobalRegisters;
-use crate::compiler::arch::Lower;
+use crate::compiler::arch::{Assemble, Lower};
 use crate::compiler::bank::GENERAL;
 use crate::compiler::globals::{Global, PinnedUse};
 use crate::compiler::op::{Op, Opcode};
@@ -15,6 +17,7 @@ use crate::handle::{Handle, Stamp};
 use crate::regalloc::{
     BlockId, Constraint, Flags, Kind, Location, Machine, PhysReg, RegSet, Use, UseId, VarId,
 };
+use crate::runtime::Gate;
 use crate::view::View;
 use crate::{Error, ErrorKind};
 
@@ -92,10 +95,21 @@ impl<A: Lower> Compiler<A> {
         self.globals.of_callees.push((RegSet(globals.0), site));
     }
 
+    /// The same for a link, which takes this code's globals if it has none yet.
+    #[inline(never)]
+    pub(crate) fn share_globals(&mut self, link: Arc<Gate>, site: Site) {
+        self.globals.links.push((link, site));
+    }
+
     /// Hands the globals to the output, if all callees agree, and forgets them.
     #[cold]
     pub(in crate::compiler) fn finish_globals(&mut self) {
-        let globals = std::mem::take(&mut self.globals);
+        let mut globals = std::mem::take(&mut self.globals);
+        if !self.asm.section().has_failed() {
+            let own = GlobalRegisters(globals.registers.0);
+            let agreed = |(link, site): &(Arc<Gate>, _)| (RegSet(link.agree_on(own).0), *site);
+            globals.of_callees.extend(globals.links.iter().map(agreed));
+        }
         self.output.globals = globals.registers;
         let differs = |callee: &&(RegSet, Site)| callee.0 != globals.registers;
         if let Some(&(theirs, site)) = globals.of_callees.iter().find(differs) {

@@ -63,8 +63,8 @@ impl<A: Lower> Compiler<A> {
         if rules.is_jit {
             self.body.tail_call_to_jit.get_or_insert(site);
         }
-        self.add_imm(0, Imm::new(shift.into()));
         let overload = A::add_callee(self, callee, rules.scratch, site);
+        self.add_imm(0, Imm::new(shift.into()));
         self.add_sent();
         let code = Opcode::TailCall(A::tail_jump(overload));
         self.end_op(code, Kind::Boundary(ClobberId::NOTHING), site);

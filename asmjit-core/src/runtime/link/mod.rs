@@ -2,7 +2,7 @@
 
 mod targets;
 
-use std::any::{Any, type_name};
+use std::any::type_name;
 use std::borrow::Borrow;
 use std::fmt;
 use std::marker::PhantomData;
@@ -11,8 +11,9 @@ use std::sync::Arc;
 
 use super::JitFn;
 use crate::Error;
-use crate::abi::C;
-use targets::{Gate, Targets};
+use crate::abi::{AnyAbi, C, Convention};
+pub(crate) use targets::Gate;
+use targets::Targets;
 
 /// A callee that can be replaced while other threads call it.
 ///
@@ -38,7 +39,7 @@ pub struct Link<F, Abi = C> {
     signature: PhantomData<fn() -> (F, Abi)>,
 }
 
-impl<F, Abi> Link<F, Abi> {
+impl<F, Abi: AnyAbi> Link<F, Abi> {
     /// A link to a `JitFn` or `&JitFn`.
     #[track_caller]
     pub fn new(target: impl Borrow<JitFn<F, Abi>>) -> Self {
@@ -50,7 +51,8 @@ impl<F, Abi> Link<F, Abi> {
     /// A link without a target yet, for code that is generated before its callee.
     #[track_caller]
     pub fn empty() -> Self {
-        Self::of(Targets::new(Location::caller()))
+        let shares_globals = Abi::NAMED == Convention::Jit;
+        Self::of(Targets::new(shares_globals, Location::caller()))
     }
 
     /// A link whose target is generated at the first call through it, on the calling thread. Other
@@ -67,6 +69,9 @@ impl<F, Abi> Link<F, Abi> {
 
     /// Makes a `JitFn` or `&JitFn` the target of all later calls. The old target stays loaded, as
     /// some thread may be running it.
+    ///
+    /// In `extern "jit"`, all targets and callers must have the same globals. A target that has
+    /// others is refused as if its generator had failed.
     pub fn set(&self, target: impl Borrow<JitFn<F, Abi>>) {
         self.targets.set(target.borrow().clone().retyped());
     }
@@ -123,20 +128,20 @@ pub struct WeakLink<F, Abi = C> {
     signature: PhantomData<fn() -> (F, Abi)>,
 }
 
-impl<F, Abi> WeakLink<F, Abi> {
+impl<F, Abi: AnyAbi> WeakLink<F, Abi> {
     /// A handle, unless the last one is gone.
     pub fn upgrade(&self) -> Option<Link<F, Abi>> {
         self.gate.targets.upgrade().map(Link::of)
     }
 
-    /// The address of the cell that holds the callee's, and what a caller must keep for it.
-    pub(crate) fn into_cell(self) -> (usize, Arc<dyn Any + Send + Sync>) {
-        (Arc::as_ptr(&self.gate).expose_provenance(), self.gate)
+    /// What a caller must keep. It starts with the cell that holds the callee's address.
+    pub(crate) fn gate(&self) -> &Arc<Gate> {
+        &self.gate
     }
 }
 
 /// The same as [`Link::empty`].
-impl<F, Abi> Default for Link<F, Abi> {
+impl<F, Abi: AnyAbi> Default for Link<F, Abi> {
     #[track_caller]
     fn default() -> Self {
         Self::empty()

@@ -6,9 +6,10 @@
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::thread::{self, ThreadId};
 
+use crate::code::GlobalRegisters;
 use crate::error::Site;
 use crate::runtime::{JitFn, host};
 use crate::{Error, ErrorKind};
@@ -20,10 +21,12 @@ pub(super) type Generator = Box<dyn FnOnce() -> Result<Target, Error> + Send>;
 
 /// The part of a link that code holds.
 #[repr(C)]
-pub(super) struct Gate {
+pub(crate) struct Gate {
     /// First, so that its address is the gate's.
     cell: host::Cell,
-    pub targets: Weak<Targets>,
+    pub(super) targets: Weak<Targets>,
+    /// Those of the first target or caller, if the convention shares them.
+    globals: Option<OnceLock<GlobalRegisters>>,
     /// Where the link was made.
     site: Site,
 }
@@ -53,11 +56,12 @@ enum Current {
 }
 
 impl Targets {
-    pub fn new(site: Site) -> Arc<Self> {
+    pub fn new(shares_globals: bool, site: Site) -> Arc<Self> {
         Arc::new_cyclic(|targets| Self {
             gate: Arc::new(Gate {
                 cell: host::Cell::new(prepare),
                 targets: targets.clone(),
+                globals: shares_globals.then(OnceLock::new),
                 site,
             }),
             state: Mutex::new(State {
@@ -69,7 +73,7 @@ impl Targets {
     }
 
     pub fn set(&self, target: Target) {
-        self.replace(Current::Ready(target), |_| true);
+        self.replace(self.admit(target), |_| true);
     }
 
     pub fn set_lazy(&self, generator: Generator) {
@@ -113,13 +117,22 @@ impl Targets {
         let is_wanted = |current: &Current| matches!(*current, Current::Generating(id) if id == me);
         // The generator is gone afterwards, so nothing sees it in a broken state.
         match panic::catch_unwind(AssertUnwindSafe(generator)) {
-            Ok(Ok(target)) => self.replace(Current::Ready(target), is_wanted),
+            Ok(Ok(target)) => self.replace(self.admit(target), is_wanted),
             Ok(Err(error)) => self.replace(Current::Failed(error), is_wanted),
             Err(panic) => {
                 self.replace(Current::Failed(self.failure("it panicked")), is_wanted);
                 panic::resume_unwind(panic);
             }
         }
+    }
+
+    fn admit(&self, target: Target) -> Current {
+        if self.gate.agree_on(target.globals()) == target.globals() {
+            return Current::Ready(target);
+        }
+        let message = "the target's code has other globals than the link's callers or earlier \
+                       targets; declare the same globals in all of them";
+        Current::Failed(Error::new(ErrorKind::Function, message).at(self.gate.site))
     }
 
     fn replace(&self, next: Current, is_wanted: impl FnOnce(&Current) -> bool) {
@@ -157,8 +170,14 @@ impl Drop for Targets {
 }
 
 impl Gate {
+    /// The globals that callers and targets must have. The first to ask decides.
+    pub fn agree_on(&self, own: GlobalRegisters) -> GlobalRegisters {
+        let agreed = self.globals.as_ref();
+        agreed.map_or(own, |agreed| *agreed.get_or_init(|| own))
+    }
+
     /// The error for a link whose `get` gives nothing.
-    pub fn no_target(&self) -> Error {
+    pub(super) fn no_target(&self) -> Error {
         let message = match self.targets.strong_count() {
             0 => "the link has no target, as its last handle was dropped",
             _ => "the link has no target yet; `set` one before the first call",
@@ -182,6 +201,6 @@ unsafe extern "C-unwind" fn prepare(cell: *const host::Cell) {
             _ = writeln!(std::io::stderr(), "asmjit: {}", gate.no_target());
             std::process::abort();
         }
-        Err(error) => panic!("the lazy link of {} has no target: {error}", gate.site),
+        Err(error) => panic!("the link of {} has no target: {error}", gate.site),
     }
 }

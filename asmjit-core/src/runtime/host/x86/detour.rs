@@ -95,7 +95,7 @@ macro_rules! detour {
             unwind!(concat!(".cfi_offset ", $bp, ", -2 * ", $word), ""),
             concat!("mov ", $bp, ", ", $sp),
             unwind!(concat!(".cfi_def_cfa_register ", $bp), ".seh_setframe rbp, 0"),
-            unwind!("/* {this} */", ".seh_endprologue"),
+            unwind!("", ".seh_endprologue"),
             concat!(".irp r, ", $saved, "\n push \\r\n .endr"),
             concat!("mov ", $copy, ", ", $cell),
             concat!("sub ", $sp, ", [", $copy, " + {state_bytes}]"),
@@ -131,6 +131,8 @@ macro_rules! detour {
             unwind!(concat!(".cfi_restore ", $bp), ""),
             concat!("jmp [", $cell, "]"),
             unwind!(".cfi_endproc", ".seh_endproc"),
+            // Only Windows needs the name, and rustc wants it used.
+            "/* {this} */",
             this = sym detour,
             prepare = const offset_of!(Cell, prepare),
             state_bytes = const offset_of!(Cell, state_bytes),
