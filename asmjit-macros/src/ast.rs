@@ -225,10 +225,10 @@ pub struct JitArm {
 
 /// One alternative of a `jit match`'s pattern.
 pub enum Case {
-    Value(Operand),
+    Value(Box<Operand>),
     Range {
-        start: Option<Operand>,
-        end: Option<Operand>,
+        start: Option<Box<Operand>>,
+        end: Option<Box<Operand>>,
         is_inclusive: bool,
     },
 }

@@ -71,15 +71,19 @@ fn a_bool_that_is_no_operand_stays_rusts() -> Outcome {
             }
         })
     }
+    fn test(option: bool) -> bool {
+        option
+    }
     for size in [1, 8] {
         let f = jit_fn!(fn(x: i32) -> i32 {
             let is_large: bool = size > 4;
             let mut first: bool = true;
+            #[allow(clippy::needless_late_init)]
             let late: bool;
             if size == 1 { late = true } else { late = false }
             let mut seen = Vec::new();
             for _ in 0..2 {
-                if first && is_large { add(x, 1); }
+                if test(first) && test(is_large) { add(x, 1); }
                 seen.push(first);
                 first = false;
             }

@@ -124,6 +124,7 @@ fn a_programs_own_functions_keep_the_names_of_the_newer_words() -> Outcome {
         add(x, table(second));
         add(x, keep(1000));
         add(x, stack_pointer());
+        #[cold]
         fn stack_pointer() -> i32 { 10_000 }
         return x;
     })?;

@@ -17,6 +17,7 @@ pub mod mismatch;
 pub mod modifiers;
 pub mod operand;
 pub mod product;
+mod result;
 mod rust;
 mod value;
 

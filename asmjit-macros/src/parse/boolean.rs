@@ -10,9 +10,20 @@ use crate::dialect::Dialect;
 /// Whether `rest` gives `name` to an instruction, a directive, `invoke`, `return` or a `jit`
 /// condition.
 pub fn is_operand(name: &Ident, rest: TokenStream, dialect: &dyn Dialect) -> bool {
+    is_operand_in(Delimiter::Brace, name, rest, dialect)
+}
+
+fn is_operand_in(
+    around: Delimiter,
+    name: &Ident,
+    rest: TokenStream,
+    dialect: &dyn Dialect,
+) -> bool {
     let tokens = Vec::from_iter(rest);
     (0..tokens.len()).any(|at| match (&tokens[at], &tokens[at + 1..]) {
-        (TokenTree::Group(group), _) => is_operand(name, group.stream(), dialect),
+        (TokenTree::Group(group), _) => {
+            is_operand_in(group.delimiter(), name, group.stream(), dialect)
+        }
         (TokenTree::Ident(word), [TokenTree::Ident(next), condition @ ..]) if word == "jit" => {
             (next == "if" || next == "while") && is_tested(name, condition)
         }
@@ -24,7 +35,8 @@ pub fn is_operand(name: &Ident, rest: TokenStream, dialect: &dyn Dialect) -> boo
             let word = word.to_string();
             let is_known =
                 dialect.is_mnemonic(&word) || dialect.vocabulary().directive(&word).is_some();
-            (word == "invoke" || is_known && !continues_expression(&tokens[..at]))
+            (word == "invoke"
+                || is_known && around == Delimiter::Brace && starts_statement(&tokens[..at]))
                 && is_listed(name, operands.stream())
         }
         _ => false,
@@ -35,14 +47,14 @@ fn is_one_of(token: &TokenTree, symbols: &str) -> bool {
     matches!(token, TokenTree::Punct(punct) if symbols.contains(punct.as_char()))
 }
 
-/// Whether a call after `before` is a method, has a path or is assigned.
-fn continues_expression(before: &[TokenTree]) -> bool {
+/// Whether a statement or the body of an arm starts after `before`, in braces.
+fn starts_statement(before: &[TokenTree]) -> bool {
     match before {
         [.., TokenTree::Punct(first), last] if first.spacing() == Spacing::Joint => {
-            is_one_of(last, ":=")
+            is_one_of(last, ";") || (first.as_char() == '=' && is_one_of(last, ">"))
         }
-        [.., last] => is_one_of(last, ".="),
-        [] => false,
+        [] | [.., TokenTree::Group(_)] => true,
+        [.., last] => is_one_of(last, ";:"),
     }
 }
 

@@ -108,8 +108,8 @@ fn new(
     } else if word.takes_type() != turbofish.is_some() {
         let count = if word.takes_type() { "a" } else { "no" };
         format!("`{name}` takes {count} type")
-    } else if word.name == "table" && matches!(args[0], Expr::Lit(_)) {
-        "`table` takes labels".into()
+    } else if matches!(word.name, "table" | "closure") && matches!(args[0], Expr::Lit(_)) {
+        format!("`{name}` takes no literal")
     } else {
         return Ok(Builtin {
             word,

@@ -55,7 +55,7 @@ fn is_constant(name: &syn::PatIdent) -> bool {
     is_bare && text.trim_start_matches('_').starts_with(char::is_uppercase)
 }
 
-fn bound(expr: Expr) -> Result<Operand> {
+fn bound(expr: Expr) -> Result<Box<Operand>> {
     let magnitude = match &expr {
         Expr::Unary(negated) => &negated.expr,
         expr => expr,
@@ -70,11 +70,11 @@ fn bound(expr: Expr) -> Result<Operand> {
             _ => return Err(no_integer(expr)),
         }
     }
-    Ok(Operand {
+    Ok(Box::new(Operand {
         tokens: expr.to_token_stream(),
         kind: classify(expr)?,
         ty: None,
-    })
+    }))
 }
 
 fn no_integer(pattern: impl ToTokens) -> syn::Error {

@@ -1,7 +1,8 @@
 //! From tokens to the syntax tree. Of these, each uses only those after it:
-//! `function`, `block`, `statement`, `declaration` and `condition`, `operand`, `expression`,
+//! `function`, `arms`, `block`, `statement`, `declaration` and `condition`, `operand`, `expression`,
 //! `builtin`.
 
+mod arms;
 mod block;
 mod boolean;
 mod builtin;

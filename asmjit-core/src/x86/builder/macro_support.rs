@@ -137,7 +137,7 @@ impl<E: Emitter + ?Sized> ReachCompiler for E {}
 #[diagnostic::on_unimplemented(
     message = "this statement needs a `Compiler`, and the emitter is `{Self}`",
     label = "only a `Compiler` has this",
-    note = "variables, `stack`, `return`, `invoke`, `jmp_table`, `jit if` and `jit while` belong to a function whose registers are allocated"
+    note = "variables, `stack`, `return`, calls, comparisons, tables, `#[cold]` and `keep` belong to a function whose registers are allocated"
 )]
 pub trait IsCompiler {
     fn as_compiler(&mut self) -> &mut Compiler;
