@@ -3,7 +3,9 @@
 use asmjit::x86::{Comparison, Compiler, Cond, Emitter, Masked, Mem, Target, Var};
 use asmjit::{Label, jit};
 
-use crate::harness::{build, check, check_on_host, try_build};
+#[cfg(target_pointer_width = "64")]
+use crate::harness::check_on_host;
+use crate::harness::{build, check, try_build};
 
 const COMPARISONS: [Comparison; 6] = {
     use Comparison::*;

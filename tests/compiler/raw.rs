@@ -1,11 +1,11 @@
 //! Assembler code inside a function.
 
 use asmjit::abi::Type;
-use asmjit::x86::{Assembler, Compiler, Cond, Emitter, Feature, FrameStyle, Mem, Target, Var};
+use asmjit::x86::{Assembler, Compiler, Cond, Emitter, Feature, Mem, Target, Var};
 use asmjit::x86::{Xmm, Ymm, reg::*};
-use asmjit::{ErrorKind, jit, jit_fn};
+use asmjit::{ErrorKind, jit};
 
-use crate::harness::{build, call, check, check_on_host, host_has, try_build};
+use crate::harness::{build, check, check_on_host, host_has, try_build};
 
 fn loaded(c: &mut Compiler, from: Mem) -> Var<u32> {
     c.load(Type::U32, from).cast()
@@ -282,6 +282,8 @@ fn vectors_and_floats_travel_too() {
 #[test]
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn a_system_call() {
+    use asmjit::jit_fn;
+
     let close = jit_fn!(fn(fd: i32) -> isize {
         let n: isize = libc::SYS_close;
         with(|c| c.raw().input(RDI, fd).inout(RAX, n).clobber(RCX).emit(|a| a.syscall()));
@@ -303,6 +305,10 @@ fn a_system_call() {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn a_call_finds_the_stack_aligned() {
+    use asmjit::{jit_fn, x86::FrameStyle};
+
+    use crate::harness::call;
+
     let mut c = Compiler::new(Target::host());
     let misalignment = jit_fn!(c, #[naked] fn() -> usize {
         let low: usize;
