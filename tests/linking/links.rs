@@ -117,7 +117,7 @@ fn threads_call_while_it_is_set_100_000_times() {
                 seen.store(got, Release);
                 // Leaves the setter some time where there are few cores.
                 calls += 1;
-                if calls % 50 == 0 {
+                if calls.is_multiple_of(50) {
                     std::thread::sleep(Duration::from_micros(200));
                 }
             }
@@ -184,10 +184,10 @@ fn tail_calls_go_round_through_links_that_start_lazy() {
     assert_eq!([100_000_001, 10].map(|n| unsafe { is_odd.call(n) }), [1, 0]);
 }
 
-type Reader = Link<fn() -> usize, Jit>;
+type Read = fn() -> usize;
 
 /// Returns the global of that number.
-fn reader(global: usize) -> Result<JitFn<fn() -> usize, Jit>, Error> {
+fn reader(global: usize) -> Result<JitFn<Read, Jit>, Error> {
     let mut c = Compiler::new(Target::host());
     let value = c.global::<usize>(global);
     let function = jit_fn!(c, extern "jit" fn() -> usize { return value; });
@@ -195,7 +195,7 @@ fn reader(global: usize) -> Result<JitFn<fn() -> usize, Jit>, Error> {
 }
 
 /// Sets the global of that number to 77, and calls through the link.
-fn writer(global: usize, link: &Reader) -> Result<JitFn<fn() -> usize>, Error> {
+fn writer(global: usize, link: &Link<Read, Jit>) -> Result<JitFn<Read>, Error> {
     let mut c = Compiler::new(Target::host());
     let value = c.global::<usize>(global);
     let function = jit_fn!(c, fn() -> usize {
