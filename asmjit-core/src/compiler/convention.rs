@@ -27,6 +27,8 @@ pub(crate) struct Rules {
     pub vector_count: Option<PhysReg>,
     /// For the target of an indirect call. It carries no argument.
     pub scratch: PhysReg,
+    /// Those that would do as well, if it holds a global.
+    pub spare: RegSet,
     /// For the prolog. It carries no argument.
     pub probe: PhysReg,
     /// The bytes that the caller leaves to the callee, below the stack arguments.

@@ -53,7 +53,8 @@ pub(crate) fn rules<A: Spec>(
         A::in_convention(target, Register { class, id }).1
     });
     let free = integers.fold(RegSet::EMPTY, |set, reg| set | RegSet::of(reg));
-    let free = (free - frame - in_arguments - count).avoid(preserved);
+    let spare = free - frame - in_arguments - count;
+    let free = spare.avoid(preserved);
     let Some(scratch) = free.prefer(RegSet::of(base.scratch)).first() else {
         return Err(contradiction(
             "leaves no integer register for the target of a call; take one from the parameters",
@@ -67,6 +68,7 @@ pub(crate) fn rules<A: Spec>(
         results,
         wastes_turns: false,
         scratch,
+        spare,
         probe: scratch,
         callee_pops: custom.callee_pops,
         clobber: ClobberId::NOTHING,

@@ -5,6 +5,7 @@ use super::fault::ensure;
 use super::step::{Cell, Place, Program, Step};
 use crate::Error;
 use crate::compiler::arch::Spec;
+use crate::compiler::bank::{GENERAL, VECTOR};
 use crate::compiler::job::Job;
 use crate::compiler::places::Places;
 use crate::regalloc::RegSet;
@@ -77,6 +78,7 @@ pub(super) fn check_layout<A: Spec + Check>(job: &Job<'_, A>) -> Result<(), Erro
 pub(super) fn check_saves<A: Spec + Check>(
     job: &Job<'_, A>,
     program: &Program,
+    target: A::Target,
 ) -> Result<(), Error> {
     let register = |cell: Cell| match cell.place {
         Place::Register(reg) => RegSet::of(reg),
@@ -107,6 +109,8 @@ pub(super) fn check_saves<A: Spec + Check>(
             Damage::of_custom::<A>(custom, results).lost
         }
     };
+    // A custom convention destroys even registers that the target lacks.
+    changed = changed & (A::registers(target, GENERAL) | A::registers(target, VECTOR));
     changed |= RegSet::of(rules.probe).only_if(frame.allocated >= 4096);
     let shared = globals.only_if(rules.is_jit);
     ensure(

@@ -49,6 +49,6 @@ pub(super) fn allocation<A: Spec + Check>(
     }
     let program = lower::function(job, target)?;
     frame::check_layout(job)?;
-    frame::check_saves(job, &program)?;
+    frame::check_saves(job, &program, target)?;
     search::check_reads(job.body, &program)
 }

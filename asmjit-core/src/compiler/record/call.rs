@@ -57,7 +57,7 @@ impl<A: Lower> Compiler<A> {
         }
         self.send_arguments(call, rules, &mut places, outgoing)?;
 
-        let overload = A::add_callee(self, callee, rules.scratch, site);
+        let overload = A::add_callee(self, callee, self.scratch_of(rules), site);
         self.add_sent();
         let (clobber, destroyed) = match signature.custom() {
             None => (rules.clobber, A::CLOBBERS[rules.clobber.index()]),

@@ -9,6 +9,7 @@ use super::tail_call::refusal;
 use crate::code::GlobalRegisters;
 use crate::compiler::arch::{Assemble, Lower};
 use crate::compiler::bank::GENERAL;
+use crate::compiler::convention::Rules;
 use crate::compiler::globals::{Global, PinnedUse};
 use crate::compiler::op::{Op, Opcode};
 use crate::compiler::state::{Compiler, Phase};
@@ -87,6 +88,15 @@ impl<A: Lower> Compiler<A> {
         self.globals
             .registers
             .only_if(self.body.summary.rules.is_jit)
+    }
+
+    /// The register for the target of a call. A custom convention may have a choice.
+    #[inline]
+    pub(super) fn scratch_of(&self, rules: &Rules) -> PhysReg {
+        match self.globals.registers.has(rules.scratch) {
+            true => ((rules.spare - self.globals.registers).first()).unwrap_or(rules.scratch),
+            false => rules.scratch,
+        }
     }
 
     /// Notes a call of an `extern "jit"` function of code that has these globals.
@@ -181,7 +191,8 @@ impl<A: Lower> Compiler<A> {
                 changed |= RegSet::of(reg);
             }
             // A function that does not share it gets whatever its caller keeps in the register.
-            let first = function.uses_of_var(var).next();
+            let is_hint = |used: &Use| used.is(Use::OPTIONAL) && !used.is(Use::WRITE);
+            let first = function.uses_of_var(var).find(|(_, used)| !is_hint(used));
             if let Some((position, _)) = first.filter(|(_, used)| !used.defines())
                 && !body.summary.rules.is_jit
                 && let inst = function.inst_of(position)

@@ -63,7 +63,7 @@ impl<A: Lower> Compiler<A> {
         if rules.is_jit {
             self.body.tail_call_to_jit.get_or_insert(site);
         }
-        let overload = A::add_callee(self, callee, rules.scratch, site);
+        let overload = A::add_callee(self, callee, self.scratch_of(rules), site);
         self.add_imm(0, Imm::new(shift.into()));
         self.add_sent();
         let code = Opcode::TailCall(A::tail_jump(overload));
@@ -160,7 +160,7 @@ impl<A: Lower> Compiler<A> {
             .sent
             .iter()
             .map(|sent| sent.1)
-            .chain([rules.scratch]);
+            .chain([self.scratch_of(rules)]);
         if places.has_reference {
             Err(refusal(
                 "an argument travels as a pointer into this function's frame",

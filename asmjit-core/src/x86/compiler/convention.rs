@@ -40,6 +40,7 @@ pub(super) const SYSV64: Rules = Rules {
     wastes_turns: false,
     vector_count: Some(AX),
     scratch: R11,
+    spare: RegSet::EMPTY,
     probe: AX,
     shadow_space: 0,
     stack_alignment: 16,
