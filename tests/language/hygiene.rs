@@ -237,9 +237,10 @@ mod in_a_generator_with_few_imports {
             c: Compiler::new(Target::host()),
             width: Type::U8,
         };
-        let f = jit_fn!(g.c, fn(x: i32) -> i32 { g.body(x); });
+        // On 32 bits the closure needs the stack of a second parameter.
+        let f = jit_fn!(g.c, fn(x: i32, _: usize) -> i32 { g.body(x); });
         let f = g.c.finish()?.load()?.get(f)?;
-        assert_eq!([0, 3, 4].map(|x| call!(f, x)), [0, -13, 100]);
+        assert_eq!([0, 3, 4].map(|x| call!(f, x, 0)), [0, -13, 100]);
         Ok(())
     }
 }

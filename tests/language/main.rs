@@ -49,7 +49,7 @@ type Outcome = Result<(), Error>;
 
 /// What iced makes of the bytes, in decimal.
 fn disassemble(target: Target, code: &Code) -> Vec<String> {
-    let bitness = if target == Target::X86 { 32 } else { 64 };
+    let bitness = if target.is_64_bit() { 64 } else { 32 };
     let mut formatter = IntelFormatter::new();
     let options = formatter.options_mut();
     options.set_number_base(iced_x86::NumberBase::Decimal);

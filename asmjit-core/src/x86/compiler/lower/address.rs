@@ -97,7 +97,11 @@ impl Compiler {
             ..Address::at(base.map_or(Base::None, Base::Register))
         };
         let operands = [Operand::Var(sum), Operand::Mem(&address)];
-        self.lower(own::LEA_R64_MEM, &operands, site)?;
+        let lea = match self.is_64_bit {
+            true => own::LEA_R64_MEM,
+            false => own::LEA_R32_MEM,
+        };
+        self.lower(lea, &operands, site)?;
         Ok(sum)
     }
 }
