@@ -21,6 +21,17 @@ pub fn best_ns(budget: Duration, batch: u32, mut action: impl FnMut()) -> f64 {
     best.as_secs_f64() * 1e9 / f64::from(batch)
 }
 
+/// `best_ns` for each of `actions`, which take turns so that all meet the same disturbances.
+pub fn best_of_turns<const N: usize>(batch: u32, mut actions: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let mut best = [f64::INFINITY; N];
+    for _ in 0..10 {
+        for (best, action) in best.iter_mut().zip(&mut actions) {
+            *best = best.min(best_ns(BUDGET / 10, batch, action));
+        }
+    }
+    best
+}
+
 /// Three or four digits and a unit.
 pub fn format_ns(ns: f64) -> String {
     let (value, unit) = match ns {

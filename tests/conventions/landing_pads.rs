@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use asmjit::x86::{Compiler, Emitter, Target};
+use asmjit::x86::{Compiler, Target};
 use asmjit::{ErrorKind, jit_fn};
 
 use crate::signals::handle;

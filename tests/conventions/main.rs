@@ -12,6 +12,7 @@ mod frames;
 #[cfg(target_os = "linux")]
 mod gcc;
 mod generated;
+mod globals;
 #[cfg(target_os = "linux")]
 mod landing_pads;
 #[cfg(target_os = "linux")]
@@ -24,6 +25,7 @@ mod signals;
 mod spy;
 #[path = "../support/mod.rs"]
 mod support;
+mod tail_calls;
 mod typed;
 mod vectors;
 
