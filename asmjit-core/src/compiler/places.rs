@@ -32,7 +32,7 @@ pub(crate) enum Passing {
     Copied(u32),
     /// As a pointer to a copy, which the callee may change.
     Reference(Place),
-    /// A float result, in the architecture's own way.
+    /// The first float result, in the architecture's own way.
     Carried,
 }
 
@@ -69,6 +69,8 @@ pub(crate) struct Places {
     pub alignment: u32,
     /// Where the address of the memory for results goes, which comes before all arguments.
     pub result_pointer: Option<Place>,
+    /// Some result is `Passing::Carried`, which only one can be.
+    has_carried: bool,
     /// Some register holds more than 16 bytes.
     pub has_wide: bool,
     /// Some value is a `Passing::Reference`.
@@ -85,6 +87,7 @@ impl Places {
             end: 0,
             alignment: 1,
             result_pointer: None,
+            has_carried: false,
             has_wide: false,
             has_reference: false,
         }
@@ -199,7 +202,10 @@ impl Places {
                 let bytes = view.bytes(true).into();
                 match self.registers(rules).takes_floats {
                     true => Passing::Whole(self.single(rules, VECTOR, bytes)),
-                    false if self.for_results => Passing::Carried,
+                    false if self.for_results && !self.has_carried => {
+                        self.has_carried = true;
+                        Passing::Carried
+                    }
                     false => Passing::Whole(Place::Stack(self.reserve(rules, bytes, 1))),
                 }
             }

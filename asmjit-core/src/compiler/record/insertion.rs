@@ -17,7 +17,6 @@ use crate::regalloc::{BlockId, InstId, Kind, Use};
 pub(crate) struct Insertion {
     function: Stamp,
     suspended: Suspended,
-    was_cut_off: bool,
 }
 
 impl<A: Lower> Compiler<A> {
@@ -51,7 +50,6 @@ impl<A: Lower> Compiler<A> {
         if self.phase == Phase::Body && self.stamp == insertion.function {
             let block = self.split_off();
             self.recorder.outline.resume(insertion.suspended, block);
-            self.recorder.cut_off = insertion.was_cut_off;
         }
     }
 
@@ -67,11 +65,10 @@ impl<A: Lower> Compiler<A> {
     }
 
     fn suspend(&mut self, point: PointId) -> Insertion {
-        let (was_cut_off, block) = (self.recorder.cut_off, self.split_off());
+        let block = self.split_off();
         Insertion {
             function: self.stamp,
             suspended: self.recorder.outline.suspend(point, block),
-            was_cut_off,
         }
     }
 
