@@ -99,12 +99,13 @@ impl Case {
             write!(body, "return *({result} *)MAILBOX[1];").unwrap();
             store = format!("*({result} *)out = ");
         }
+        // It gets a name of our own, since Windows decorates one.
+        let head = format!("__attribute__(({attribute})) {result} callee{n}({})", list(declared));
         let loads = list((0..self.arguments.len()).map(|k| cell("in", k)).collect());
         writeln!(
             source,
-            "__attribute__(({attribute})) {result} callee{n}({}) {{ {body} }}\n\
-             void caller{n}(typeof(callee{n}) *f, char *in, char *out) {{ {store}f({loads}); }}",
-            list(declared)
+            "{head} __asm__(\"callee{n}\");\n{head} {{ {body} }}\n\
+             void caller{n}(typeof(callee{n}) *f, char *in, char *out) {{ {store}f({loads}); }}"
         )
         .unwrap();
     }

@@ -1,6 +1,7 @@
 //! Rust's types in signatures, against functions that rustc compiled.
 
 #![allow(improper_ctypes_definitions, reason = "C has these vectors")]
+#![allow(unpredictable_function_pointer_comparisons, reason = "they are all `None`")]
 
 #[cfg(target_arch = "x86")]
 use std::arch::x86::*;
@@ -134,7 +135,7 @@ fn a_struct_is_memory_with_fields_and_a_call_copies_it() {
         );
         let given = Mem::at(given).typed::<Pair<[i32; 40]>>();
         c.invoke_into(local, spoil, (given,));
-        c.invoke(spoil, (local,));
+        c.invoke_into((), spoil, (local,));
         // The result may go where the argument is.
         c.invoke_into(given, spoil, (given,));
         let (ends, t) = (c.local::<Pair<i32>>(), c.var::<i32>());

@@ -26,6 +26,8 @@ pub struct Prototype {
     pub(crate) variadic: bool,
     pub(crate) diverges: bool,
     pub(crate) unwinds: bool,
+    /// It was written as a Rust type, so where C compilers disagree it follows rustc.
+    pub(crate) is_rust: bool,
     /// It is a function of this process, whose C is the host's and not the target's.
     pub(crate) is_on_host: bool,
 }
@@ -44,6 +46,7 @@ impl Prototype {
         Self {
             params: list(params.into_iter()),
             results: list(results.into_iter()),
+            is_rust: false,
             ..Self::fixed(&[], &[], false)
         }
     }
@@ -62,6 +65,7 @@ impl Prototype {
             variadic: false,
             diverges,
             unwinds: false,
+            is_rust: true,
             is_on_host: false,
         }
     }
@@ -124,10 +128,16 @@ impl Prototype {
         as_slice(&self.results)
     }
 
+    fn depends_on_compiler(&self) -> bool {
+        let mut types = self.params().iter().chain(self.results());
+        self.convention.has_disputed_structs() && types.any(|ty| matches!(ty, ValueType::Struct(_)))
+    }
+
     /// Whether a call that is made for one suits a function of the other.
     pub(crate) fn agrees_with(&self, other: &Self) -> bool {
         (self.convention, self.variadic) == (other.convention, other.variadic)
             && self.custom() == other.custom()
+            && (self.is_rust == other.is_rust || !self.depends_on_compiler())
             && (self.params(), self.results()) == (other.params(), other.results())
     }
 }

@@ -21,8 +21,10 @@ pub(crate) struct Rules {
     /// An argument's position picks its register, whatever the types before it. A variadic callee
     /// looks for floats in the integer registers too.
     pub positional: bool,
-    /// What is too wide for an integer register uses up their turns, though it is on the stack.
+    /// An integer that is too wide for a register uses up their turns, though it is on the stack.
     pub wastes_turns: bool,
+    /// So does a struct.
+    pub structs_waste_turns: bool,
     /// The register that tells a variadic callee how many vector registers hold arguments.
     pub vector_count: Option<PhysReg>,
     /// For the target of an indirect call. It carries no argument.

@@ -67,6 +67,7 @@ pub(crate) fn rules<A: Spec>(
         arguments,
         results,
         wastes_turns: false,
+        structs_waste_turns: false,
         scratch,
         spare,
         probe: scratch,

@@ -264,13 +264,13 @@ impl Places {
                 Place::Register(high.register),
             );
         }
-        self.waste_turns(rules, 2);
+        self.waste_turns(2 * u32::from(rules.wastes_turns));
         let offset = self.reserve(rules, 8, 1);
         Passing::Halves(Place::Stack(offset), Place::Stack(offset + 4))
     }
 
-    fn waste_turns(&mut self, rules: &Rules, turns: u32) {
-        if rules.wastes_turns && !self.for_results {
+    fn waste_turns(&mut self, turns: u32) {
+        if !self.for_results {
             self.taken[GENERAL.index()] += turns;
         }
     }
@@ -326,7 +326,7 @@ impl Places {
             self.has_reference = true;
             return Ok(Passing::Reference(self.single(rules, GENERAL, rules.word)));
         }
-        self.waste_turns(rules, class.turns);
+        self.waste_turns(class.turns * u32::from(rules.structs_waste_turns));
         // A tail call can only count on the alignment that its own caller had to give.
         let alignment = match rules.is_jit {
             true => class.alignment.min(rules.stack_alignment),

@@ -46,6 +46,11 @@ impl Convention {
         Self::Sysv64
     };
 
+    /// Whether gcc and rustc pass structs differently in it.
+    pub(crate) const fn has_disputed_structs(self) -> bool {
+        matches!(self, Self::Fastcall)
+    }
+
     /// Whether this process can call a function of this convention.
     pub(crate) const fn is_callable(self) -> bool {
         macro_rules! true_if_it_is {

@@ -38,6 +38,7 @@ pub(super) const SYSV64: Rules = Rules {
     results: registers(&[AX, DX], 2, 0),
     positional: false,
     wastes_turns: false,
+    structs_waste_turns: false,
     vector_count: Some(AX),
     scratch: R11,
     spare: RegSet::EMPTY,
@@ -93,6 +94,7 @@ const FASTCALL: Rules = Rules {
     convention: Convention::Fastcall,
     arguments: without_floats(registers(&[CX, DX], 3, 0)),
     wastes_turns: true,
+    structs_waste_turns: true,
     ..STDCALL
 };
 
@@ -179,6 +181,9 @@ pub(super) fn rules(signature: &Prototype, target: &Target) -> Result<Rules, Err
     if model == DataModel::Windows32 && rules.is_c {
         (rules.family, rules.model) = (Family::Win32, model);
         (rules.result_pointer_on_stack, rules.pops_result_pointer) = (true, false);
+    }
+    if signature.is_rust && convention.has_disputed_structs() {
+        (rules.structs_waste_turns, rules.result_pointer_on_stack) = (false, true);
     }
     let refuse = |why: &str| {
         let name = format!("{convention:?}").to_ascii_lowercase();

@@ -49,7 +49,7 @@ impl Check for X86 {
         let (general, kept_vectors): (&[PhysReg], _) = match convention {
             Convention::Sysv64 => (&[AX, CX, DX, SI, DI, R8, R9, R10, R11], RegSet::EMPTY),
             Convention::Win64 => (&[AX, CX, DX, R8, R9, R10, R11], set(VECTOR, 6..16)),
-            _ => (&[AX, CX, DX], RegSet::EMPTY),
+            _ => return damage(RegSet(!set(GENERAL, 3..8).0), RegSet::EMPTY),
         };
         let others = set(MASK, 0..8) | set(MMX, 0..8) | (set(VECTOR, 0..32) - kept_vectors);
         damage(set_of(general) | others, kept_vectors)
