@@ -100,7 +100,10 @@ impl Case {
             store = format!("*({result} *)out = ");
         }
         // It gets a name of our own, since Windows decorates one.
-        let head = format!("__attribute__(({attribute})) {result} callee{n}({})", list(declared));
+        let head = format!(
+            "__attribute__(({attribute})) {result} callee{n}({})",
+            list(declared)
+        );
         let loads = list((0..self.arguments.len()).map(|k| cell("in", k)).collect());
         writeln!(
             source,

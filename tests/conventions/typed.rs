@@ -1,7 +1,10 @@
 //! Rust's types in signatures, against functions that rustc compiled.
 
 #![allow(improper_ctypes_definitions, reason = "C has these vectors")]
-#![allow(unpredictable_function_pointer_comparisons, reason = "they are all `None`")]
+#![allow(
+    unpredictable_function_pointer_comparisons,
+    reason = "they are all `None`"
+)]
 
 #[cfg(target_arch = "x86")]
 use std::arch::x86::*;

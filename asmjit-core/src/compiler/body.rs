@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::arch::Spec;
-use super::convention::Rules;
+use super::convention::RulesRef;
 use super::globals::PinnedUse;
 use super::op::{Extra, Op};
 use super::usage::Usage;
@@ -126,9 +126,9 @@ pub(crate) struct Body<A: Arch> {
 }
 
 /// What the frame and the inserted code depend on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Summary<A: Arch> {
-    pub rules: Rules,
+    pub rules: RulesRef,
     pub frame_pointer: FramePointer,
     /// The `Usage` marks of all instructions and variables.
     pub marks: Flags<Usage>,
@@ -153,7 +153,7 @@ pub(crate) struct Summary<A: Arch> {
 }
 
 impl<A: Arch> Summary<A> {
-    pub fn new(rules: Rules, frame_pointer: FramePointer) -> Self {
+    pub fn new(rules: RulesRef, frame_pointer: FramePointer) -> Self {
         Self {
             rules,
             frame_pointer,

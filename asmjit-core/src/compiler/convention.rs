@@ -1,5 +1,7 @@
 //! Calling conventions as data. One description serves the caller and the callee.
 
+use std::ops::Deref;
+
 use crate::abi::{Convention, DataModel, Family};
 use crate::compiler::bank::{GENERAL, MASK, VECTOR};
 use crate::regalloc::{Bank, ClobberId, PhysReg, RegSet};
@@ -48,6 +50,25 @@ pub(crate) struct Rules {
     pub clobber: ClobberId,
     /// The size of a pointer, and of the smallest stack argument.
     pub word: u32,
+}
+
+/// `Rules` that are cheap to move.
+#[derive(Clone, Debug)]
+pub(crate) enum RulesRef {
+    Fixed(&'static Rules),
+    Made(Box<Rules>),
+}
+
+impl Deref for RulesRef {
+    type Target = Rules;
+
+    #[inline(always)]
+    fn deref(&self) -> &Rules {
+        match self {
+            Self::Fixed(rules) => rules,
+            Self::Made(rules) => rules,
+        }
+    }
 }
 
 /// The registers for arguments, or those for results, in the order that they are taken.

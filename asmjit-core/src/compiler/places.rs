@@ -94,13 +94,9 @@ impl Places {
     }
 
     /// Those of all results, once they are handed out.
-    #[inline]
+    #[inline(always)]
     pub fn after_results(rules: &Rules, signature: &Prototype) -> Result<Self, Error> {
-        if rules.is_c && signature.results().len() > 1 {
-            return Err(refusal(
-                "a C convention has one result at most; use `extern \"jit\"`, or return a struct",
-            ));
-        }
+        check_result_count(rules, signature.results().len())?;
         let mut places = Self::of_results();
         for ty in signature.results() {
             places.next(rules, ty)?;
@@ -174,13 +170,18 @@ impl Places {
     }
 
     /// How the next parameter or result travels.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, rules: &Rules, ty: &ValueType) -> Result<Passing, Error> {
+        if let ValueType::Plain(ty) = *ty
+            && matches!(View::of(ty), View::R32 | View::Native)
+        {
+            return Ok(Passing::Whole(self.single(rules, GENERAL, rules.word)));
+        }
         self.next_argument(rules, ty, true)
     }
 
     /// The same, for an argument that has a parameter if it `is_named`.
-    #[inline]
+    #[inline(never)]
     pub fn next_argument(
         &mut self,
         rules: &Rules,
@@ -228,7 +229,7 @@ impl Places {
     }
 
     /// The next register of `bank`, if there is one.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, rules: &Rules, bank: Bank) -> Option<PhysReg> {
         let taken = self.taken[bank.index() % 4];
         let register = self.registers(rules).get(bank, taken);
@@ -247,7 +248,7 @@ impl Places {
         start
     }
 
-    #[inline]
+    #[inline(always)]
     fn single(&mut self, rules: &Rules, bank: Bank, bytes: u32) -> Place {
         match self.take(rules, bank) {
             Some(register) => Place::Register(register),
@@ -368,6 +369,16 @@ impl Places {
         }
         let class = family.of_argument(layout, is_struct, self.is_variadic, is_named);
         class.ok_or_else(|| refusal("this target cannot pass a vector to a variadic function"))
+    }
+}
+
+#[inline]
+pub(crate) fn check_result_count(rules: &Rules, count: usize) -> Result<(), Error> {
+    match count > 1 && rules.is_c {
+        true => Err(refusal(
+            "a C convention has one result at most; use `extern \"jit\"`, or return a struct",
+        )),
+        false => Ok(()),
     }
 }
 

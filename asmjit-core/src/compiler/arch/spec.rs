@@ -5,7 +5,7 @@ use crate::Error;
 use crate::abi::{Prototype, Register};
 use crate::arch::Arch;
 use crate::code::Isa;
-use crate::compiler::convention::Rules;
+use crate::compiler::convention::RulesRef;
 use crate::compiler::usage::{Refusal, Role, Usage};
 use crate::regalloc::{Clobber, Flags, PhysReg, RegSet};
 use crate::view::View;
@@ -16,7 +16,7 @@ pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
     /// By `ClobberId`. The first destroys nothing.
     const CLOBBERS: &'static [Clobber];
     /// Stands in for a convention until a function begins.
-    const ANY_RULES: Rules;
+    const ANY_RULES: RulesRef;
 
     // Instructions.
 
@@ -63,7 +63,7 @@ pub(crate) trait Spec: Arch<Assembler: Assemble<Self>> + Isa {
     fn has_landing_pads(target: Self::Target) -> bool;
 
     /// The rules that `signature` follows, unless the target lacks its convention.
-    fn rules(target: Self::Target, signature: &Prototype) -> Result<Rules, Error>;
+    fn rules(target: Self::Target, signature: &Prototype) -> Result<RulesRef, Error>;
 
     /// A register's name, and its number if a custom convention may have it on `target`.
     fn in_convention(target: Self::Target, register: Register) -> (String, Option<PhysReg>);

@@ -9,7 +9,7 @@ use crate::compiler::arrival::{Arrival, Destination};
 use crate::compiler::body::CustomCall;
 use crate::compiler::convention::Rules;
 use crate::compiler::op::{Anchor, Opcode};
-use crate::compiler::places::{Passing, Places};
+use crate::compiler::places::{Passing, Places, check_result_count};
 use crate::compiler::request::{Call, Callee, Value};
 use crate::compiler::spot::Spot;
 use crate::compiler::state::Compiler;
@@ -42,11 +42,10 @@ impl<A: Lower> Compiler<A> {
             return self.call_closure(closure, call, Self::record_call);
         }
         check_limits(signature)?;
-        let rules = &A::rules(self.target(), signature)?;
+        let rules = &*A::rules(self.target(), signature)?;
         self.check_callee(callee, signature, rules, site)?;
 
-        let result_places = Places::after_results(rules, signature)?;
-        self.direct_results(call, rules)?;
+        let result_places = self.direct_results(call, rules)?;
         let mut places = Places::of_arguments(rules, signature, &result_places);
         let outgoing = Spot::in_frame(Anchor::Outgoing, 0);
         let mut memory = outgoing;
@@ -66,7 +65,7 @@ impl<A: Lower> Compiler<A> {
         self.body.function.mark_call(destroyed.whole);
         let (results, mut is_complete) = (0..self.recorder.results.len(), true);
         for k in results.clone() {
-            is_complete &= self.add_arriving(&{ self.recorder.results[k] });
+            is_complete &= self.add_arriving(|recorder| &recorder.results[k]);
         }
         let code = Opcode::Call(overload, rules.convention);
         self.end_op(code, Kind::Boundary(clobber), site);
@@ -147,7 +146,7 @@ impl<A: Lower> Compiler<A> {
         if call.signature.variadic {
             return self.send_variadic(call, rules, places, stack);
         }
-        for (ty, &(_, value)) in params.iter().zip(call.arguments) {
+        for (ty, (_, value)) in params.iter().zip(call.arguments) {
             let passing = places.next(rules, ty)?;
             self.send(ty, value, passing, stack, site)?;
         }
@@ -189,7 +188,7 @@ impl<A: Lower> Compiler<A> {
                 self.recorder.sent.push((bits, register));
                 value = as_value(var);
             }
-            self.send(&ty, value, passing, stack, site)?;
+            self.send(&ty, &value, passing, stack, site)?;
         }
         if let Some(register) = rules.vector_count {
             let count = Value::Operand(Operand::Imm(Imm::new(places.vectors().into())));
@@ -199,22 +198,30 @@ impl<A: Lower> Compiler<A> {
         Ok(())
     }
 
-    /// Lists the call's results in `Recorder::results`, each with its destination.
+    /// Lists the call's results in `Recorder::results`, each with its destination, and gives their
+    /// places.
     #[inline]
-    fn direct_results(&mut self, call: &Call<'_, A>, rules: &Rules) -> Result<(), Error> {
+    fn direct_results(&mut self, call: &Call<'_, A>, rules: &Rules) -> Result<Places, Error> {
         let (types, mut places) = (call.signature.results(), Places::of_results());
+        check_result_count(rules, types.len())?;
         self.recorder.results.clear();
         for (k, ty) in types.iter().enumerate() {
-            let mut result = Arrival::new(*ty, places.next(rules, ty)?);
-            if let Some(&Some(target)) = call.results.get(k) {
-                self.direct(&mut result, target, call.results_are_new, call.site)?;
+            let passing = places.next(rules, ty)?;
+            self.recorder.results.push(Arrival::new(*ty, passing));
+            if let Some(Some(target)) = call.results.get(k) {
+                let is_new = call.results_are_new;
+                self.direct(
+                    |recorder| &mut recorder.results[k],
+                    target,
+                    is_new,
+                    call.site,
+                )?;
             }
-            self.recorder.results.push(result);
         }
-        match types.len() > 1 && !call.results_are_new {
-            true => self.check_distinct(call.results),
-            false => Ok(()),
+        if types.len() > 1 && !call.results_are_new {
+            self.check_distinct(call.results)?;
         }
+        Ok(places)
     }
 
     fn check_distinct(&self, targets: &[Option<Value<'_, A>>]) -> Result<(), Error> {

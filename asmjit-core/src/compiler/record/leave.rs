@@ -35,7 +35,7 @@ impl<A: Lower> Compiler<A> {
             let ty = self.declared[self.current].signature.results()[k];
             let passing = places.next(&self.body.summary.rules, &ty)?;
             let value = self.result_value(&ty, returning)?;
-            self.send(&ty, value, passing, memory, site)?;
+            self.send(&ty, &value, passing, memory, site)?;
         }
         // C's callers may look for the address of the result where an integer would be.
         if let (Some(pointer), true) = (pointer, self.recorder.sent.is_empty())

@@ -30,7 +30,7 @@ impl<A: Lower> Compiler<A> {
     pub(crate) fn bind_param(&mut self, index: usize, target: Value<'_, A>, site: Site) {
         self.in_function(site, |c| {
             let count = c.recorder.parameters.len();
-            let Some(&(mut parameter)) = c.recorder.parameters.get(index) else {
+            let Some(parameter) = c.recorder.parameters.get(index) else {
                 return Err(misuse(format!(
                     "there is no parameter {index} among {count}"
                 )));
@@ -38,8 +38,12 @@ impl<A: Lower> Compiler<A> {
             if !matches!(parameter.destination, Destination::Nowhere) {
                 return Err(misuse(format!("parameter {index} was taken before")));
             }
-            c.direct(&mut parameter, target, true, site)?;
-            c.recorder.parameters[index] = parameter;
+            c.direct(
+                |recorder| &mut recorder.parameters[index],
+                &target,
+                true,
+                site,
+            )?;
             match c.phase {
                 Phase::Body => c.at_entry(|c| c.receive(index..index + 1, None)),
                 _ => Ok(()),
@@ -66,13 +70,21 @@ impl<A: Lower> Compiler<A> {
         }
         let mut is_complete = true;
         for k in parameters.clone() {
-            is_complete &= self.add_arriving(&{ self.recorder.parameters[k] });
+            is_complete &= self.add_arriving(|recorder| &recorder.parameters[k]);
         }
         self.end_op(Opcode::Note, Kind::Boundary(ClobberId::NOTHING), site);
         if let Some((pointer, Place::Stack(offset))) = result_pointer {
             self.receive_on_stack(pointer, offset, site);
         }
-        for k in parameters.filter(|_| !is_complete) {
+        match is_complete {
+            true => Ok(()),
+            false => self.receive_rest(parameters, site),
+        }
+    }
+
+    #[inline(never)]
+    fn receive_rest(&mut self, parameters: Range<usize>, site: Site) -> Result<(), Error> {
+        for k in parameters {
             let parameter = self.recorder.parameters[k];
             for (var, offset) in Self::in_memory(&parameter) {
                 self.receive_on_stack(var, offset, site);

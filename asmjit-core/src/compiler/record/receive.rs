@@ -11,7 +11,7 @@ use crate::compiler::arrival::{Arrival, Destination};
 use crate::compiler::places::{Passing, Place};
 use crate::compiler::request::{Pieces, Value};
 use crate::compiler::spot::Spot;
-use crate::compiler::state::Compiler;
+use crate::compiler::state::{Compiler, Recorder};
 use crate::error::Site;
 use crate::operand::{Operand, VarRef};
 use crate::regalloc::Use;
@@ -19,22 +19,27 @@ use crate::view::View;
 
 impl<A: Lower> Compiler<A> {
     /// Gives `arrival` its destination. A struct's `is_new` if it is from `new_struct` and unused.
-    #[inline]
+    #[inline(always)]
     pub(super) fn direct(
         &mut self,
-        arrival: &mut Arrival,
-        target: Value<'_, A>,
+        arrival: impl Fn(&mut Recorder) -> &mut Arrival,
+        target: &Value<'_, A>,
         is_new: bool,
         site: Site,
     ) -> Result<(), Error> {
-        if let (ValueType::Plain(ty), Passing::Whole(_)) = (arrival.ty, arrival.passing)
-            && let Value::Operand(Operand::Var(var)) = target
+        let &mut Arrival { ty, passing, .. } = arrival(&mut self.recorder);
+        if let (ValueType::Plain(ty), Passing::Whole(_)) = (ty, passing)
+            && let Value::Operand(Operand::Var(var)) = *target
             && self.is_whole_of(var, View::of(ty))
         {
+            let arrival = arrival(&mut self.recorder);
             (arrival.vars[0], arrival.destination) = (Some(var), Destination::AsItArrives);
             return Ok(());
         }
-        self.direct_otherwise(arrival, target, is_new, site)
+        let mut directed = *arrival(&mut self.recorder);
+        self.direct_otherwise(&mut directed, *target, is_new, site)?;
+        *arrival(&mut self.recorder) = directed;
+        Ok(())
     }
 
     #[inline(never)]
@@ -98,20 +103,30 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Adds the writes of what arrives in registers, and says whether that leaves nothing to do.
-    #[inline]
-    pub(super) fn add_arriving(&mut self, arrival: &Arrival) -> bool {
-        if let (Passing::Whole(Place::Register(register)), Some(var), Destination::AsItArrives) =
-            (arrival.passing, arrival.vars[0], arrival.destination)
+    #[inline(always)]
+    pub(super) fn add_arriving(&mut self, arrival: impl Fn(&Recorder) -> &Arrival) -> bool {
+        let arrival = arrival(&self.recorder);
+        if let Arrival {
+            passing: Passing::Whole(Place::Register(register)),
+            vars: [Some(var), _],
+            destination: Destination::AsItArrives,
+            ..
+        } = *arrival
         {
             self.add_fixed(var, Use::WRITE, register);
             return true;
         }
+        self.add_arriving_otherwise(*arrival);
+        false
+    }
+
+    #[inline(never)]
+    fn add_arriving_otherwise(&mut self, arrival: Arrival) {
         for pair in arrival.vars.into_iter().zip(arrival.passing.places()) {
             if let (Some(var), Some(Place::Register(register))) = pair {
                 self.add_fixed(var, Use::WRITE, register);
             }
         }
-        false
     }
 
     /// The variables of `arrival` whose values are in memory, with their offsets.

@@ -19,23 +19,24 @@ use crate::view::View;
 impl<A: Lower> Compiler<A> {
     /// Sends `value` as a `ty`. What travels in memory is stored now, relative to `stack`. What
     /// travels in registers is left to `add_sent`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn send(
         &mut self,
         ty: &ValueType,
-        value: Value<'_, A>,
+        value: &Value<'_, A>,
         passing: Passing,
         stack: Spot,
         site: Site,
     ) -> Result<(), Error> {
-        match (*ty, passing) {
-            (ValueType::Plain(ty), Passing::Whole(place)) => {
-                let (var, _) = self.outgoing(ty, value, site)?;
-                self.send_var(var, place, stack, site);
-                Ok(())
-            }
-            _ => self.send_otherwise(ty, value, passing, stack, site),
+        if let (&ValueType::Plain(ty), Passing::Whole(Place::Register(register))) = (ty, passing)
+            && let &Value::Operand(Operand::Var(var)) = value
+            && !matches!(var.view, View::R8 | View::R16)
+            && self.is_whole_of(var, View::of(ty))
+        {
+            self.recorder.sent.push((var, register));
+            return Ok(());
         }
+        self.send_otherwise(ty, *value, passing, stack, site)
     }
 
     #[inline]
@@ -56,7 +57,7 @@ impl<A: Lower> Compiler<A> {
         self.recorder.sent.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_fixed(&mut self, var: VarRef, flags: Flags<Use>, register: PhysReg) {
         let part = match var.view {
             View::V256 | View::V512 => part::WIDE,
@@ -77,6 +78,10 @@ impl<A: Lower> Compiler<A> {
         let (layout, from) = match *ty {
             ValueType::Struct(layout) => (layout, self.spot_of(value, &layout, site)?),
             ValueType::Plain(ty) => match (passing, self.outgoing(ty, value, site)?) {
+                (Passing::Whole(place), (var, _)) => {
+                    self.send_var(var, place, stack, site);
+                    return Ok(());
+                }
                 (Passing::Carried, (float, _)) => return A::send_float(self, float, site),
                 (Passing::Halves(to_low, to_high), (low, Some(high))) => {
                     self.send_var(low, to_low, stack, site);

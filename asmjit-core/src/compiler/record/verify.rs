@@ -64,7 +64,7 @@ impl<A: Lower> Compiler<A> {
         };
         let before = state(&self.body);
         let mut other = Body::new();
-        other.reset(self.body.summary);
+        other.reset(self.body.summary.clone());
         self.exchange_bodies(&mut other);
         for &id in &ids {
             self.body.function.vars[id].last_use = UseId::NONE;

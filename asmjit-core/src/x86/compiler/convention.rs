@@ -6,7 +6,7 @@ use super::registers::{
 };
 use crate::abi::{Convention, DataModel, Family, Prototype};
 use crate::compiler::bank::{MASK, VECTOR};
-use crate::compiler::convention::{RegList, Registers, Rules};
+use crate::compiler::convention::{RegList, Registers, Rules, RulesRef};
 use crate::compiler::custom;
 use crate::regalloc::{Clobber, ClobberId, PhysReg, RegSet};
 use crate::x86::{Target, arch::X86};
@@ -159,7 +159,7 @@ pub(super) static CLOBBERS: [Clobber; 7] = [
 
 /// The rules that `signature` follows on `target`.
 #[inline]
-pub(super) fn rules(signature: &Prototype, target: &Target) -> Result<Rules, Error> {
+pub(super) fn rules(signature: &Prototype, target: &Target) -> Result<RulesRef, Error> {
     let (c, model) = match signature.is_on_host && target.has_host_mode() {
         true => (Convention::HOST_C, DataModel::HOST),
         false => (target.c_convention(), target.data_model()),
@@ -168,7 +168,7 @@ pub(super) fn rules(signature: &Prototype, target: &Target) -> Result<Rules, Err
         Convention::C => c,
         named => named,
     };
-    let mut rules = *match (convention, c) {
+    let rules = match (convention, c) {
         (Convention::Sysv64, _) => &SYSV64,
         (Convention::Win64, _) => &WIN64,
         (Convention::Stdcall, _) => &STDCALL,
@@ -178,24 +178,37 @@ pub(super) fn rules(signature: &Prototype, target: &Target) -> Result<Rules, Err
         (Convention::Jit, Convention::Win64) => &JIT_WIN64,
         (Convention::Jit, _) => &JIT_32,
     };
+    let is_plain = !signature.variadic && signature.custom().is_none();
+    match is_plain && rules.model == model && !convention.has_disputed_structs() {
+        true => Ok(RulesRef::Fixed(rules)),
+        false => adapt(*rules, signature, target, model).map(|own| RulesRef::Made(own.into())),
+    }
+}
+
+/// What `signature` makes of its named convention's `rules`.
+#[inline(never)]
+fn adapt(
+    mut rules: Rules,
+    signature: &Prototype,
+    target: &Target,
+    model: DataModel,
+) -> Result<Rules, Error> {
     if model == DataModel::Windows32 && rules.is_c {
         (rules.family, rules.model) = (Family::Win32, model);
         (rules.result_pointer_on_stack, rules.pops_result_pointer) = (true, false);
     }
-    if signature.is_rust && convention.has_disputed_structs() {
+    if signature.is_rust && rules.convention.has_disputed_structs() {
         (rules.structs_waste_turns, rules.result_pointer_on_stack) = (false, true);
     }
-    let refuse = |why: &str| {
-        let name = format!("{convention:?}").to_ascii_lowercase();
-        let message = format!("the convention \"{name}\" {why}");
-        Err(Error::new(ErrorKind::Function, message))
+    let why = match (rules.word, target.is_64_bit(), signature.custom()) {
+        (8, false, _) => "is for 64-bit targets; this one has cdecl, stdcall and fastcall",
+        (4, true, _) => "is for 32-bit targets; this one has sysv64 and win64",
+        (.., Some(own)) => return custom::rules::<X86>(*target, &rules, own, signature),
+        _ if signature.variadic && !rules.is_c => "cannot be variadic; C can",
+        _ if signature.variadic && rules.callee_pops => "cannot be variadic; cdecl can",
+        _ => return Ok(rules),
     };
-    match (rules.word, target.is_64_bit(), signature.custom()) {
-        (8, false, _) => refuse("is for 64-bit targets; this one has cdecl, stdcall and fastcall"),
-        (4, true, _) => refuse("is for 32-bit targets; this one has sysv64 and win64"),
-        (.., Some(own)) => custom::rules::<X86>(*target, &rules, own, signature),
-        _ if signature.variadic && !rules.is_c => refuse("cannot be variadic; C can"),
-        _ if signature.variadic && rules.callee_pops => refuse("cannot be variadic; cdecl can"),
-        _ => Ok(rules),
-    }
+    let name = format!("{:?}", signature.convention).to_ascii_lowercase();
+    let message = format!("the convention \"{name}\" {why}");
+    Err(Error::new(ErrorKind::Function, message))
 }

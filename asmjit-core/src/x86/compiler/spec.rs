@@ -8,7 +8,7 @@ use crate::abi::{Convention, DataModel, Prototype, Register, RegisterClass, Valu
 use crate::arch::Arch;
 use crate::code::{Layout, Section};
 use crate::compiler::arch::{Assemble, Spec, Stack};
-use crate::compiler::convention::Rules;
+use crate::compiler::convention::RulesRef;
 use crate::compiler::usage::{Refusal, Role, Shape, Usage};
 use crate::regalloc::{Clobber, Flags, PhysReg, RegSet};
 use crate::view::View;
@@ -55,7 +55,7 @@ impl Spec for X86 {
         frame_pointer_reach: 128,
     };
     const CLOBBERS: &'static [Clobber] = &CLOBBERS;
-    const ANY_RULES: Rules = SYSV64;
+    const ANY_RULES: RulesRef = RulesRef::Fixed(&SYSV64);
 
     #[inline]
     fn usage(overload: Overload) -> Usage {
@@ -175,7 +175,7 @@ impl Spec for X86 {
     }
 
     #[inline]
-    fn rules(target: Target, signature: &Prototype) -> Result<Rules, Error> {
+    fn rules(target: Target, signature: &Prototype) -> Result<RulesRef, Error> {
         convention::rules(signature, &target)
     }
 
