@@ -377,3 +377,25 @@ fn upper_halves_are_cleared_unless_they_hold_a_value() {
     let wanted = "ret ret call vzeroupper call call vzeroupper ret";
     assert_eq!(order.join(" "), wanted);
 }
+
+#[test]
+fn a_closure_takes_references_and_structs() {
+    let mut c = compiler();
+    let swap = c.closure(|calls: &mut u32, pair: Pair<f32>| -> Pair<f32> {
+        *calls += 1;
+        let (first, second) = (pair.second, pair.first);
+        Pair { first, second }
+    });
+    let f = finish::<fn(*mut u32, Pair<f32>) -> Pair<f32>>(c, |c| {
+        // A parameter may be taken after the first instruction, a struct too.
+        let calls = c.param::<*mut u32>(0);
+        c.inc(Mem::at(calls).dword());
+        let pair = c.param_as::<Pair<f32>>(1, "pair");
+        let swapped = c.invoke(swap, (calls, pair));
+        c.return_value(swapped);
+    });
+    let (mut calls, first, second) = (0, 1.0, 2.0);
+    // SAFETY: the pointer is valid.
+    let swapped = unsafe { f.call(&mut calls, Pair { first, second }) };
+    assert_eq!((calls, swapped.first, swapped.second), (2, second, first));
+}

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::Convention;
 use super::custom::CustomConvention;
 use super::layout::ValueType;
+use super::{Convention, DataModel};
 
 /// The most parameters that a function has, the most results, and the most arguments of a call.
 pub(crate) const MAX_VALUES: usize = 1000;
@@ -26,6 +26,8 @@ pub struct Prototype {
     pub(crate) variadic: bool,
     pub(crate) diverges: bool,
     pub(crate) unwinds: bool,
+    /// It is known to have only types of up to 8 bytes, and no struct.
+    has_only_scalars: bool,
     /// It was written as a Rust type, so where C compilers disagree it follows rustc.
     pub(crate) is_rust: bool,
     /// It is a function of this process, whose C is the host's and not the target's.
@@ -47,6 +49,7 @@ impl Prototype {
             params: list(params.into_iter()),
             results: list(results.into_iter()),
             is_rust: false,
+            has_only_scalars: false,
             ..Self::fixed(&[], &[], false)
         }
     }
@@ -65,6 +68,7 @@ impl Prototype {
             variadic: false,
             diverges,
             unwinds: false,
+            has_only_scalars: are_scalars(params) && are_scalars(results),
             is_rust: true,
             is_on_host: false,
         }
@@ -128,6 +132,12 @@ impl Prototype {
         as_slice(&self.results)
     }
 
+    /// Whether it is known to pass only scalars, in a named convention.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.has_only_scalars && !self.variadic && !self.is_custom
+    }
+
     fn depends_on_compiler(&self) -> bool {
         let mut types = self.params().iter().chain(self.results());
         self.convention.has_disputed_structs() && types.any(|ty| matches!(ty, ValueType::Struct(_)))
@@ -140,6 +150,15 @@ impl Prototype {
             && (self.is_rust == other.is_rust || !self.depends_on_compiler())
             && (self.params(), self.results()) == (other.params(), other.results())
     }
+}
+
+const fn are_scalars(mut types: &[ValueType]) -> bool {
+    while let [ValueType::Plain(ty), rest @ ..] = types
+        && DataModel::HOST.size_of(*ty) <= 8
+    {
+        types = rest;
+    }
+    types.is_empty()
 }
 
 #[inline]

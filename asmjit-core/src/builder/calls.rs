@@ -82,6 +82,7 @@ impl<A: Dialect> Compiler<A> {
         arguments: impl Arguments<P, V, A>,
     ) {
         let (callee, signature) = function.resolve(self);
+        self.prepare_for(signature);
         let (arguments, results) = (arguments.erase(), result.places());
         self.call_function(&Call {
             callee,

@@ -142,8 +142,9 @@ impl<A: Dialect> Compiler<A> {
         name: impl Into<Cow<'static, str>>,
         signature: &impl DynSignature,
     ) -> Label {
-        let signature = Cow::Owned(signature.prototype().into_owned());
-        self.declare_function(name.into(), signature, Location::caller())
+        let signature = signature.prototype().into_owned();
+        self.prepare_for(&signature);
+        self.declare_function(name.into(), Cow::Owned(signature), Location::caller())
     }
 
     /// [`param`](Self::param), with the type that the signature gives it.
@@ -263,6 +264,7 @@ impl<A: Dialect> Compiler<A> {
             results.push(self.new_value(ty));
         }
         let places: Vec<_> = results.iter().map(|result| Some(result.value())).collect();
+        self.prepare_for(signature);
         self.call_function(&Call {
             callee,
             signature,

@@ -51,6 +51,7 @@ impl<A: Dialect> Compiler<A> {
         &mut self,
         name: impl Into<Cow<'static, str>>,
     ) -> Func<F, Conv> {
+        self.prepare_for(prototype::<F, Conv>());
         let signature = Cow::Borrowed(prototype::<F, Conv>());
         Func::new(self.declare_function(name.into(), signature, Location::caller()))
     }

@@ -49,6 +49,7 @@ impl<A: Dialect> Compiler<A> {
         arguments: impl Arguments<P, V, A>,
     ) {
         let (callee, signature) = function.resolve(self);
+        self.prepare_for(signature);
         self.tail_call_function(&Call {
             callee,
             signature,
@@ -67,9 +68,11 @@ impl<A: Dialect> Compiler<A> {
         signature: &impl DynSignature,
         arguments: &[DynValue<A>],
     ) {
+        let signature = &signature.prototype();
+        self.prepare_for(signature);
         self.tail_call_function(&Call {
             callee: function.callee(),
-            signature: &signature.prototype(),
+            signature,
             arguments: &erase(arguments),
             results: &[],
             results_are_new: false,

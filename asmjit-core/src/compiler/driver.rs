@@ -117,6 +117,7 @@ impl<A: Lower> Compiler<A> {
             stamp: Stamp::fresh(),
             current: 0,
             begun: None,
+            extension: None,
             declared: Vec::new(),
             globals: Globals::default(),
             recorder: Recorder::default(),

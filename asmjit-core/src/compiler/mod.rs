@@ -13,7 +13,7 @@ pub(crate) mod body;
 #[cfg_attr(not(feature = "check"), path = "check/off.rs")]
 pub(crate) mod check;
 pub(crate) mod convention;
-pub(crate) mod custom;
+mod custom;
 mod declared;
 mod describe;
 mod driver;

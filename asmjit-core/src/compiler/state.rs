@@ -1,21 +1,27 @@
 //! What a `Compiler` holds.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::arrival::Arrival;
 use super::body::Body;
+use super::convention::Rules;
 use super::declared::Declared;
 use super::globals::Globals;
 use super::op::Slot;
 use super::outline::Outline;
 use super::output::Output;
-use super::places::Place;
+use super::places::{Passing, Place, Places};
+use super::request::Value;
+use super::spot::Spot;
+use crate::Error;
 use crate::Label;
+use crate::abi::{CustomConvention, Layout, Prototype, ValueType};
 use crate::arch::Arch;
 use crate::error::Site;
 use crate::handle::Stamp;
 use crate::operand::VarRef;
-use crate::regalloc::{Allocator, BlockId, IdVec, PhysReg, VarId};
+use crate::regalloc::{Allocator, BlockId, Clobber, ClobberId, IdVec, PhysReg, VarId};
 
 /// Generates functions from instructions on variables, for the architecture `A`. It allocates the
 /// registers, and writes each prolog and epilog.
@@ -41,6 +47,30 @@ pub struct Compiler<A: Arch> {
     pub(super) slots: IdVec<VarId, Slot>,
     pub(super) has_met_large_function: bool,
     pub(super) output: Output,
+    /// It is set once a signature needs it.
+    pub(super) extension: Option<&'static Extension<A>>,
+}
+
+/// The functions that `record::extension` is about.
+#[allow(clippy::type_complexity, reason = "each is the type of one function")]
+pub(super) struct Extension<A: Arch> {
+    pub send:
+        fn(&mut Compiler<A>, &ValueType, Value<'_, A>, Passing, Spot, Site) -> Result<(), Error>,
+    pub writable_spot: fn(&mut Compiler<A>, Value<'_, A>, &Layout, Site) -> Result<Spot, Error>,
+    pub deliver: fn(&mut Compiler<A>, &Arrival, Spot, Site) -> Result<(), Error>,
+    pub custom_rules: fn(A::Target, &Rules, &CustomConvention, &Prototype) -> Result<Rules, Error>,
+    pub custom_clobber: fn(
+        &mut Compiler<A>,
+        &Arc<CustomConvention>,
+        &Rules,
+        &Places,
+    ) -> Result<(ClobberId, Clobber), Error>,
+}
+
+impl<A: Arch> Compiler<A> {
+    pub(super) fn extension(&self) -> &'static Extension<A> {
+        self.extension.expect("the builder calls `prepare_for`")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

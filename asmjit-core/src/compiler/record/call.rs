@@ -42,7 +42,7 @@ impl<A: Lower> Compiler<A> {
             return self.call_closure(closure, call, Self::record_call);
         }
         check_limits(signature)?;
-        let rules = &*A::rules(self.target(), signature)?;
+        let rules = &*self.rules_of(signature)?;
         self.check_callee(callee, signature, rules, site)?;
 
         let result_places = self.direct_results(call, rules)?;
@@ -60,7 +60,7 @@ impl<A: Lower> Compiler<A> {
         self.add_sent();
         let (clobber, destroyed) = match signature.custom() {
             None => (rules.clobber, A::CLOBBERS[rules.clobber.index()]),
-            Some(custom) => self.custom_clobber(custom, rules, &result_places)?,
+            Some(custom) => (self.extension().custom_clobber)(self, custom, rules, &result_places)?,
         };
         self.body.function.mark_call(destroyed.whole);
         let (results, mut is_complete) = (0..self.recorder.results.len(), true);
@@ -94,7 +94,7 @@ impl<A: Lower> Compiler<A> {
 
     /// What a call in a custom convention destroys, and the id that this function has for that.
     #[cold]
-    fn custom_clobber(
+    pub(super) fn custom_clobber(
         &mut self,
         convention: &Arc<CustomConvention>,
         rules: &Rules,

@@ -85,9 +85,9 @@ impl<A: Lower> Compiler<A> {
         Ok(())
     }
 
-    /// Notes that the function of `label` gets its body now, and returns its index.
-    fn claim(&mut self, label: Label) -> Result<usize, Error> {
-        let index = self.function_of(label)?;
+    /// Notes that the function with this index gets its body now, and returns the index.
+    #[inline]
+    fn claim(&mut self, index: usize) -> Result<usize, Error> {
         let declared = &mut self.declared[index];
         match std::mem::replace(&mut declared.defined, true) {
             true => Err(misuse(format!("{} already has a body", declared.title()))),
@@ -97,7 +97,8 @@ impl<A: Lower> Compiler<A> {
 
     #[inline(never)]
     pub(crate) fn define_function(&mut self, forward: Label, real: Label, site: Site) {
-        let checked = self.claim(forward).and_then(|forward| {
+        let checked = self.function_of(forward).and_then(|forward| {
+            self.claim(forward)?;
             let real = self.need_function(real, site)?;
             self.expect_signature(forward, &self.declared[real].signature)
         });
@@ -124,12 +125,13 @@ impl<A: Lower> Compiler<A> {
                 "{title} has not ended, and functions of one `Compiler` do not nest"
             )));
         }
-        self.current = self.claim(label)?;
+        let index = self.begun.map_or_else(|| self.function_of(label), Ok)?;
+        self.current = self.claim(index)?;
         let (signature, target) = (&*self.declared[self.current].signature, self.asm.target());
         if signature.variadic {
             return Err(misuse("a generated function cannot be variadic"));
         }
-        let rules = A::rules(target, signature)?;
+        let rules = self.rules_of(signature)?;
         let results = Places::after_results(&rules, signature)?;
         let mut places = Places::of_arguments(&rules, signature, &results);
         self.recorder.parameters.clear();

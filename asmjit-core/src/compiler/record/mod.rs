@@ -11,6 +11,7 @@ mod cold;
 mod condition;
 mod control;
 mod errors;
+mod extension;
 mod function;
 mod global;
 mod insertion;

@@ -56,7 +56,7 @@ impl<A: Lower> Compiler<A> {
                 Destination::Vars(low, high)
             }
             ValueType::Struct(layout) => Destination::Memory {
-                spot: self.writable_spot(target, &layout, site)?,
+                spot: (self.extension().writable_spot)(self, target, &layout, site)?,
                 is_new,
             },
         };
@@ -160,26 +160,41 @@ impl<A: Lower> Compiler<A> {
         stack: Spot,
         site: Site,
     ) -> Result<(), Error> {
+        match (arrival.passing, arrival.vars[0], arrival.destination) {
+            (Passing::Carried, _, destination) => {
+                let view = match arrival.ty {
+                    ValueType::Plain(Type::F32) => View::F32,
+                    _ => View::F64,
+                };
+                let target = match destination {
+                    Destination::Vars(var, _) => Some(var),
+                    _ => None,
+                };
+                A::receive_float(self, view, target, site)
+            }
+            (.., Destination::Nowhere) => Ok(()),
+            (Passing::Whole(_), Some(whole), Destination::Vars(low, Some(high))) => {
+                self.copy(low.id(), whole.id(), site);
+                A::shift_down(self, whole, site)?;
+                self.copy(high.id(), whole.id(), site);
+                Ok(())
+            }
+            _ => (self.extension().deliver)(self, arrival, stack, site),
+        }
+    }
+
+    /// `deliver`, for what travels as bytes and not as variables.
+    pub(super) fn deliver_from_memory(
+        &mut self,
+        arrival: &Arrival,
+        stack: Spot,
+        site: Site,
+    ) -> Result<(), Error> {
         let layout = match arrival.ty {
             ValueType::Plain(ty) => Layout::of(ty, self.body.summary.rules.model),
             ValueType::Struct(layout) => layout,
         };
         let from = match (arrival.passing, arrival.vars[0], arrival.destination) {
-            (Passing::Carried, _, destination) => {
-                let view = [View::F32, View::F64][usize::from(layout.size() == 8)];
-                let target = match destination {
-                    Destination::Vars(var, _) => Some(var),
-                    _ => None,
-                };
-                return A::receive_float(self, view, target, site);
-            }
-            (.., Destination::Nowhere) => return Ok(()),
-            (Passing::Whole(_), Some(whole), Destination::Vars(low, Some(high))) => {
-                self.copy(low.id(), whole.id(), site);
-                A::shift_down(self, whole, site)?;
-                self.copy(high.id(), whole.id(), site);
-                return Ok(());
-            }
             (Passing::Reference(_), Some(pointer), _) => Spot::at(pointer),
             (Passing::Copied(offset), ..) => stack.plus(offset),
             (Passing::Parts(parts), _, destination) => {

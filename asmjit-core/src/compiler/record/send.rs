@@ -75,29 +75,44 @@ impl<A: Lower> Compiler<A> {
         stack: Spot,
         site: Site,
     ) -> Result<(), Error> {
+        let (&ValueType::Plain(plain), Passing::Whole(_) | Passing::Halves(..) | Passing::Carried) =
+            (ty, passing)
+        else {
+            return (self.extension().send)(self, ty, value, passing, stack, site);
+        };
+        let (low, high) = self.outgoing(plain, value, site)?;
+        if let Passing::Carried = passing {
+            return A::send_float(self, low, site);
+        }
+        for pair in [Some(low), high].into_iter().zip(passing.places()) {
+            if let (Some(var), Some(place)) = pair {
+                self.send_var(var, place, stack, site);
+            }
+        }
+        Ok(())
+    }
+
+    /// `send`, for what travels as bytes and not as variables.
+    pub(super) fn send_from_memory(
+        &mut self,
+        ty: &ValueType,
+        value: Value<'_, A>,
+        passing: Passing,
+        stack: Spot,
+        site: Site,
+    ) -> Result<(), Error> {
         let (layout, from) = match *ty {
             ValueType::Struct(layout) => (layout, self.spot_of(value, &layout, site)?),
-            ValueType::Plain(ty) => match (passing, self.outgoing(ty, value, site)?) {
-                (Passing::Whole(place), (var, _)) => {
-                    self.send_var(var, place, stack, site);
-                    return Ok(());
+            ValueType::Plain(ty) => {
+                let (low, high) = self.outgoing(ty, value, site)?;
+                let layout = Layout::of(ty, self.body.summary.rules.model);
+                let spot = self.reserve_padded(layout.size(), layout.alignment())?;
+                self.store_to(spot, low, site);
+                if let Some(high) = high {
+                    self.store_to(spot.plus(8), high, site);
                 }
-                (Passing::Carried, (float, _)) => return A::send_float(self, float, site),
-                (Passing::Halves(to_low, to_high), (low, Some(high))) => {
-                    self.send_var(low, to_low, stack, site);
-                    self.send_var(high, to_high, stack, site);
-                    return Ok(());
-                }
-                (_, (low, high)) => {
-                    let layout = Layout::of(ty, self.body.summary.rules.model);
-                    let spot = self.reserve_padded(layout.size(), layout.alignment())?;
-                    self.store_to(spot, low, site);
-                    if let Some(high) = high {
-                        self.store_to(spot.plus(8), high, site);
-                    }
-                    (layout, spot)
-                }
-            },
+                (layout, spot)
+            }
         };
         match passing {
             Passing::Parts(parts) => self.send_parts(parts, &layout, from, site),

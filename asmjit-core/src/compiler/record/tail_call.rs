@@ -38,7 +38,7 @@ impl<A: Lower> Compiler<A> {
             return self.call_closure(closure, call, Self::record_tail_call);
         }
         check_limits(signature)?;
-        let rules = &*A::rules(self.target(), signature)?;
+        let rules = &*self.rules_of(signature)?;
         self.check_callee(callee, signature, rules, site)?;
         self.check_same_return(signature, rules)?;
         let results = Places::after_results(rules, signature)?;

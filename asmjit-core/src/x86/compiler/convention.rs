@@ -7,9 +7,8 @@ use super::registers::{
 use crate::abi::{Convention, DataModel, Family, Prototype};
 use crate::compiler::bank::{MASK, VECTOR};
 use crate::compiler::convention::{RegList, Registers, Rules, RulesRef};
-use crate::compiler::custom;
 use crate::regalloc::{Clobber, ClobberId, PhysReg, RegSet};
-use crate::x86::{Target, arch::X86};
+use crate::x86::Target;
 use crate::{Error, ErrorKind};
 
 /// These integer registers, and the first vector and mask registers.
@@ -178,8 +177,7 @@ pub(super) fn rules(signature: &Prototype, target: &Target) -> Result<RulesRef, 
         (Convention::Jit, Convention::Win64) => &JIT_WIN64,
         (Convention::Jit, _) => &JIT_32,
     };
-    let is_plain = !signature.variadic && signature.custom().is_none();
-    match is_plain && rules.model == model && !convention.has_disputed_structs() {
+    match !signature.variadic && rules.model == model && !convention.has_disputed_structs() {
         true => Ok(RulesRef::Fixed(rules)),
         false => adapt(*rules, signature, target, model).map(|own| RulesRef::Made(own.into())),
     }
@@ -203,7 +201,7 @@ fn adapt(
     let why = match (rules.word, target.is_64_bit(), signature.custom()) {
         (8, false, _) => "is for 64-bit targets; this one has cdecl, stdcall and fastcall",
         (4, true, _) => "is for 32-bit targets; this one has sysv64 and win64",
-        (.., Some(own)) => return custom::rules::<X86>(*target, &rules, own, signature),
+        (.., Some(_)) => return Ok(rules),
         _ if signature.variadic && !rules.is_c => "cannot be variadic; C can",
         _ if signature.variadic && rules.callee_pops => "cannot be variadic; cdecl can",
         _ => return Ok(rules),
