@@ -399,3 +399,20 @@ fn a_closure_takes_references_and_structs() {
     let swapped = unsafe { f.call(&mut calls, Pair { first, second }) };
     assert_eq!((calls, swapped.first, swapped.second), (2, second, first));
 }
+
+#[test]
+fn rust_calls_with_wide_vectors() {
+    if !Target::host().has(Feature::Avx) {
+        return support::note_skipped("the CPU lacks AVX");
+    }
+    let f = build::<fn(i32, Ymm) -> Ymm>(|c| {
+        let v = c.param::<Ymm>(1);
+        c.vmulps(v, v, v);
+        c.return_value(v);
+    });
+    let numbers = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0];
+    // SAFETY: any bits are a vector, and the CPU has AVX.
+    let squares =
+        unsafe { transmute::<__m256, [f32; 8]>(f.call(0, transmute::<[f32; 8], __m256>(numbers))) };
+    assert_eq!(squares, numbers.map(|x| x * x));
+}

@@ -159,3 +159,18 @@ impl<T: Copy + Into<Self>> From<&T> for ValueType {
         (*ty).into()
     }
 }
+
+/// The size of the widest vector that one of these types is or starts with, or 0.
+pub(crate) const fn widest_vector(params: &[ValueType], results: &[ValueType]) -> u8 {
+    let (first, others) = match (params, results) {
+        ([first, rest @ ..], other) | (other, [first, rest @ ..]) => {
+            (first, widest_vector(rest, other))
+        }
+        ([], []) => return 0,
+    };
+    let size = match *first {
+        ValueType::Plain(ty) => Contents::of(ty, DataModel::HOST).first_vector,
+        ValueType::Struct(layout) => layout.contents.first_vector,
+    };
+    if size > others { size } else { others }
+}

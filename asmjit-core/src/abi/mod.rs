@@ -22,6 +22,7 @@ pub use extern_fn::ExternFn;
 pub use extern_fn::{Fixed, Variadic};
 pub use fn_ptr::FnPtr;
 pub use function::FnType;
+pub(crate) use layout::widest_vector;
 pub use layout::{Layout, ValueType};
 pub use marker::{Abi, AnyAbi, C, Jit};
 #[doc(hidden)]
@@ -34,4 +35,4 @@ pub use results::Never;
 pub use results::{Results, Return};
 pub use signature::Signature;
 pub use x86::{Cdecl, Convention, DataModel, Fastcall, Stdcall, Sysv64, Type, Win64};
-pub(crate) use x86::{Class, Contents, Family, for_each_convention, var};
+pub(crate) use x86::{Class, Contents, Family, for_each_convention, for_each_vector_width, var};

@@ -11,6 +11,7 @@ use super::memory::Epoch;
 use super::unwinding::Unwinding;
 use crate::abi::{
     self, C, FnPtr, FnType, Jit, Param, Results, for_each_arity, for_each_convention,
+    for_each_vector_width, widest_vector,
 };
 use crate::code::GlobalRegisters;
 
@@ -134,24 +135,44 @@ macro_rules! call {
                 Abi: abi::Abi,
             {
                 self.epoch.reach();
-                macro_rules! call_if_it_is {
-                    ($name:ident, $arch:literal, $_abi:literal, $unwind:literal, $_arity:ident,) => {
-                        #[cfg(target_arch = $arch)]
-                        if let abi::Convention::$name = Abi::CONVENTION {
-                            let entry = self.entry_as::<unsafe extern $unwind fn($($A::Rust),*) -> R::Rust>();
-                            return match Abi::CONVENTION {
-                                abi::Convention::HOST_C => entry($($a),*),
-                                _ => in_own_frame(move || entry($($a),*)),
-                            };
+                // rustc passes a wide vector only from a function with the CPU feature for it.
+                macro_rules! choose_if_widest_is {
+                    ($widths:pat, $feature:meta, $chosen:ident) => {{
+                        #[$feature]
+                        #[inline]
+                        unsafe fn enter<Abi: abi::Abi, R, $($A),*>(entry: *const u8, $($a: $A),*) -> R {
+                            macro_rules! call_if_it_is {
+                                ($name:ident, $arch:literal, $_abi:literal, $unwind:literal, $_arity:ident,) => {
+                                    #[cfg(target_arch = $arch)]
+                                    if let abi::Convention::$name = Abi::CONVENTION {
+                                        let entry: unsafe extern $unwind fn($($A),*) -> R = transmute_copy(&entry);
+                                        return match Abi::CONVENTION {
+                                            abi::Convention::HOST_C => entry($($a),*),
+                                            _ => in_own_frame(move || entry($($a),*)),
+                                        };
+                                    }
+                                };
+                            }
+                            // SAFETY: the caller's promise that `entry` is such a function.
+                            unsafe {
+                                for_each_convention!(call_if_it_is);
+                                transmute_copy::<_, unsafe extern "C-unwind" fn($($A),*) -> R>(&entry)($($a),*)
+                            }
                         }
-                    };
+                        if let $widths = widest_vector(&[$($A::VALUE_TYPE),*], R::VALUE_TYPES) {
+                            $chosen = Some(enter::<Abi, R::Rust, $($A::Rust),*>);
+                        }
+                    }};
                 }
+                // It also refuses a call in a dead branch, so the choice must be a constant.
+                let enter = const {
+                    let mut chosen: Option<unsafe fn(*const u8, $($A::Rust),*) -> R::Rust> = None;
+                    for_each_vector_width!(choose_if_widest_is chosen);
+                    chosen.unwrap()
+                };
                 // SAFETY: the code has this signature and convention, and `self` keeps it loaded.
-                // The caller vouches for what it does.
-                unsafe {
-                    for_each_convention!(call_if_it_is);
-                    self.entry_as::<unsafe extern "C-unwind" fn($($A::Rust),*) -> R::Rust>()($($a),*)
-                }
+                // The caller vouches for what it does, and for the CPU.
+                unsafe { enter(std::ptr::with_exposed_provenance(self.entry), $($a),*) }
             }
         }
     };

@@ -54,7 +54,7 @@ pub(crate) struct Contents {
     pub(super) integers: u16,
     pub(super) floats: u16,
     /// The size of the vector that it starts with, or 0.
-    pub(super) first_vector: u8,
+    pub(crate) first_vector: u8,
     pub(super) has_vector: bool,
     /// It or a field asks for an alignment above 4 bytes, as a vector does.
     pub(super) is_overaligned: bool,

@@ -14,3 +14,4 @@ pub(crate) use convention::for_each_convention;
 pub use marker::{Cdecl, Fastcall, Stdcall, Sysv64, Win64};
 pub(crate) use passing::{Class, Family};
 pub use types::Type;
+pub(crate) use types::for_each_vector_width;

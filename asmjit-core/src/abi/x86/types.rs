@@ -72,3 +72,16 @@ impl Type {
     pub(crate) const V512: Self = Self::Zmm;
     pub(crate) const AUX64: Self = Self::Mm;
 }
+
+/// Runs `$each!(sizes, attribute, ..)` for vectors of all sizes, with the attribute that a Rust function
+/// needs to pass them.
+macro_rules! for_each_vector_width {
+    ($each:ident $rest:tt) => {
+        $each!(0..=16, allow(unused_attributes), $rest);
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        $each!(17..=32, target_feature(enable = "avx"), $rest);
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        $each!(33.., target_feature(enable = "avx512f"), $rest);
+    };
+}
+pub(crate) use for_each_vector_width;
