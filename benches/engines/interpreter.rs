@@ -20,7 +20,7 @@ fn operands(opcode: usize) -> (usize, usize) {
     (opcode % VARIABLES, opcode / 3 % VARIABLES)
 }
 
-fn compiled(is_checked: bool) -> (Code, Label) {
+fn compiled() -> (Code, Label) {
     let mut c = Compiler::new(Target::host());
     let handlers: Vec<_> = (0..HANDLERS).map(|_| c.label()).collect();
     let table = c.table(&handlers);
@@ -29,11 +29,7 @@ fn compiled(is_checked: bool) -> (Code, Label) {
             let opcode: usize;
             movzx(opcode, byte[pc]);
             inc(pc);
-            if is_checked {
-                jmp_table(opcode, table);
-            } else {
-                unchecked().jmp_table(opcode, table);
-            }
+            jmp_table(opcode, table);
         });
     };
     let run = jit_fn!(c, fn(pc: *const u8, state: *mut u64) {
@@ -109,15 +105,15 @@ fn assembled() -> (Code, Label) {
 }
 
 pub fn report() {
-    let build = best_ns(BUDGET, 1, || _ = black_box(compiled(true)));
-    let size = compiled(true).0.bytes().len();
+    let build = best_ns(BUDGET, 1, || _ = black_box(compiled()));
+    let size = compiled().0.bytes().len();
     println!("interpreter: {size} bytes, built in {}", format_ns(build));
 
     // SAFETY: each is a `Run`.
     let load = |(code, run): (Code, Label)| unsafe {
         code.load().unwrap().function_at::<Run>(run).unwrap()
     };
-    let all = [compiled(true), compiled(false), assembled()].map(load);
+    let all = [compiled(), assembled()].map(load);
     // A short loop is what a CPU can predict, and a long one is not.
     for period in [16, 200, STEPS] {
         let mut random = fastrand::Rng::with_seed(1);
@@ -129,16 +125,12 @@ pub fn report() {
             unsafe { all[k].call(program.as_ptr(), state.as_mut_ptr()) };
             state
         };
-        assert!(run(0) == run(2) && run(1) == run(2));
-        let [checked, unchecked, by_hand] = best_of_turns(
-            1,
-            [&mut || _ = run(0), &mut || _ = run(1), &mut || _ = run(2)],
-        );
+        assert_eq!(run(0), run(1));
+        let [ours, by_hand] = best_of_turns(1, [&mut || _ = run(0), &mut || _ = run(1)]);
+        let step = format_ns(by_hand / STEPS as f64);
         println!(
-            "  a loop of {period} steps: {} a step by hand; ratio {:.2}, unchecked {:.2}",
-            format_ns(by_hand / STEPS as f64),
-            checked / by_hand,
-            unchecked / by_hand
+            "  a loop of {period} steps: {step} a step by hand, ratio {:.2}",
+            ours / by_hand
         );
     }
 }

@@ -234,3 +234,93 @@ fn a_table_serves_one_function() {
     jit_fn!(c, fn(i: usize) { jmp_table(i, table); });
     assert_eq!(c.finish().unwrap_err().kind(), ErrorKind::ForeignHandle);
 }
+
+#[test]
+fn the_check_is_left_out_only_where_the_index_must_fit() {
+    type Index = fn(&mut Compiler, Var<usize>, Var<usize>);
+    let from_byte: Index = |c, i, p| {
+        jit!(c, {
+            movzx(i, byte[p]);
+            inc(p);
+        })
+    };
+    let cases: [(Index, usize, bool); 8] = [
+        (from_byte, 256, false),
+        (from_byte, 255, true),
+        (
+            |c, i, p| {
+                jit!(c, {
+                    movzx(i, byte[p]);
+                    inc(i);
+                })
+            },
+            256,
+            true,
+        ),
+        (
+            |c, i, p| {
+                jit!(c, {
+                    mov(i, p);
+                    movzx(i.r16(), byte[p]);
+                })
+            },
+            256,
+            true,
+        ),
+        (
+            |c, i, p| {
+                jit!(c, {
+                    movzx(i, byte[p]);
+                    with(|c| _ = c.position());
+                })
+            },
+            256,
+            true,
+        ),
+        (
+            |c, i, p| {
+                jit!(c, {
+                    mov(i, p);
+                    and(i.r32(), 7);
+                })
+            },
+            8,
+            false,
+        ),
+        (
+            |c, i, p| {
+                jit!(c, {
+                    mov(i, p);
+                    and(i.r8(), 7);
+                })
+            },
+            8,
+            true,
+        ),
+        (
+            |c, i, p| {
+                jit!(c, {
+                    mov(i, p);
+                    and(i, -8);
+                })
+            },
+            8,
+            true,
+        ),
+    ];
+    for (index, entries, is_checked) in cases {
+        let code = build(Target::X64, |c, p| {
+            let (i, end) = (c.var(), c.label());
+            index(c, i, p);
+            c.jmp_table(i, &vec![end; entries]);
+            c.bind(end);
+        });
+        let checks = count(&instructions(&code, 64), |i| i.mnemonic() == Mnemonic::Cmp);
+        assert_eq!(
+            checks,
+            usize::from(is_checked),
+            "{}",
+            code.listing().unwrap()
+        );
+    }
+}

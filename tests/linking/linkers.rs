@@ -41,6 +41,10 @@ fn kernels(target: Target) -> Code {
         c,
         fn pick(k: usize) -> i32 {
             let cases = labels(3);
+            let shared = table(&cases);
+            jit if k == 1 {
+                jmp_table(k, shared);
+            }
             jmp_table(k, &cases);
             for (case, value) in cases.into_iter().zip([5, 50, 500]) {
                 bind(case);

@@ -29,6 +29,7 @@ impl<I: Isa> Section<I> {
         self.labels.clear();
         self.layout.clear();
         self.fixups.clear();
+        self.address_tables.clear();
         (self.error, self.imports, self.bound_at) = (None, None, None);
         if !self.pool.is_empty() {
             self.pool.clear();
@@ -79,6 +80,9 @@ impl<I: Isa> Section<I> {
         }
         if let Some(imports) = self.imports.take() {
             self.list_imports(*imports, &mut code);
+        }
+        if cfg!(feature = "object") && !self.address_tables.is_empty() {
+            self.list_address_tables(&mut code);
         }
         if self.is_listing() {
             self.render_listing(&mut code);

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
+use super::address_table::AddressTable;
 use super::{
     FrameStep, FunctionInfo, Import, Label, Machine, PatchLimits, Relocated, Relocation,
     SourceLine, listing,
@@ -61,6 +62,8 @@ pub(crate) struct Uncommon {
     pub callees: Vec<Arc<dyn Any + Send + Sync>>,
     /// Those that are not bound yet.
     pub imports: Vec<Import>,
+    /// By ascending offset. Only object files need them.
+    pub address_tables: Vec<AddressTable>,
     /// The names that the user gave to offsets, for an object file.
     #[cfg(feature = "object")]
     pub exports: Vec<(String, u32)>,
@@ -79,6 +82,7 @@ impl Code {
             lines: Vec::new(),
             callees: Vec::new(),
             imports: Vec::new(),
+            address_tables: Vec::new(),
             #[cfg(feature = "object")]
             exports: Vec::new(),
             patch_limits: None,

@@ -1,5 +1,6 @@
 //! A `Section` of code in the making, its parts, and the finished `Code`.
 
+mod address_table;
 mod buffer;
 #[cfg(any(unix, feature = "object"))]
 pub(crate) mod cfi;

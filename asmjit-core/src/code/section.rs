@@ -23,6 +23,8 @@ pub(crate) struct Section<I: Isa> {
     pub(super) pool: Pool,
     pub(super) fixups: Vec<Fixup<I>>,
     pub(super) imports: Option<Box<Imports>>,
+    /// The label of each, and how many addresses it has.
+    pub(super) address_tables: Vec<(u32, u32)>,
     pub(super) machine: Machine,
     /// The first line that put an address of this process in the code.
     pub(super) bound_at: Option<Site>,
@@ -43,6 +45,7 @@ impl<I: Isa> Section<I> {
             pool: Pool::default(),
             fixups: Vec::new(),
             imports: None,
+            address_tables: Vec::new(),
             machine,
             bound_at: None,
             listing: logs().then(Box::default),

@@ -77,6 +77,8 @@ pub(crate) struct JumpTable {
     /// For each entry, which of the jump's edges it takes.
     pub entries: Vec<u32>,
     pub edge_count: usize,
+    /// On 64 bits it then holds addresses, and otherwise distances from its start.
+    pub is_shared: bool,
     pub site: Site,
 }
 

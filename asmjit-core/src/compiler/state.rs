@@ -125,8 +125,9 @@ pub(crate) struct SharedTable {
 #[derive(Clone, Copy)]
 pub(crate) struct Hub {
     pub label: Label,
-    /// What `Lower::look_up` found.
-    pub entry: VarRef,
+    pub index: VarRef,
+    /// The table's address, on 64 bits.
+    pub base: Option<VarRef>,
 }
 
 impl Recorder {

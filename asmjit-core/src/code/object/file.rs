@@ -1,6 +1,7 @@
 //! An object file in the making.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use object::write::{self, Object, SectionId, StandardSection, SymbolId};
 use object::{
@@ -8,6 +9,7 @@ use object::{
 };
 
 use super::format::ObjectFormat;
+use crate::code::address_table::AddressTable;
 use crate::code::{Code, Machine, Relocation};
 use crate::{Error, ErrorKind};
 
@@ -20,6 +22,8 @@ pub(super) struct File {
     /// The first section, which has the code.
     pub text: SectionId,
     machine: Machine,
+    /// The parts of the code that were moved, in order, each with its section and its offset there.
+    moved: Vec<(Range<u32>, SectionId, u64)>,
 }
 
 impl File {
@@ -37,6 +41,10 @@ impl File {
         for relocation in &code.uncommon().relocations {
             bytes[relocation.range()].fill(0);
         }
+        let tables = code.uncommon().address_tables.iter();
+        for &(field, _) in tables.flat_map(|table| &table.references) {
+            bytes[field as usize..][..4].fill(0);
+        }
         object.set_section_data(text, bytes, code.alignment.max(MIN_ALIGNMENT) as u64);
         if format == ObjectFormat::Elf {
             // Without it, the linker makes the program's stack executable.
@@ -47,7 +55,40 @@ impl File {
             format,
             text,
             machine,
+            moved: Vec::new(),
         })
+    }
+
+    /// Gives each table room among the data that the loader relocates, and points the code there.
+    pub fn move_tables(&mut self, tables: &[AddressTable]) -> Result<(), Error> {
+        for table in tables {
+            let data = self.object.section_id(StandardSection::ReadOnlyDataWithRel);
+            let start = (self.object).append_section_data(data, &vec![0; table.range.len()], 8);
+            let symbol = self.object.section_symbol(data);
+            for &(field, addend) in &table.references {
+                let flags = plain(RelocationKind::Relative, 32);
+                self.relocate(
+                    self.text,
+                    field as usize,
+                    flags,
+                    symbol,
+                    start as i64 + addend,
+                )?;
+            }
+            self.moved.push((table.range.clone(), data, start));
+        }
+        Ok(())
+    }
+
+    /// Where the byte at this offset of the code is.
+    fn place_of(&self, offset: u32) -> (SectionId, usize) {
+        let later = self.moved.partition_point(|part| part.0.end <= offset);
+        match self.moved.get(later) {
+            Some((range, section, start)) if range.contains(&offset) => {
+                (*section, *start as usize + (offset - range.start) as usize)
+            }
+            _ => (self.text, offset as usize),
+        }
     }
 
     /// Has a field of the code hold the address of an offset in it.
@@ -56,7 +97,8 @@ impl File {
         let text = self.object.section_symbol(self.text);
         // An address may lie before the code.
         let addend = i64::from(target as i32);
-        self.relocate(self.text, field.offset as usize, flags, text, addend)
+        let (section, offset) = self.place_of(field.offset);
+        self.relocate(section, offset, flags, text, addend)
     }
 
     pub fn add_branch(&mut self, field: &Relocation, callee: SymbolId) -> Result<(), Error> {

@@ -1,4 +1,5 @@
-//! Object files. The code and its data are one section, as their distances are settled.
+//! Object files. The code and its data are one section, as their distances are settled. Only
+//! tables of addresses are taken out.
 
 mod file;
 mod format;
@@ -93,6 +94,9 @@ impl Code {
         }
         let mut file = File::new(self, format)?;
         let imports = symbols::add(&mut file, self)?;
+        // Its distances in Mach-O assume that it follows the code.
+        unwind::add(&mut file, self)?;
+        file.move_tables(&self.uncommon().address_tables)?;
         for relocation in &self.uncommon().relocations {
             match relocation.value {
                 Relocated::Address(target) => file.add_address(relocation, target)?,
@@ -103,7 +107,6 @@ impl Code {
                 Relocated::Overwritten => {}
             }
         }
-        unwind::add(&mut file, self)?;
         file.write()
     }
 }

@@ -1,7 +1,6 @@
 //! The choice of instructions for what the user did not spell as one.
 
 use super::Spec;
-use crate::compiler::op::Anchor;
 use crate::compiler::op::{Encoder, Extra};
 use crate::compiler::request::{Callee, Condition, Subject, Value};
 use crate::compiler::state::Compiler;
@@ -73,22 +72,19 @@ pub(crate) trait Lower: Spec {
     /// Takes `amount`, which fits its width, from `var`.
     fn subtract(c: &mut Compiler<Self>, var: VarRef, amount: Imm, site: Site) -> Result<(), Error>;
 
-    /// A variable that stands for entry `index` of the table at the label `table`. An entry has
-    /// four bytes: a distance from the table on 64 bits, and an address on 32. `anchor` is for
-    /// `Compiler::address_of`.
-    fn look_up(
-        c: &mut Compiler<Self>,
-        table: u32,
-        anchor: Anchor,
-        index: VarRef,
-        site: Site,
-    ) -> Result<VarRef, Error>;
+    /// The greatest number that an instruction can leave in the whole register of its first operand,
+    /// if that is plain to see.
+    fn greatest_result(overload: Self::Overload, extras: &[Extra]) -> Option<u64>;
 
-    /// Adds the target of a jump through an `entry` that `look_up` gave.
+    /// Adds the target of a jump through entry `index` of the table at the label `table`. On 32
+    /// bits, or with a `base` that holds its address, the entries are addresses, and nothing else
+    /// is recorded. Otherwise they are distances from the table, of four bytes.
     fn add_table_target(
         c: &mut Compiler<Self>,
         table: u32,
-        entry: VarRef,
+        base: Option<VarRef>,
+        index: VarRef,
+        site: Site,
     ) -> Result<Self::Overload, Error>;
 
     /// Adds the target of a call. A variable must be in `scratch`.

@@ -159,16 +159,17 @@ impl<'a, A: Emit> Writer<'a, A> {
         let mut targets = &self.edges.table_targets[..];
         for table in &self.body.tables {
             let start = self.label(table.label);
-            self.asm.section_mut().pad_data(4, table.site);
-            self.asm.section_mut().bind_label(start, table.site);
+            let section = self.asm.section_mut();
+            section.pad_data(if table.is_shared { 8 } else { 4 }, table.site);
+            section.bind_label(start, table.site);
+            if table.is_shared {
+                section.note_address_table(start, table.entries.len());
+            }
             for &edge in &table.entries {
                 let target = targets[edge as usize];
-                match self.native == View::R64 {
-                    true => self
-                        .asm
-                        .section_mut()
-                        .emit_distance(target, start, table.site),
-                    false => self.asm.section_mut().emit_address(target, table.site),
+                match self.native == View::R64 && !table.is_shared {
+                    true => section.emit_distance(target, start, table.site),
+                    false => section.emit_address(target, table.site),
                 }
             }
             targets = &targets[table.edge_count..];

@@ -67,18 +67,24 @@ impl<A: Lower> Compiler<A> {
         if let Some(&(_, index)) = shared.iter().find(|known| known.0 == label) {
             return self.var_ref(index, View::Native);
         }
-        let var = self.temporary(View::Native);
-        let index = var.id();
-        let value = Extra::Memory(Memory::at(1, anchor, label, 0));
-        if anchor == Anchor::Constant && self.body.label_addresses.len() < SHARED_ADDRESSES {
-            // With no defining instruction it is live from the entry, so loops load it once.
-            self.body.label_addresses.push((label, index));
-            self.body.mark_constant(index);
-            self.body.extras.push(value);
-            self.end_op(Opcode::Note, Kind::Plain, site);
-        } else {
-            self.define_constant(index, value, Kind::Constant, site);
+        if anchor == Anchor::Constant && shared.len() < SHARED_ADDRESSES {
+            let var = self.lasting_address(label, anchor, site);
+            self.body.label_addresses.push((label, var.id()));
+            return var;
         }
+        let var = self.temporary(View::Native);
+        let value = Extra::Memory(Memory::at(1, anchor, label, 0));
+        self.define_constant(var.id(), value, Kind::Constant, site);
+        var
+    }
+
+    /// A new variable with the address of a label. No instruction defines it, so it is live from
+    /// the entry, and loops load it once.
+    pub(super) fn lasting_address(&mut self, label: u32, anchor: Anchor, site: Site) -> VarRef {
+        let var = self.temporary(View::Native);
+        self.body.mark_constant(var.id());
+        (self.body.extras).push(Extra::Memory(Memory::at(1, anchor, label, 0)));
+        self.end_op(Opcode::Note, Kind::Plain, site);
         var
     }
 

@@ -1,4 +1,5 @@
-//! Jump tables. One holds distances from its start on 64 bits, and addresses on 32.
+//! Jump tables. On 64 bits one that is not shared holds distances from its start, which need no
+//! relocation. Any other holds addresses, which are quicker to jump through.
 //!
 //! All jumps through a shared table go to its *hub*, a block with nothing but the indirect jump.
 //! So the flow graph has one edge for each jump and one for each label, not one for each pair, and
@@ -9,16 +10,20 @@ use std::collections::HashMap;
 use super::errors::foreign;
 use crate::abi::Type;
 use crate::compiler::arch::Lower;
+use crate::compiler::bank::GENERAL;
 use crate::compiler::body::JumpTable;
-use crate::compiler::op::{Anchor, Opcode};
+use crate::compiler::op::{Anchor, Opcode, part};
 use crate::compiler::request::{Comparison, Condition, OutOfRange, Targets, Value};
 use crate::compiler::state::{Compiler, Hub, SharedTable};
 use crate::error::Site;
 use crate::imm::Imm;
 use crate::operand::{Operand, VarRef};
-use crate::regalloc::Kind;
+use crate::regalloc::{Constraint, Kind, Use};
 use crate::view::View;
 use crate::{Error, ErrorKind, Label};
+
+/// How many instructions before a jump may show that its index needs no check.
+const LOOK_BACK: usize = 8;
 
 impl<A: Lower> Compiler<A> {
     /// A new shared table: the label of its data, and its index.
@@ -77,8 +82,7 @@ impl<A: Lower> Compiler<A> {
         let mut trap = None;
         self.check_index(index, labels.len(), out_of_range, &mut trap, site)?;
         let data = self.new_label(site).0.index;
-        let entry = A::look_up(self, data, Anchor::Label, index, site)?;
-        self.dispatch(data, entry, labels, site)?;
+        self.dispatch(data, None, index, labels, site)?;
         self.place_trap(trap, site)
     }
 
@@ -94,26 +98,34 @@ impl<A: Lower> Compiler<A> {
         if count == 0 {
             return self.jump_through_nothing(out_of_range, site);
         }
-        if hub.is_some_and(|hub| !self.owns(hub.entry)) {
+        if hub.is_some_and(|hub| !self.owns(hub.index)) {
             return Err(foreign("table"));
         }
         let mut trap = old_trap;
         self.check_index(index, count, out_of_range, &mut trap, site)?;
         self.recorder.shared_tables[number].trap = trap;
-        // As for a constant, one variable has the table's address throughout.
-        let found = A::look_up(self, data, Anchor::Constant, index, site)?;
-        let found = self.read(found)?;
-        if let Some(hub) = hub {
-            self.copy(hub.entry.id(), found, site);
-            self.jump(A::JUMP, hub.label, site)?;
-        } else {
-            let (label, entry) = (self.new_label(site), self.temporary(View::Native));
+        let first = hub.is_none();
+        let hub = hub.unwrap_or_else(|| Hub {
+            label: self.new_label(site),
+            index: self.temporary(View::Native),
+            base: (self.is_64_bit).then(|| self.lasting_address(data, Anchor::Label, site)),
+        });
+        if let Some(base) = hub.base {
+            // A use in each handler keeps it in a register.
+            let any = Constraint::any(GENERAL);
+            (self.body.function).add_use(base.id(), Use::READ, any, part::UNSEEN);
+            self.end_op(Opcode::Note, Kind::Load, site);
+        }
+        let index = self.read(index)?;
+        self.copy(hub.index.id(), index, site);
+        if first {
             let table = &mut self.recorder.shared_tables[number];
-            table.hub = Some(Hub { label, entry });
+            table.hub = Some(hub);
             let labels = std::mem::take(&mut table.labels);
-            self.copy(entry.id(), found, site);
-            self.place_label(label, site)?;
-            self.dispatch(data, entry, &labels, site)?;
+            self.place_label(hub.label, site)?;
+            self.dispatch(data, hub.base, hub.index, &labels, site)?;
+        } else {
+            self.jump(A::JUMP, hub.label, site)?;
         }
         self.place_trap(trap.filter(|_| old_trap.is_none()), site)
     }
@@ -137,6 +149,7 @@ impl<A: Lower> Compiler<A> {
     ) -> Result<(), Error> {
         let away = match out_of_range {
             OutOfRange::Unchecked => return Ok(()),
+            OutOfRange::Trap if self.is_below(index, count) => return Ok(()),
             OutOfRange::JumpTo(default) => default,
             OutOfRange::Trap => *trap.get_or_insert_with(|| self.new_label(site)),
         };
@@ -150,6 +163,31 @@ impl<A: Lower> Compiler<A> {
         A::branch(self, past_the_end, true, away, site)
     }
 
+    /// Whether the instruction that has just written `index` leaves it below `count`. Nothing can
+    /// come between the two later, as they are in one block.
+    fn is_below(&self, index: VarRef, count: usize) -> bool {
+        let (body, function) = (&self.body, &self.body.function);
+        let first = function.blocks[self.current_block()].first_inst.index();
+        let (mut uses, mut extras) = (function.uses.as_slice(), &body.extras[..]);
+        let recent = body.ops.as_slice()[first..]
+            .iter()
+            .zip(&function.insts.as_slice()[first..]);
+        for (op, inst) in recent.rev().take(LOOK_BACK) {
+            let (own_uses, own_extras);
+            (uses, own_uses) = uses.split_at(uses.len() - usize::from(inst.use_count));
+            (extras, own_extras) = extras.split_at(extras.len() - usize::from(op.extras));
+            let writes = |used: &Use| used.var == index.id() && used.is(Use::WRITE);
+            if own_uses.iter().any(writes) {
+                let most = op
+                    .overload()
+                    .and_then(|o| A::greatest_result(o, own_extras));
+                // A callee may change a global.
+                return self.owns(index) && most.is_some_and(|most| most < count as u64);
+            }
+        }
+        false
+    }
+
     fn place_trap(&mut self, trap: Option<Label>, site: Site) -> Result<(), Error> {
         trap.map_or(Ok(()), |trap| {
             self.place_label(trap, site)?;
@@ -157,15 +195,16 @@ impl<A: Lower> Compiler<A> {
         })
     }
 
-    /// Jumps through the `entry` that `Lower::look_up` gave for the table at the label `data`.
+    /// Jumps through the table at the label `data`, as `Lower::add_table_target` does.
     fn dispatch(
         &mut self,
         data: u32,
-        entry: VarRef,
+        base: Option<VarRef>,
+        index: VarRef,
         labels: &[Label],
         site: Site,
     ) -> Result<(), Error> {
-        let overload = A::add_table_target(self, data, entry)?;
+        let overload = A::add_table_target(self, data, base, index, site)?;
         let mut edges = HashMap::new();
         let mut entries = Vec::with_capacity(labels.len());
         for &label in labels {
@@ -180,6 +219,7 @@ impl<A: Lower> Compiler<A> {
             label: data,
             entries,
             edge_count: edges.len(),
+            is_shared: base.is_some(),
             site,
         });
         self.end_op(Opcode::TableJump(overload), Kind::Plain, site);

@@ -108,6 +108,7 @@ impl Nest {
         }
         let machine = Machine {
             sets: std::array::from_fn(|k| BANK_REGS.get(k % BANKS).copied().unwrap_or_default()),
+            preserved: RegSet::EMPTY,
             costly: RegSet::EMPTY,
             short: RegSet::EMPTY,
             clobbers: Vec::new().into(),

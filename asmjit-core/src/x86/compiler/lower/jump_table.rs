@@ -12,6 +12,7 @@ use crate::view::View;
 use crate::x86::compiler::alias::Compiler;
 use crate::x86::compiler::usage::own;
 use crate::x86::instruction::{Address, Base, Operand, Overload, Register};
+use crate::x86::table::Kind;
 
 impl Compiler {
     pub(super) fn subtract(&mut self, var: VarRef, amount: Imm, site: Site) -> Result<(), Error> {
@@ -29,37 +30,36 @@ impl Compiler {
         self.lower(overload, &[Operand::Var(var), amount], site)
     }
 
-    /// On 64 bits `entry` is the address to jump to, and on 32 the index.
     pub(super) fn add_table_target(
         &mut self,
         table: u32,
-        entry: VarRef,
+        base: Option<VarRef>,
+        index: VarRef,
+        site: Site,
     ) -> Result<Overload, Error> {
-        let (entry, any) = (self.read(entry)?, Constraint::any(GENERAL));
-        Ok(if self.is_64_bit {
-            self.body.function.add_use(entry, Use::READ, any, 0);
-            own::JMP_R64
-        } else {
-            (self.body.function).add_use(entry, Use::READ, any, part::INDEX);
-            let entry = Memory {
-                scale: 4,
-                ..Memory::at(0, Anchor::Label, table, 0)
-            };
-            self.body.extras.push(Extra::Memory(entry));
-            own::JMP_M32
-        })
+        let any = Constraint::any(GENERAL);
+        let (overload, scale, anchor) = match base {
+            Some(base) => {
+                (self.body.function).add_use(base.id(), Use::READ, any, part::BASE);
+                (own::JMP_M64, 8, Anchor::None)
+            }
+            None if self.is_64_bit => {
+                let target = self.look_up(table, index, site)?.id();
+                self.body.function.add_use(target, Use::READ, any, 0);
+                return Ok(own::JMP_R64);
+            }
+            None => (own::JMP_M32, 4, Anchor::Label),
+        };
+        let (index, entry) = (self.read(index)?, Memory::at(0, anchor, table, 0));
+        (self.body.function).add_use(index, Use::READ, any, part::INDEX);
+        (self.body.extras).push(Extra::Memory(Memory { scale, ..entry }));
+        Ok(overload)
     }
 
     /// A variable with the address that entry `index` of a table of distances stands for.
-    pub(super) fn look_up(
-        &mut self,
-        table: u32,
-        anchor: Anchor,
-        index: VarRef,
-        site: Site,
-    ) -> Result<VarRef, Error> {
+    fn look_up(&mut self, table: u32, index: VarRef, site: Site) -> Result<VarRef, Error> {
         let (base, target) = (
-            self.address_of(table, anchor, site),
+            self.address_of(table, Anchor::Label, site),
             self.temporary(View::R64),
         );
         let entry = Address {
@@ -75,5 +75,15 @@ impl Compiler {
         )?;
         self.lower(own::ADD_R64_R64, &[target, base].map(Operand::Var), site)?;
         Ok(target)
+    }
+}
+
+pub(super) fn greatest_result(overload: Overload, extras: &[Extra]) -> Option<u64> {
+    use Kind::{M8, M16, R8, R16, R32, R64};
+    match (overload.mnemonic(), overload.kinds(), extras) {
+        ("movzx", [R32 | R64, R8 | M8], _) => Some(u8::MAX.into()),
+        ("movzx", [R32 | R64, R16 | M16], _) => Some(u16::MAX.into()),
+        ("and", [R32 | R64, _], &[Extra::Imm { bits, .. }]) => bits.try_into().ok(),
+        _ => None,
     }
 }

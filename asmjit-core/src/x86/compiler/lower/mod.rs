@@ -11,7 +11,6 @@ use super::encoders;
 use super::usage::own;
 use crate::compiler::arch::{Conversion, Lower};
 use crate::compiler::bank::GENERAL;
-use crate::compiler::op::Anchor;
 use crate::compiler::op::{Encoder, Extra};
 use crate::compiler::request::{Callee, Condition, Subject, Value};
 use crate::error::Site;
@@ -100,21 +99,18 @@ impl Lower for X86 {
         c.subtract(var, amount, site)
     }
 
-    fn look_up(
-        c: &mut Compiler,
-        table: u32,
-        anchor: Anchor,
-        index: VarRef,
-        site: Site,
-    ) -> Result<VarRef, Error> {
-        match c.is_64_bit {
-            true => c.look_up(table, anchor, index, site),
-            false => Ok(index),
-        }
+    fn greatest_result(overload: Overload, extras: &[Extra]) -> Option<u64> {
+        jump_table::greatest_result(overload, extras)
     }
 
-    fn add_table_target(c: &mut Compiler, table: u32, entry: VarRef) -> Result<Overload, Error> {
-        c.add_table_target(table, entry)
+    fn add_table_target(
+        c: &mut Compiler,
+        table: u32,
+        base: Option<VarRef>,
+        index: VarRef,
+        site: Site,
+    ) -> Result<Overload, Error> {
+        c.add_table_target(table, base, index, site)
     }
 
     #[inline]

@@ -1,0 +1,49 @@
+//! Tables of addresses that the code reaches only by their distance.
+//!
+//! Position-independent programs allow no address among their instructions, so an object file has
+//! such a table in a section of its own.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::{Code, FixupValue, Isa, Label, Section};
+
+/// One table of a finished `Code`.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "object"), allow(dead_code))]
+pub(crate) struct AddressTable {
+    pub range: Range<u32>,
+    /// The fields that hold their distance to it, each with what is added to that.
+    pub references: Vec<(u32, i64)>,
+}
+
+impl<I: Isa> Section<I> {
+    /// Says that `count` addresses follow `label`.
+    pub fn note_address_table(&mut self, label: Label, count: usize) {
+        self.address_tables.push((label.0.index, count as u32));
+    }
+
+    #[cold]
+    pub(super) fn list_address_tables(&mut self, code: &mut Code) {
+        let word = u32::from(self.machine.pointer_size());
+        let table = |(label, count)| {
+            let start = code.label_offsets[label as usize];
+            let (range, references) = (start..start + word * count, Vec::new());
+            (label, AddressTable { range, references })
+        };
+        let tables = std::mem::take(&mut self.address_tables).into_iter();
+        let mut tables: BTreeMap<_, _> = tables.map(table).collect();
+        for fixup in &self.fixups {
+            if let FixupValue::Relative { label, addend, .. } = fixup.value
+                && let Some(table) = tables.get_mut(&label)
+            {
+                table
+                    .references
+                    .push((self.layout.offset(fixup.field), addend));
+            }
+        }
+        let mut tables: Vec<_> = tables.into_values().collect();
+        tables.sort_unstable_by_key(|table| table.range.start);
+        code.uncommon_mut().address_tables = tables;
+    }
+}
