@@ -13,6 +13,7 @@ pub(crate) struct Job<'a, A: Arch> {
     pub index: usize,
     pub declared: &'a Declared,
     pub body: &'a Body<A>,
+    #[cfg_attr(not(feature = "check"), allow(dead_code))]
     pub globals: &'a Globals,
     pub edits: &'a Edits,
     pub frame: Frame,

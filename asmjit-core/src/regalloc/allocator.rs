@@ -36,7 +36,7 @@ impl Allocator {
         if !function.copies.is_empty() && function.pad_edges.is_empty() {
             forwarding::forward_copies(function, &self.flow);
         }
-        function.list_globals();
+        function.list_nonlocals();
     }
 
     /// Whether a path from the entry leads to `block`.
@@ -57,7 +57,7 @@ impl Allocator {
         if frugal {
             self.liveness.free_scratch();
         }
-        if !function.globals.is_empty() {
+        if !function.nonlocals.is_empty() {
             uninitialized::check(function, &self.flow, self.liveness.at_entry(function))?;
         }
         if !function.pad_edges.is_empty() {

@@ -1,9 +1,9 @@
-//! Sums up what each block does with each batch of globals: the input of liveness.
+//! Sums up what each block does with each batch of nonlocals: the input of liveness.
 
 use super::ids::{BATCH_SIZE, BatchId};
 use super::{BlockId, Function, IdVec, Use, VarId};
 
-/// What one block does with the globals of one batch.
+/// What one block does with the nonlocals of one batch.
 #[derive(Clone, Copy)]
 pub(super) struct Mention {
     pub block: BlockId,
@@ -13,12 +13,12 @@ pub(super) struct Mention {
     pub used: u64,
 }
 
-/// `BATCH_SIZE` globals, of which each has a bit in every mask.
+/// `BATCH_SIZE` nonlocals, of which each has a bit in every mask.
 #[derive(Default)]
 pub(super) struct Batch {
     /// By ascending block.
     pub mentions: Vec<Mention>,
-    /// Those of its globals that are unspillable.
+    /// Those of its nonlocals that are unspillable.
     pub unspillable: u64,
     /// It exceeded the budget.
     pub assumed_live: bool,
@@ -42,34 +42,37 @@ impl Batch {
     }
 }
 
-/// Overwrites as many of `batches` as the globals of `function` need.
+/// Overwrites as many of `batches` as the nonlocals of `function` need.
 #[inline]
 pub(super) fn fill_batches(batches: &mut IdVec<BatchId, Batch>, function: &Function) {
-    for (batch, globals) in batches.iter_mut().zip(function.globals.chunks(BATCH_SIZE)) {
+    for (batch, nonlocals) in batches
+        .iter_mut()
+        .zip(function.nonlocals.chunks(BATCH_SIZE))
+    {
         batch.mentions.clear();
         batch.assumed_live = false;
-        batch.unspillable = mask_of(globals, |id| function.vars[id].is_unspillable());
+        batch.unspillable = mask_of(nonlocals, |id| function.vars[id].is_unspillable());
     }
     for block in function.block_ids() {
         let (mut batch, mut exposed, mut seen) = (BatchId::FIRST, 0, 0);
         for used in &function.uses[function.uses_of(block)] {
-            let global = function.vars[used.var].global;
-            if global.batch() != batch {
-                if global.is_none() {
+            let nonlocal = function.vars[used.var].nonlocal;
+            if nonlocal.batch() != batch {
+                if nonlocal.is_none() {
                     continue;
                 }
                 batches[batch].mention(block, exposed, seen);
-                (batch, exposed, seen) = (global.batch(), 0, 0);
+                (batch, exposed, seen) = (nonlocal.batch(), 0, 0);
             }
-            exposed |= global.bit() * u64::from(used.is(Use::EXPOSED));
-            seen |= global.bit();
+            exposed |= nonlocal.bit() * u64::from(used.is(Use::EXPOSED));
+            seen |= nonlocal.bit();
         }
         batches[batch].mention(block, exposed, seen);
     }
 }
 
-/// The bits of those of a batch's `globals` that pass `test`.
-fn mask_of(globals: &[VarId], test: impl Fn(VarId) -> bool) -> u64 {
-    let bits = globals.iter().enumerate();
+/// The bits of those of a batch's `nonlocals` that pass `test`.
+fn mask_of(nonlocals: &[VarId], test: impl Fn(VarId) -> bool) -> u64 {
+    let bits = nonlocals.iter().enumerate();
     bits.fold(0, |mask, (bit, &id)| mask | u64::from(test(id)) << bit)
 }

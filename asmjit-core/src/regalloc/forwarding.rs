@@ -26,7 +26,7 @@ fn last_read(function: &Function, flow: &Flow, inst: InstId, read: UseId) -> Opt
     let (source, target) = (function.uses[read], function.uses[read.next()]);
     let (from, to) = (&function.vars[source.var], &function.vars[target.var]);
     // A source that dies here gives its register to the copy anyway.
-    let lives_on = source.next.is_some() || from.global.is_some();
+    let lives_on = source.next.is_some() || from.nonlocal.is_some();
     let is_plain_read = |used: &Use| used.is(Use::READ) && !used.is(Use::WRITE | Use::OPTIONAL);
     if !lives_on || !function.uses.get(target.next).is_some_and(is_plain_read) {
         return None;
@@ -43,7 +43,7 @@ fn last_read(function: &Function, flow: &Flow, inst: InstId, read: UseId) -> Opt
     let end = function.uses[last];
     let is_only_value = to.first_use == read.next() && end.next.is_none();
     let dies_in_block = match end.is(Use::LAST_IN_BLOCK) {
-        true => to.global.is_none(),
+        true => to.nonlocal.is_none(),
         false => !end.is(Use::READ_AGAIN),
     };
     let is_complete = match leaves_block {

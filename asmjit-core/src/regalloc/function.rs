@@ -1,6 +1,8 @@
 //! A function as the allocator sees it: blocks of instructions that use variables.
 
-use super::{BlockId, EdgeId, GlobalId, IdVec, Inst, InstId, RegSet, Span, Use, UseId, Var, VarId};
+use super::{
+    BlockId, EdgeId, IdVec, Inst, InstId, NonlocalId, RegSet, Span, Use, UseId, Var, VarId,
+};
 
 /// A basic block. It ends where the next one starts.
 #[derive(Clone, Copy, Debug)]
@@ -30,8 +32,8 @@ pub(crate) struct Function {
     pub(super) copies: Vec<(InstId, UseId)>,
     /// Once it is analyzed, the reads that were given to the source of a copy, with its target.
     pub forwarded: Vec<(UseId, VarId)>,
-    /// Once it is analyzed, the variables with a `global` number, in that order.
-    pub globals: IdVec<GlobalId, VarId>,
+    /// Once it is analyzed, the variables with a `nonlocal` number, in that order.
+    pub nonlocals: IdVec<NonlocalId, VarId>,
     /// The registers that instructions other than calls insist on.
     pub fixed: RegSet,
     /// The registers that calls destroy.
@@ -45,7 +47,7 @@ pub(crate) struct Function {
     pub has_priorities: bool,
     /// While it is recorded: the next number to give out, and where the open block and the open
     /// instruction start.
-    pub(super) next_global: GlobalId,
+    pub(super) next_nonlocal: NonlocalId,
     pub(super) block_start: UseId,
     pub(super) inst_start: UseId,
 }

@@ -13,9 +13,9 @@ define_ids! {
     pub(crate) struct UseId(u32);
     /// One target of one jump. To fall into the next block takes no edge.
     pub(crate) struct EdgeId(u32);
-    /// A *global*: a variable that some block reads before it writes it.
-    pub(crate) struct GlobalId(u32);
-    /// `BATCH_SIZE` globals with consecutive numbers.
+    /// A *nonlocal*: a variable that some block reads before it writes it.
+    pub(crate) struct NonlocalId(u32);
+    /// `BATCH_SIZE` nonlocals with consecutive numbers.
     pub(super) struct BatchId(u32);
     /// A loop, in the order of the headers.
     pub(super) struct LoopId(u32);
@@ -29,10 +29,10 @@ define_ids! {
     pub(crate) struct ClobberId(u8);
 }
 
-/// Liveness takes the globals in batches of this many: one for each bit of a word.
+/// Liveness takes the nonlocals in batches of this many: one for each bit of a word.
 pub(super) const BATCH_SIZE: usize = u64::BITS as usize;
 
-impl GlobalId {
+impl NonlocalId {
     /// That of `NONE` lies beyond the batches of any function.
     #[inline]
     pub(super) fn batch(self) -> BatchId {
@@ -47,13 +47,13 @@ impl GlobalId {
 }
 
 impl BatchId {
-    /// Those of its globals whose bits are in `mask`.
+    /// Those of its nonlocals whose bits are in `mask`.
     #[inline]
-    pub(super) fn globals(self, mut mask: u64) -> impl Iterator<Item = GlobalId> {
+    pub(super) fn nonlocals(self, mut mask: u64) -> impl Iterator<Item = NonlocalId> {
         std::iter::from_fn(move || {
             let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
             mask &= mask - 1;
-            Some(GlobalId::new(self.index() * BATCH_SIZE + bit))
+            Some(NonlocalId::new(self.index() * BATCH_SIZE + bit))
         })
     }
 }

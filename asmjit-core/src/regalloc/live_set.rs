@@ -50,8 +50,8 @@ impl LiveSet {
 
     #[inline]
     pub fn has(&self, var: &Var) -> bool {
-        let word = self.words.get(var.global.batch());
-        word.is_some_and(|word| word & var.global.bit() != 0)
+        let word = self.words.get(var.nonlocal.batch());
+        word.is_some_and(|word| word & var.nonlocal.bit() != 0)
     }
 
     /// Whether the value of `var` is needed after `used`, if this is the end of that use's block.

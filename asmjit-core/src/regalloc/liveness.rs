@@ -1,6 +1,6 @@
 //! Which variables are live where blocks meet.
 //!
-//! Only globals, the variables that some block reads before it writes them, are tracked. They go
+//! Only nonlocals, the variables that some block reads before it writes them, are tracked. They go
 //! through the flow graph in batches, and a batch visits only the blocks where it is live. Exact
 //! liveness can still be quadratic, so there is a budget: a batch that exceeds it counts as live
 //! everywhere, which costs some stores and is always right.
@@ -11,7 +11,7 @@ use super::ids::{BATCH_SIZE, BatchId};
 use super::index::define_ids;
 use super::reg_set::MAX_REGS;
 use super::worklist::Worklist;
-use super::{BlockId, Cause, Fault, Function, GlobalId, IdVec, Span, VarId};
+use super::{BlockId, Cause, Fault, Function, IdVec, NonlocalId, Span, VarId};
 
 /// The visits that all batches share. The budget grows with the function from there.
 const LEAST_BUDGET: usize = 1 << 13;
@@ -48,7 +48,7 @@ pub(super) struct Liveness {
     entries: IdVec<EntryId, Entry>,
     /// Each block's first entry, which is that of the latest batch to visit it.
     heads: IdVec<BlockId, EntryId>,
-    /// For the current batch's entries: their block, and the globals that it uses.
+    /// For the current batch's entries: their block, and the nonlocals that it uses.
     visited: Vec<(BlockId, u64)>,
     /// The blocks whose `live_in` their predecessors have not seen yet.
     pending: Worklist,
@@ -56,7 +56,7 @@ pub(super) struct Liveness {
 
 impl Liveness {
     pub fn compute(&mut self, function: &Function, flow: &Flow) -> Result<(), Fault> {
-        self.batch_count = function.globals.len().div_ceil(BATCH_SIZE);
+        self.batch_count = function.nonlocals.len().div_ceil(BATCH_SIZE);
         self.entries.clear();
         self.heads.refill(function.block_count(), EntryId::NONE);
         if self.batch_count == 0 {
@@ -87,7 +87,7 @@ impl Liveness {
         Ok(())
     }
 
-    /// The globals that are live at the entry, or assumed to be.
+    /// The nonlocals that are live at the entry, or assumed to be.
     pub fn at_entry<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = VarId> {
         let exact = self
             .at(BlockId::FIRST)
@@ -96,16 +96,16 @@ impl Liveness {
             .batch_ids()
             .filter(|&batch| self.batches[batch].assumed_live);
         (exact.chain(assumed.map(|batch| (batch, u64::MAX))))
-            .flat_map(|(batch, mask)| batch.globals(mask))
-            .filter_map(|global| function.globals.get(global).copied())
+            .flat_map(|(batch, mask)| batch.nonlocals(mask))
+            .filter_map(|nonlocal| function.nonlocals.get(nonlocal).copied())
     }
 
-    /// The unspillable globals that are live at the start of `block`.
+    /// The unspillable nonlocals that are live at the start of `block`.
     #[inline]
-    pub fn unspillable_at(&self, block: BlockId) -> impl Iterator<Item = GlobalId> {
+    pub fn unspillable_at(&self, block: BlockId) -> impl Iterator<Item = NonlocalId> {
         let unspillable = |entry: &Entry| entry.live_in & self.batches[entry.batch].unspillable;
         self.at(block)
-            .flat_map(move |entry| entry.batch.globals(unspillable(entry)))
+            .flat_map(move |entry| entry.batch.nonlocals(unspillable(entry)))
     }
 
     /// Frees what only `compute` needs.
@@ -203,13 +203,13 @@ impl Liveness {
             let unspillable = live & self.batches[entry.batch].unspillable;
             if live == 0 {
                 self.heads[block] = entry.next;
-            } else if let Some(global) = entry.batch.globals(unspillable).next()
+            } else if let Some(nonlocal) = entry.batch.nonlocals(unspillable).next()
                 && self.at(block).count() > MOST_UNSPILLABLE_ENTRIES
             {
                 return Err(Fault {
                     cause: Cause::UnspillableCrowdedOut,
                     inst: function.blocks[block].first_inst,
-                    var: function.globals[global],
+                    var: function.nonlocals[nonlocal],
                 });
             }
         }

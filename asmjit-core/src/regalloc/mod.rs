@@ -41,7 +41,7 @@ pub(crate) use flags::Flags;
 pub(crate) use function::Function;
 pub(crate) use id_vec::IdVec;
 pub(crate) use ids::{
-    Bank, BlockId, ClobberId, ConstantId, EdgeId, GlobalId, InstId, PhysReg, UseId, VarId,
+    Bank, BlockId, ClobberId, ConstantId, EdgeId, InstId, NonlocalId, PhysReg, UseId, VarId,
 };
 pub(crate) use index::{Id, define_ids};
 pub(crate) use inst::{Inst, Kind, Location, Use};

@@ -4,8 +4,8 @@
 use super::function::Block;
 use super::ids::BATCH_SIZE;
 use super::{
-    BlockId, ConstantId, Constraint, Flags, Function, GlobalId, IdVec, Inst, InstId, Kind,
-    Location, PhysReg, RegSet, Span, Use, UseId, Var, VarId,
+    BlockId, ConstantId, Constraint, Flags, Function, IdVec, Inst, InstId, Kind, Location,
+    NonlocalId, PhysReg, RegSet, Span, Use, UseId, Var, VarId,
 };
 
 impl Function {
@@ -20,8 +20,8 @@ impl Function {
         self.uses.clear();
         self.blocks.clear();
         self.edges.clear();
-        self.globals.clear();
-        self.next_global = GlobalId::FIRST;
+        self.nonlocals.clear();
+        self.next_nonlocal = NonlocalId::FIRST;
         (self.fixed, self.clobbered) = (RegSet::EMPTY, RegSet::EMPTY);
         self.calls.clear();
         self.presumed_new.clear();
@@ -67,32 +67,33 @@ impl Function {
     /// Notes that some block reads the variable before it writes it.
     pub(super) fn expose(&mut self, id: VarId) {
         let var = &mut self.vars[id];
-        if var.global.is_none() {
-            (var.global, self.next_global) = (self.next_global, self.next_global.next());
+        if var.nonlocal.is_none() {
+            (var.nonlocal, self.next_nonlocal) = (self.next_nonlocal, self.next_nonlocal.next());
         }
     }
 
-    /// Fills in `globals`. If they make several batches, the unspillable ones come first.
+    /// Fills in `nonlocals`. If they make several batches, the unspillable ones come first.
     #[inline]
-    pub(super) fn list_globals(&mut self) {
-        if self.next_global == GlobalId::FIRST {
+    pub(super) fn list_nonlocals(&mut self) {
+        if self.next_nonlocal == NonlocalId::FIRST {
             return;
         }
-        self.globals.resize(self.next_global.index(), VarId::NONE);
+        self.nonlocals
+            .resize(self.next_nonlocal.index(), VarId::NONE);
         for (id, var) in self.vars.with_ids() {
-            if let Some(global) = self.globals.get_mut(var.global) {
-                *global = id;
+            if let Some(nonlocal) = self.nonlocals.get_mut(var.nonlocal) {
+                *nonlocal = id;
             }
         }
-        if self.has_priorities && self.globals.len() > BATCH_SIZE {
+        if self.has_priorities && self.nonlocals.len() > BATCH_SIZE {
             let is_unspillable = |id: &VarId| self.vars[*id].is_unspillable();
             let others: Vec<_> = self
-                .globals
+                .nonlocals
                 .extract_if(.., |id| !is_unspillable(id))
                 .collect();
-            self.globals.extend(others);
-            for (global, &id) in self.globals.with_ids() {
-                self.vars[id].global = global;
+            self.nonlocals.extend(others);
+            for (nonlocal, &id) in self.nonlocals.with_ids() {
+                self.vars[id].nonlocal = nonlocal;
             }
         }
     }
@@ -105,7 +106,7 @@ impl Function {
         self.vars = std::mem::take(&mut code.vars);
         for var in self.vars.iter_mut() {
             (var.first_use, var.last_use, var.next_use) = (UseId::NONE, UseId::NONE, UseId::NONE);
-            (var.global, var.home) = (GlobalId::NONE, PhysReg::NONE);
+            (var.nonlocal, var.home) = (NonlocalId::NONE, PhysReg::NONE);
             var.constant = ConstantId::NONE;
             var.flags -= Var::WRITTEN;
         }
@@ -186,8 +187,8 @@ impl Function {
         }
         var.flags |=
             Var::WRITTEN.only_if(writes) | Var::RESTRICTED.only_if(constraint.is_restricted());
-        if exposed && var.global.is_none() {
-            (var.global, self.next_global) = (self.next_global, self.next_global.next());
+        if exposed && var.nonlocal.is_none() {
+            (var.nonlocal, self.next_nonlocal) = (self.next_nonlocal, self.next_nonlocal.next());
         }
         self.uses.push(Use {
             var: id,

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use super::ids::BATCH_SIZE;
 use super::ids::BatchId;
 use super::liveness::Liveness;
-use super::{BlockId, Function, GlobalId, IdVec, UseId, Var, VarId};
+use super::{BlockId, Function, IdVec, NonlocalId, UseId, Var, VarId};
 
 /// How many sizes a slot can have: each power of two up to the largest.
 const SIZES: usize = Var::MAX_SIZE.ilog2() as usize + 1;
@@ -25,8 +25,8 @@ pub(crate) struct SlotArea {
 
 #[derive(Default)]
 pub(super) struct Slots {
-    /// The first and last position at which each global may be live.
-    extents: IdVec<GlobalId, (UseId, UseId)>,
+    /// The first and last position at which each nonlocal may be live.
+    extents: IdVec<NonlocalId, (UseId, UseId)>,
     seen: IdVec<BatchId, u64>,
     /// The spilled variables, as (first position, last position, variable).
     lives: Vec<(UseId, UseId, VarId)>,
@@ -58,7 +58,7 @@ impl Slots {
             let var = &function.vars[id];
             let (start, end) = match var.is(Var::WRITTEN_THROUGH) {
                 true => ALWAYS,
-                false => *self.extents.get(var.global).unwrap_or(&NEVER),
+                false => *self.extents.get(var.nonlocal).unwrap_or(&NEVER),
             };
             (start.min(var.first_use), end.max(var.last_use), id)
         }));
@@ -106,7 +106,7 @@ impl Slots {
         self.widen_at_first(function, liveness, blocks.rev());
     }
 
-    /// Widens each global's extent to the first of `blocks` where it is live.
+    /// Widens each nonlocal's extent to the first of `blocks` where it is live.
     fn widen_at_first(
         &mut self,
         function: &Function,
@@ -119,9 +119,9 @@ impl Slots {
                 let seen = &mut self.seen[entry.batch];
                 let new = (entry.live_in | entry.live_out) & !*seen;
                 *seen |= new;
-                for global in entry.batch.globals(new) {
+                for nonlocal in entry.batch.nonlocals(new) {
                     // Where it is live at one end only, its own uses mark the other.
-                    let (bit, extent) = (global.bit(), &mut self.extents[global]);
+                    let (bit, extent) = (nonlocal.bit(), &mut self.extents[nonlocal]);
                     if entry.live_in & bit != 0 {
                         extent.0 = extent.0.min(function.blocks[block].first_use);
                     }

@@ -1,7 +1,7 @@
 //! A variable, as the allocator sees it.
 
 use super::{
-    Bank, ConstantId, Constraint, Flags, GlobalId, Machine, PhysReg, RegSet, UseId, VarId,
+    Bank, ConstantId, Constraint, Flags, Machine, NonlocalId, PhysReg, RegSet, UseId, VarId,
 };
 
 /// A variable.
@@ -12,7 +12,7 @@ pub(crate) struct Var {
     /// During assignment, its next use in the order of the code.
     pub next_use: UseId,
     /// `NONE` if no block reads it before it writes it.
-    pub global: GlobalId,
+    pub nonlocal: NonlocalId,
     /// The emitter's name for its value, if its only write is of a constant; else `NONE`.
     pub constant: ConstantId,
     /// A variable that it is copied to, or `NONE`.
@@ -57,7 +57,7 @@ impl Var {
             first_use: UseId::NONE,
             last_use: UseId::NONE,
             next_use: UseId::NONE,
-            global: GlobalId::NONE,
+            nonlocal: NonlocalId::NONE,
             constant: ConstantId::NONE,
             copied_to: VarId::NONE,
             slot: 0,

@@ -14,7 +14,7 @@ pub(super) fn add_stores(
     edits: &mut Edits,
     spilled: &mut Vec<VarId>,
 ) -> Result<(), Fault> {
-    for &id in function.globals.iter() {
+    for &id in function.nonlocals.iter() {
         let var = &mut function.vars[id];
         if var.is(Var::WRITTEN_THROUGH) && !var.is(Var::SPILLED | Var::ON_STACK) {
             var.flags |= Var::SPILLED;
@@ -55,7 +55,7 @@ pub(super) fn mark_variables(function: &mut Function, liveness: &Liveness) -> Re
     let pads = function.pad_edges.iter().map(|&edge| function.edges[edge]);
     let mut live = LiveSet::default();
     live.unite(liveness, pads);
-    for &id in function.globals.iter() {
+    for &id in function.nonlocals.iter() {
         let var = &mut function.vars[id];
         if !live.has(var) || var.is_rematerialised() {
             continue;

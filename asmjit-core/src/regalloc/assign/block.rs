@@ -14,7 +14,7 @@ impl Assigner<'_> {
         match state {
             Some(state) => self.adopt(state, RegSet::EMPTY),
             None if fallen_into => {}
-            None if block == BlockId::FIRST && self.function.globals.is_empty() => {}
+            None if block == BlockId::FIRST && self.function.nonlocals.is_empty() => {}
             None => self.assume_state(block)?,
         }
         self.enter_loop_of(block);
@@ -50,8 +50,8 @@ impl Assigner<'_> {
         self.look_at(block);
         self.keep_only(self.live_among(self.work.registers.occupied));
         let inserted = self.edits.inline.len();
-        for global in self.liveness.unspillable_at(block) {
-            let id = self.function.globals[global];
+        for nonlocal in self.liveness.unspillable_at(block) {
+            let id = self.function.nonlocals[nonlocal];
             if self.var(id).reg.is_none() {
                 let reg = self.take(id, self.machine.bank(self.var(id).bank), RegSet::EMPTY)?;
                 self.occupy_dirty(reg, id);

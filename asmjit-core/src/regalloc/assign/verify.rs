@@ -77,8 +77,8 @@ impl Assigner<'_> {
     pub(super) fn verify_entry(&self, block: BlockId) {
         self.verify_registers();
         assert_eq!(self.position, self.function.blocks[block].first_use);
-        for global in self.liveness.unspillable_at(block) {
-            assert!(self.var(self.function.globals[global]).reg.is_some());
+        for nonlocal in self.liveness.unspillable_at(block) {
+            assert!(self.var(self.function.nonlocals[nonlocal]).reg.is_some());
         }
     }
 }

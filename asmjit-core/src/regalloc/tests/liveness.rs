@@ -5,7 +5,7 @@ use crate::regalloc::ids::BATCH_SIZE;
 use crate::regalloc::live_set::LiveSet;
 use crate::regalloc::liveness::Liveness;
 use crate::regalloc::reg_set::MAX_REGS;
-use crate::regalloc::{BlockId, Cause, GlobalId, Use, VarId};
+use crate::regalloc::{BlockId, Cause, NonlocalId, Use, VarId};
 
 /// Which variables are assumed live. All others must be live just where the model has them.
 fn compare(program: &Program, analyzed: &Analyzed) -> Vec<bool> {
@@ -13,9 +13,9 @@ fn compare(program: &Program, analyzed: &Analyzed) -> Vec<bool> {
         function, liveness, ..
     } = analyzed;
     let expected = model::liveness(program);
-    let batch_of = |global: GlobalId| liveness.batches().get(global.batch().index());
+    let batch_of = |nonlocal: NonlocalId| liveness.batches().get(nonlocal.batch().index());
     let is_assumed: Vec<bool> = (function.vars.iter())
-        .map(|var| batch_of(var.global).is_some_and(|batch| batch.assumed_live))
+        .map(|var| batch_of(var.nonlocal).is_some_and(|batch| batch.assumed_live))
         .collect();
     let mut set = LiveSet::default();
     set.reset(liveness);
@@ -80,7 +80,7 @@ fn a_use_knows_whether_its_value_is_needed_again() {
 #[test]
 fn beyond_the_budget_batches_are_live_everywhere_but_unspillable_ones_stay_exact() {
     let mut program = model::over_budget();
-    // This one becomes a global last of all.
+    // This one becomes a nonlocal last of all.
     let last = program.vars.len() - 1;
     let analyzed = program.analyze().unwrap();
     let is_assumed = compare(&program, &analyzed);

@@ -115,7 +115,7 @@ impl Program {
     pub fn analyze_with(&self, mut liveness: Liveness) -> Result<Analyzed, Fault> {
         let (mut function, mut flow) = (self.record(), Flow::default());
         flow.build(&function);
-        function.list_globals();
+        function.list_nonlocals();
         liveness.compute(&function, &flow)?;
         Ok(Analyzed {
             function,

@@ -37,8 +37,11 @@ pub(in super::super) struct Planner {
 impl Planner {
     pub fn reset(&mut self, function: &Function, flow: &Flow) {
         let has_loops = !flow.loops.is_empty();
-        self.survey
-            .reset(if has_loops { function.globals.len() } else { 0 });
+        self.survey.reset(if has_loops {
+            function.nonlocals.len()
+        } else {
+            0
+        });
         self.plans.refill(flow.loops.len(), Plan::default());
     }
 
@@ -52,7 +55,7 @@ impl Planner {
     #[inline]
     pub fn left_out(&self, var: &Var, loop_id: LoopId) -> bool {
         debug_assert!(loop_id.is_some());
-        let tally = self.survey.tallies.get(var.global);
+        let tally = self.survey.tallies.get(var.nonlocal);
         tally.is_some_and(|tally| tally.left_out_of == loop_id)
     }
 
@@ -122,7 +125,7 @@ impl Planner {
             *room = room.saturating_sub(1);
             match fits {
                 true => incumbents |= RegSet::of(var.reg),
-                false => tallies[var.global].left_out_of = loop_id,
+                false => tallies[var.nonlocal].left_out_of = loop_id,
             }
             fits
         });
@@ -151,7 +154,7 @@ impl Planner {
             if resident.is_idle() && disturbed.has(reg) {
                 continue;
             }
-            let is_written = self.survey.tallies[var.global].flags.has(Use::WRITE);
+            let is_written = self.survey.tallies[var.nonlocal].flags.has(Use::WRITE);
             let is_dirty = is_written || arrival.registers.dirty.has(var.reg);
             self.chosen.set(reg, resident.id());
             self.chosen.dirty |= RegSet::single(reg).only_if(is_dirty);

@@ -6,7 +6,7 @@ use crate::regalloc::flow::{Flow, Loop};
 use crate::regalloc::ids::LoopId;
 use crate::regalloc::live_set::LiveSet;
 use crate::regalloc::machine::PerBank;
-use crate::regalloc::{Flags, Function, GlobalId, IdVec, Kind, Machine, RegSet, Span, Use};
+use crate::regalloc::{Flags, Function, IdVec, Kind, Machine, NonlocalId, RegSet, Span, Use};
 
 /// What one use is worth, and what it is worth to be in a register already: a trade costs a store
 /// and a load on each entry, so it must save several slot operands.
@@ -30,7 +30,7 @@ pub(in super::super) struct Arrival<'a> {
     pub costly: RegSet,
 }
 
-/// What is known of a global from the latest survey that met it.
+/// What is known of a nonlocal from the latest survey that met it.
 #[derive(Clone, Copy)]
 pub(super) struct Tally {
     survey: u32,
@@ -67,15 +67,15 @@ pub(super) struct Needs {
 #[derive(Default)]
 pub(super) struct Survey {
     /// They bear the number of their survey, so that none has to clear them.
-    pub tallies: IdVec<GlobalId, Tally>,
+    pub tallies: IdVec<NonlocalId, Tally>,
     /// The variables that are live on entry, and that the loop uses or that are in a register.
     pub candidates: Vec<Candidate>,
     number: u32,
 }
 
 impl Survey {
-    pub fn reset(&mut self, global_count: usize) {
-        self.tallies.refill(global_count, Tally::BLANK);
+    pub fn reset(&mut self, nonlocal_count: usize) {
+        self.tallies.refill(nonlocal_count, Tally::BLANK);
         self.number = 0;
     }
 
@@ -113,7 +113,7 @@ impl Survey {
                 let var = &vars[used.var.index()];
                 let mut was_live = used.is(Use::READ);
                 let mut stays_live = used.is(Use::READ_AGAIN);
-                if let Some(tally) = tallies.get_mut(var.global.index()) {
+                if let Some(tally) = tallies.get_mut(var.nonlocal.index()) {
                     if tally.survey != survey {
                         let on_entry = live_in.has(var);
                         *tally = Tally {
@@ -152,7 +152,7 @@ impl Survey {
         let vars = &arrival.function.vars;
         for reg in arrival.live {
             let id = arrival.registers.holder(reg);
-            let tally = &mut self.tallies[vars[id].global];
+            let tally = &mut self.tallies[vars[id].nonlocal];
             if tally.survey != self.number {
                 *tally = Tally::BLANK;
                 self.candidates.push(Candidate::unranked(id));
@@ -160,7 +160,7 @@ impl Survey {
         }
         for candidate in &mut self.candidates {
             let var = &vars[candidate.id()];
-            let weight = self.tallies[var.global].weight;
+            let weight = self.tallies[var.nonlocal].weight;
             let idle = weight == 0 && !var.is_unspillable();
             let weight = weight.saturating_add(u32::from(var.reg.is_some()) * INCUMBENT_WEIGHT);
             *candidate = candidate.ranked(idle, var.priority, weight);
