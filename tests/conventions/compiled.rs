@@ -4,7 +4,7 @@ use std::ffi::{CString, c_void};
 use std::fmt::Write;
 use std::process::Command;
 
-use asmjit::abi::{Convention, CustomConvention, Layout, Prototype, Type};
+use asmjit::abi::{Convention, CustomConvention, Layout, Prototype, Type, ValueType};
 use asmjit::x86::{Feature, Target, reg::*};
 use fastrand::Rng;
 
@@ -52,7 +52,7 @@ impl Case {
         // C would promote these. The last named one must not be such either.
         let first = case.named.map_or(count, |named| named - 1);
         for argument in &mut case.arguments[first..] {
-            if !argument.is_struct() && (argument.size() < 4 || argument.ty == Type::F32.into()) {
+            if !is_struct(argument) && (argument.size() < 4 || argument.ty == Type::F32.into()) {
                 *argument = Shape::plain(Type::F64);
             }
         }
@@ -224,6 +224,10 @@ impl Proof<'_> {
         pressure.assert_survived(&context());
         assert_eq!(self.meter.read().stack_pointer % 16, 0, "{}", context());
     }
+}
+
+fn is_struct(shape: &Shape) -> bool {
+    matches!(shape.ty, ValueType::Struct(_))
 }
 
 fn pressure(rng: &mut Rng) -> Pressure {
@@ -464,7 +468,7 @@ mod on_32_bits {
         let trial = Trial {
             has_variadics: true,
             accepts: |case| {
-                let is_bare_vector = |shape: &Shape| !shape.is_struct() && shape.size() >= 16;
+                let is_bare_vector = |shape: &Shape| !is_struct(shape) && shape.size() >= 16;
                 case.named.is_none() || !case.arguments.iter().any(is_bare_vector)
             },
             ..on_windows("cdecl", Convention::Cdecl)

@@ -115,6 +115,33 @@ fn custom_conventions_pass_any_values() {
     });
 }
 
+/// That is more than Windows' unwind tables can describe below a frame pointer.
+#[test]
+fn a_function_can_preserve_every_register() {
+    let count = if usize::BITS == 64 { 16 } else { 8 };
+    let all = CustomConvention::new(Convention::C)
+        .preserves((0..count).map(Native::new))
+        .preserves((0..count).map(RegXmm::new));
+    let prototype = prototype(&[], &[]).with_custom_convention(&all);
+    for (frame, area) in FRAMES
+        .into_iter()
+        .flat_map(|frame| [(frame, 4), (frame, 10_000)])
+    {
+        let [inner, outer] = [20, 20].map(Pressure::new);
+        let callee = Function::on(Target::host(), prototype.clone(), frame, |c| {
+            let area = c.stack(area, 4);
+            inner.around(c, |c| c.mov(area.dword(), 0));
+        });
+        let caller = Function::new(procedure(Convention::C), FrameStyle::Naked, |c| {
+            outer.around(c, |c| c.invoke_dynamic(callee.address, &prototype, &[]));
+        });
+        // SAFETY: it is an `fn()`.
+        unsafe { run(caller.address, Convention::C) };
+        inner.assert_survived(callee.listing());
+        outer.assert_survived(callee.listing());
+    }
+}
+
 #[test]
 fn a_function_has_a_thousand_parameters_and_results() {
     let (mut shapes, mut rng) = (Shapes::new(3, DataModel::HOST), Rng::with_seed(3));

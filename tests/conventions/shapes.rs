@@ -62,10 +62,6 @@ impl Shape {
             ValueType::Struct(layout) => layout.size(),
         }
     }
-
-    pub fn is_struct(&self) -> bool {
-        matches!(self.ty, ValueType::Struct(_))
-    }
 }
 
 /// Draws types, and declares them in C.

@@ -52,7 +52,10 @@ pub(crate) struct Frame {
     pub frame_pointer: bool,
     /// Not the frame pointer.
     pub pushed: RegSet,
+    /// Those that are stored and not pushed: vectors, and all that are `untold`.
     pub saved_vectors: RegSet,
+    /// The saves that unwinders are not told of. They lie below the others.
+    pub untold: RegSet,
     /// The bytes of the return address and of the caller's frame pointer.
     linkage: u32,
     /// How far below the caller's stack pointer the pushed registers end.
@@ -71,6 +74,19 @@ pub(crate) struct Frame {
     pub parameters: i64,
 }
 
+/// A custom convention may save more than unwind tables can describe. Then they leave out these,
+/// which no function that catches a panic counts on.
+#[inline]
+fn untold<A: Spec>(saved: RegSet, word: u32) -> RegSet {
+    let (stack, others) = (A::STACK, saved - A::STACK.unwound);
+    if others.is_empty() {
+        return others;
+    }
+    let bytes = word * (saved & stack.pushed).len() as u32
+        + stack.saved_vector_bytes * (saved - stack.pushed).len() as u32;
+    others.only_if(bytes > stack.unwound_bytes)
+}
+
 impl Frame {
     #[inline]
     pub fn new<A: Spec>(summary: &Summary<A>, demands: Demands) -> Result<Self, Error> {
@@ -82,7 +98,9 @@ impl Frame {
             + (demands.slots.size + u64::from(summary.areas_size));
         let probe = RegSet::single(summary.rules.probe).only_if(extent >= u64::from(PAGE / 2));
         let saved = (demands.changed | probe) & summary.rules.callee_saved;
-        let (pushed, saved_vectors) = (saved & A::STACK.pushed, saved - A::STACK.pushed);
+        let untold = untold::<A>(saved, word) - probe;
+        let pushed = (saved & A::STACK.pushed) - untold;
+        let saved_vectors = saved - pushed;
         let linkage = word * (A::STACK.return_words + u32::from(frame_pointer));
         let pushed_depth = linkage + word * pushed.len() as u32;
 
@@ -119,6 +137,7 @@ impl Frame {
             frame_pointer,
             pushed,
             saved_vectors,
+            untold,
             linkage,
             pushed_depth,
             allocated,
@@ -176,7 +195,8 @@ impl Frame {
     pub fn vector_saves<A: Spec>(&self) -> impl Iterator<Item = (PhysReg, u32)> + use<A> {
         let bytes = A::STACK.saved_vector_bytes;
         let first = self.pushed_depth.next_multiple_of(16) + bytes;
-        self.saved_vectors.zip((first..).step_by(bytes as usize))
+        let registers = (self.saved_vectors - self.untold).chain(self.untold);
+        registers.zip((first..).step_by(bytes as usize))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -88,6 +88,10 @@ pub(crate) struct Stack {
     /// The registers that are saved as one word each. The others are vectors.
     pub pushed: RegSet,
     pub saved_vector_bytes: u32,
+    /// The registers that any C convention preserves, and how many bytes of saves unwind tables
+    /// can describe.
+    pub unwound: RegSet,
+    pub unwound_bytes: u32,
     /// Slots up to this far below the frame pointer are addressed from it, which is shorter.
     pub frame_pointer_reach: i64,
 }

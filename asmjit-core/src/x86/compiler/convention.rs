@@ -52,7 +52,7 @@ pub(super) const SYSV64: Rules = Rules {
     word: 8,
 };
 
-const WIN64: Rules = Rules {
+pub(super) const WIN64: Rules = Rules {
     convention: Convention::Win64,
     family: Family::Win64,
     arguments: registers(&[CX, DX, R8, R9], 4, 0),

@@ -8,7 +8,7 @@ use crate::x86::Target;
 
 thread_local! {
     /// There are several, because one generator may run inside another.
-    #[expect(clippy::vec_box, reason = "lending one moves a pointer, not kilobytes")]
+    /// Each is boxed, so that lending it moves a pointer and not kilobytes.
     static SPARE: RefCell<Vec<Box<Compiler>>> = const { RefCell::new(Vec::new()) };
 }
 

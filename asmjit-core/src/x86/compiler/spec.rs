@@ -52,6 +52,8 @@ impl Spec for X86 {
         return_words: 1,
         pushed: ALL_GENERAL,
         saved_vector_bytes: 16,
+        unwound: convention::WIN64.callee_saved,
+        unwound_bytes: 240,
         frame_pointer_reach: 128,
     };
     const CLOBBERS: &'static [Clobber] = &CLOBBERS;
@@ -209,7 +211,11 @@ impl Spec for X86 {
     #[inline]
     fn red_zone(target: Target, signature: &Prototype) -> u32 {
         match (signature.convention, target.c_convention()) {
-            (Convention::C | Convention::Jit, Convention::Sysv64) => 128,
+            (Convention::C | Convention::Jit, Convention::Sysv64)
+                if signature.custom().is_none() =>
+            {
+                128
+            }
             _ => 0,
         }
     }

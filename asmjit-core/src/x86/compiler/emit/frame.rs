@@ -39,9 +39,15 @@ impl Writer<'_, X86> {
             self.step(FrameChange::Allocate(frame.allocated));
         }
         for (reg, depth) in frame.vector_saves::<X86>() {
-            self.store(View::V128, &self.above_entry(-i64::from(depth)), reg)?;
-            let register = registers::id(reg);
-            self.step(FrameChange::SaveVector { register, depth });
+            self.store(
+                self.saved_view(reg),
+                &self.above_entry(-i64::from(depth)),
+                reg,
+            )?;
+            if !frame.untold.has(reg) {
+                let register = registers::id(reg);
+                self.step(FrameChange::SaveVector { register, depth });
+            }
         }
         if let Some(alignment) = frame.realigned {
             if probes {
@@ -66,6 +72,10 @@ impl Writer<'_, X86> {
             bytes -= step;
         }
         Ok(())
+    }
+
+    fn saved_view(&self, reg: PhysReg) -> View {
+        [View::V128, self.native][usize::from(registers::ALL_GENERAL.has(reg))]
     }
 
     /// Lowers the stack pointer, touching each page in turn.
@@ -153,7 +163,11 @@ impl Writer<'_, X86> {
     pub(super) fn tear_down(&mut self) -> Result<(), Error> {
         let frame = self.job.frame;
         for (reg, depth) in frame.vector_saves::<X86>() {
-            self.load(View::V128, reg, &self.above_entry(-i64::from(depth)))?;
+            self.load(
+                self.saved_view(reg),
+                reg,
+                &self.above_entry(-i64::from(depth)),
+            )?;
         }
         if frame.realigned.is_some() {
             self.load_address(SP, &self.above_entry(-i64::from(frame.pushed_depth)))?;
