@@ -85,15 +85,11 @@ fn watch_progress() {
 /// The program of `seed`, and its listing.
 fn describe(seed: u64, purpose: Purpose) -> String {
     let program = generate::program(seed, purpose);
-    let mut text = String::new();
+    let mut text = format!("{:?}\n", program.globals);
     for (k, function) in program.functions.iter().enumerate() {
-        let (convention, style, result) = (function.convention, function.style, function.result);
-        writeln!(
-            text,
-            "f{k}: {convention:?} {style:?} {:?} -> {result:?}",
-            function.params
-        )
-        .unwrap();
+        let (interface, style, params) = (&function.interface, function.style, &function.params);
+        writeln!(text, "f{k}: {interface:?} {style:?} {params:?}").unwrap();
+        writeln!(text, "    tables: {:?}", function.shared_tables).unwrap();
         for (id, var) in function.vars.iter().enumerate() {
             writeln!(text, "    v{id}: {var:?}").unwrap();
         }
@@ -104,8 +100,8 @@ fn describe(seed: u64, purpose: Purpose) -> String {
     let listing = catch_unwind(std::panic::AssertUnwindSafe(|| {
         let mut c = Compiler::new(program.target);
         c.set_listing(true);
-        let (code, _) = emit::build(&mut c, &program, 0).ok()?;
-        code.listing().map(str::to_owned)
+        let built = emit::build(&mut c, &program, 0).ok()?;
+        built.code.listing().map(str::to_owned)
     }));
     text + &listing.ok().flatten().unwrap_or_default()
 }

@@ -2,27 +2,35 @@
 
 use std::ops::Range;
 
-use asmjit::x86::{Compiler, Target};
-use asmjit::{Code, Label};
+use asmjit::abi::Convention;
+use asmjit::x86::Compiler;
 
 use crate::campaign::announce;
+use crate::emit::Built;
 use crate::generate::{self, Purpose};
 use crate::program::{HOOK_CELLS, MEMORY_BYTES, Program};
-use crate::{emit, interpret};
+use crate::{emit, idle_jumps, interpret};
+
+/// What the programs of this process are for. Only Linux has the signal handler.
+pub const HOST: Purpose = Purpose::Host {
+    may_fault: cfg!(target_os = "linux"),
+};
 
 /// A compiler for each target, so that each program meets the buffers that earlier ones left.
 #[derive(Default)]
 pub struct Compilers(Vec<Compiler>);
 
 impl Compilers {
-    pub fn build(&mut self, program: &Program, memory: usize) -> (Code, Label) {
+    pub fn build(&mut self, program: &Program, memory: usize) -> Built {
         let known = self.0.iter().position(|c| c.target() == program.target);
         let index = known.unwrap_or_else(|| {
             self.0.push(Compiler::new(program.target));
             self.0.len() - 1
         });
         let built = emit::build(&mut self.0[index], program, memory);
-        built.unwrap_or_else(|error| panic!("a valid program was refused: {error}"))
+        let built = built.unwrap_or_else(|error| panic!("a valid program was refused: {error}"));
+        idle_jumps::assert_none(&built, program.word());
+        built
     }
 }
 
@@ -58,20 +66,33 @@ pub fn natively(seeds: Range<u64>) {
     let (mut compilers, mut memory) = (Compilers::default(), Box::new(Aligned([0; MEMORY_BYTES])));
     for seed in seeds {
         announce(seed);
-        let program = generate::program(seed, Purpose::Run(Target::host()));
+        let program = generate::program(seed, HOST);
         let expected = interpret::run(&program);
         memory.0.copy_from_slice(&program.memory);
         let pointer = memory.0.as_mut_ptr();
-        let (code, entry) = compilers.build(&program, pointer.expose_provenance());
-        let module = code.load().unwrap();
+        let built = compilers.build(&program, pointer.expose_provenance());
+        let module = built.code.clone().load().unwrap();
+        #[cfg(target_os = "linux")]
+        crate::faults::prepare(&program, &built, &module, pointer);
+        let entry = module.address_of(built.entry()).unwrap();
         // SAFETY: the entry has this signature, and the interpreter has seen it stay in bounds.
-        unsafe {
-            module
-                .function_at::<fn(*mut u8)>(entry)
-                .unwrap()
-                .call(pointer)
-        };
+        unsafe { enter(entry, program.target.c_convention(), pointer) };
         compare(&memory.0, &expected);
+    }
+}
+
+/// # Safety
+///
+/// `entry` must be an `fn(*mut u8)` of `convention` that is safe to run on `memory`.
+unsafe fn enter(entry: *const u8, convention: Convention, memory: *mut u8) {
+    use std::mem::transmute;
+    // SAFETY: the caller has promised it.
+    unsafe {
+        match convention {
+            #[cfg(target_arch = "x86_64")]
+            Convention::Win64 => transmute::<*const u8, extern "win64" fn(*mut u8)>(entry)(memory),
+            _ => transmute::<*const u8, extern "C" fn(*mut u8)>(entry)(memory),
+        }
     }
 }
 
@@ -79,7 +100,7 @@ pub fn natively(seeds: Range<u64>) {
 pub mod elf32 {
     use std::panic::{AssertUnwindSafe, catch_unwind};
 
-    use asmjit::x86::Feature;
+    use asmjit::x86::Target;
 
     use super::*;
     use crate::support::elf32::{self, Call, MEMORY};
@@ -87,15 +108,8 @@ pub mod elf32 {
     /// How many programs share a process.
     const BATCH: usize = 100;
 
-    /// 32 bits, with no feature of the fuzzer's that this CPU lacks.
     pub fn target() -> Target {
-        let features = crate::forms::FAMILIES
-            .iter()
-            .map(|family| family[0].meaning.feature);
-        let lacking = features
-            .chain([Feature::Avx, Feature::Avx512Vl, Feature::AvxVnni])
-            .filter(|&f| !Target::host().has(f));
-        lacking.fold(Target::X86, Target::without)
+        crate::forms::with_host_features(Target::X86)
     }
 
     pub fn in_another_process(seeds: Range<u64>) {
@@ -114,7 +128,7 @@ pub mod elf32 {
             };
             let cases: Vec<_> = batch.clone().map(prepare).collect();
             let calls: Vec<_> = (cases.iter())
-                .map(|((code, entry), memory, _)| Call::new(code, *entry, &[MEMORY], memory))
+                .map(|(built, memory, _)| Call::new(&built.code, built.entry(), &[MEMORY], memory))
                 .collect();
             let Ok(outcomes) = catch_unwind(AssertUnwindSafe(|| elf32::run(&calls))) else {
                 for (seed, call) in batch.zip(calls) {

@@ -35,14 +35,20 @@ pub fn run(seeds: Range<u64>) {
         program.restyling = None;
         // Without the checker, this takes the short ways as a user's build does.
         set_checking(false);
-        let (code, _) = compilers.build(&program, MEMORY);
+        let code = compilers.build(&program, MEMORY).code;
         let bytes = code.bytes();
         writeln!(lines, "{seed} {} {:016x}", bytes.len(), hash(bytes)).unwrap();
         if file.is_none() {
             set_checking(true);
             let mut fresh = Compiler::new(program.target);
             fresh.set_listing(true);
-            assert!(emit::build(&mut fresh, &program, MEMORY).unwrap().0.bytes() == bytes);
+            assert!(
+                emit::build(&mut fresh, &program, MEMORY)
+                    .unwrap()
+                    .code
+                    .bytes()
+                    == bytes
+            );
         }
     }
     if let Some(file) = file {

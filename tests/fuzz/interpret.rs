@@ -9,7 +9,8 @@ use asmjit::x86::Comparison;
 
 use crate::forms::{Form, Kind, Role, Step, Value, holds};
 use crate::program::{
-    Address, Arg, Bank, Base, Bounds, Function, Op, Program, VarId, is_signed, shape_of,
+    Address, Arg, Bank, Base, Bounds, Function, Op, Program, Route, Switch, VarId, is_signed,
+    shape_of,
 };
 
 /// The program's memory, its tables, and the stack areas of the functions that are running.
@@ -36,20 +37,30 @@ impl Memory {
     }
 }
 
+/// Is told of each operation that is executed, and whether it jumps.
+pub type Observer<'a> = dyn FnMut(&Function, &Op, bool) + 'a;
+
 /// The memory that the program leaves.
 pub fn run(program: &Program) -> Vec<u8> {
+    trace(program, &mut |_, _, _| {})
+}
+
+pub fn trace(program: &Program, observer: &mut Observer) -> Vec<u8> {
     let mut memory = Memory([vec![program.memory.clone()], program.tables.clone()].concat());
     let entry = program.functions.last().unwrap();
-    call(
-        program,
-        entry,
-        &[Value::integer(Memory::address_of(0))],
-        &mut memory,
-    );
+    let args = [Value::integer(Memory::address_of(0))];
+    call(program, entry, &args, &mut [], &mut memory, observer);
     memory.0.swap_remove(0)
 }
 
-fn call(program: &Program, function: &Function, args: &[Value], memory: &mut Memory) -> Value {
+fn call(
+    program: &Program,
+    function: &Function,
+    args: &[Value],
+    globals: &mut [Option<Value>],
+    memory: &mut Memory,
+    observer: &mut Observer,
+) -> Vec<Value> {
     let first_area = memory.0.len();
     memory
         .0
@@ -62,16 +73,23 @@ fn call(program: &Program, function: &Function, args: &[Value], memory: &mut Mem
         flags: 0,
         first_area,
         memory,
+        observer,
     };
-    for ((_, param), &value) in function.params.iter().zip(args) {
-        frame.deliver(*param, value);
+    let shared = match function.interface.is_jit() {
+        true => globals,
+        false => &mut [],
+    };
+    frame.vars[..shared.len()].copy_from_slice(shared);
+    for (&param, &value) in function.params.iter().zip(args) {
+        frame.deliver(param, value);
     }
-    let result = frame.run();
+    let results = frame.run();
+    shared.copy_from_slice(&frame.vars[..shared.len()]);
     memory.0.truncate(first_area);
-    result
+    results
 }
 
-struct Frame<'a> {
+struct Frame<'a, 'b> {
     program: &'a Program,
     function: &'a Function,
     word: usize,
@@ -79,10 +97,11 @@ struct Frame<'a> {
     flags: u8,
     first_area: usize,
     memory: &'a mut Memory,
+    observer: &'a mut Observer<'b>,
 }
 
-impl Frame<'_> {
-    fn run(&mut self) -> Value {
+impl Frame<'_, '_> {
+    fn run(&mut self) -> Vec<Value> {
         let ops = &self.function.ops;
         let mut positions = vec![0; self.function.labels];
         for (position, op) in ops.iter().enumerate() {
@@ -91,13 +110,18 @@ impl Frame<'_> {
             }
         }
         let mut position = 0;
-        loop {
-            match ops.get(position) {
-                None | Some(Op::Return(None)) => return Value::default(),
-                Some(&Op::Return(Some(result))) => return self.result(result),
-                Some(op) => position = self.execute(op).map_or(position + 1, |to| positions[to]),
+        while let Some(op) = ops.get(position) {
+            let label = self.execute(op);
+            (self.observer)(self.function, op, label.is_some());
+            match *op {
+                Op::Return(ref results) => return self.results(results),
+                Op::TailCall {
+                    function, ref args, ..
+                } => return self.call(function, args),
+                _ => position = label.map_or(position + 1, |label| positions[label]),
             }
         }
+        Vec::new()
     }
 
     /// Returns the label that it jumps to.
@@ -132,30 +156,65 @@ impl Frame<'_> {
                 let order = self.order(ty, Arg::Var(left), right);
                 return (satisfies(order, comparison) == jump_when).then_some(label);
             }
-            Op::Table(index, ref labels, bounds) => {
-                return match (labels.get(self.integer(index) as usize), bounds) {
-                    (Some(&label), _) | (None, Bounds::Default(label)) => Some(label),
-                    _ => unreachable!("the generator keeps the index in range"),
-                };
+            Op::Table(index, ref labels, bounds) => return self.look_up(index, labels, bounds),
+            Op::SharedTable(index, table, bounds) => {
+                return self.look_up(index, &self.function.shared_tables[table], bounds);
             }
+            Op::Switch(ref switch) => return Some(self.case_of(switch)),
+            Op::Fault(divisor, pad) => return (self.get(divisor).lane(4, 0) == 0).then_some(pad),
+            Op::StackPointer { to, .. } => self.set(to, Value::integer(SPACING / 2)),
             Op::Undefined(var) => self.set(var, Value::default()),
             Op::Call {
                 function,
+                route,
                 ref args,
-                result,
-                ..
+                ref results,
             } => {
-                let callee = &self.program.functions[function];
-                let args: Vec<_> = (args.iter().zip(&callee.params))
-                    .map(|(&arg, param)| self.read(arg, shape_of(param.0, self.word).1))
-                    .collect();
-                let value = call(self.program, callee, &args, self.memory);
-                self.deliver(result, value);
+                assert_ne!(route, Route::Diverging);
+                for (&result, value) in results.iter().zip(self.call(function, args)) {
+                    self.deliver(result, value);
+                }
             }
             Op::Alloc(_) | Op::Spill(_) | Op::Align(_) | Op::Bind(_) | Op::Scramble => {}
-            Op::Return(_) => unreachable!(),
+            Op::Cold(_) | Op::MayJump(_) | Op::Return(_) | Op::TailCall { .. } => {}
         }
         None
+    }
+
+    fn look_up(&self, index: VarId, labels: &[usize], bounds: Bounds) -> Option<usize> {
+        match (labels.get(self.integer(index) as usize), bounds) {
+            (Some(&label), _) | (None, Bounds::Default(label)) => Some(label),
+            _ => unreachable!("the generator keeps the index in range"),
+        }
+    }
+
+    fn case_of(&self, switch: &Switch) -> usize {
+        let (value, bytes) = (self.get(switch.value), shape_of(switch.ty, self.word).1);
+        let value: i128 = match is_signed(switch.ty) {
+            true => value.signed_lane(bytes, 0).into(),
+            false => value.lane(bytes, 0).into(),
+        };
+        let case = switch.cases.iter().find(|case| case.0.contains(&value));
+        case.map_or(switch.default, |case| case.1)
+    }
+
+    fn call(&mut self, function: usize, args: &[Arg]) -> Vec<Value> {
+        let callee = &self.program.functions[function];
+        let args = self.read_all(args, &callee.interface.params);
+        let globals = &mut self.vars[..self.program.globals.len()];
+        call(
+            self.program,
+            callee,
+            &args,
+            globals,
+            self.memory,
+            self.observer,
+        )
+    }
+
+    fn read_all(&mut self, args: &[Arg], types: &[Type]) -> Vec<Value> {
+        let read = |(&arg, &ty)| self.read(arg, shape_of(ty, self.word).1);
+        args.iter().zip(types).map(read).collect()
     }
 
     fn instruction(&mut self, form: &Form, args: &[Arg]) {
@@ -292,15 +351,20 @@ impl Frame<'_> {
         }
     }
 
-    fn result(&mut self, result: Arg) -> Value {
-        let ty = self.function.result.unwrap();
-        let bytes = shape_of(ty, self.word).1;
-        let value = self.read(result, bytes);
-        // The x87 stack, where 32-bit conventions return floats, makes a NaN quiet.
-        if self.word == 4 && matches!(ty, Type::F32 | Type::F64) && value.float(bytes).is_nan() {
-            return Value::integer(value.lane(8, 0) | 1 << if bytes == 4 { 22 } else { 51 });
+    fn results(&mut self, results: &[Arg]) -> Vec<Value> {
+        let interface = &self.function.interface;
+        let mut values = self.read_all(results, &interface.results);
+        // The x87 stack, where 32-bit conventions return a float, makes a NaN quiet.
+        let is_float = |ty: &Type| matches!(ty, Type::F32 | Type::F64);
+        if let Some(k) = interface.results.iter().position(is_float)
+            && (self.word == 4 && interface.returns_on_x87())
+            && let (_, bytes) = shape_of(interface.results[k], 4)
+            && values[k].float(bytes).is_nan()
+        {
+            let quiet = 1 << if bytes == 4 { 22 } else { 51 };
+            values[k] = Value::integer(values[k].lane(8, 0) | quiet);
         }
-        value
+        values
     }
 }
 

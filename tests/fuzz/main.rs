@@ -7,22 +7,25 @@
 mod support;
 
 mod campaign;
+mod census;
+mod convention;
 mod emit;
 mod execute;
+#[cfg(target_os = "linux")]
+mod faults;
 mod fingerprint;
 mod forms;
 mod generate;
+mod idle_jumps;
 mod interpret;
 mod program;
 mod regressions;
-
-use asmjit::x86::Target;
 
 use generate::Purpose;
 
 #[test]
 fn programs_agree_on_the_host() {
-    campaign::run(Purpose::Run(Target::host()), 1000, execute::natively);
+    campaign::run(execute::HOST, 1000, execute::natively);
 }
 
 #[test]
@@ -39,6 +42,11 @@ fn programs_agree_on_32_bits() {
 #[test]
 fn programs_with_avx512_pass_the_checker() {
     campaign::run(Purpose::Build, 250, execute::build_only);
+}
+
+#[test]
+fn each_feature_occurs() {
+    campaign::run(census::PURPOSE, 300, census::run);
 }
 
 #[test]

@@ -1,19 +1,26 @@
 //! A random program, as the generator, the interpreter and the emitter share it.
 
-use asmjit::abi::{Convention, Type};
+use std::ops::RangeInclusive;
+
+use asmjit::abi::Type;
 use asmjit::x86::{Comparison, FrameStyle, Target};
 
+use crate::convention::Interface;
 use crate::forms::Form;
 
 /// The bytes of memory that programs compute on.
 pub const DATA_BYTES: usize = 4096;
 /// Where the count of recursive calls that are still allowed is.
 pub const RECURSION_CELL: usize = DATA_BYTES;
+/// Where a byte is that is always zero.
+pub const ZERO_CELL: usize = DATA_BYTES + 1;
 /// Where the cells of spill hooks start. What comes before must end up as in the interpreter.
 pub const HOOK_CELLS: usize = DATA_BYTES + 64;
 pub const HOOK_CELL_BYTES: usize = 64;
 pub const MAX_HOOKS: usize = 16;
-pub const MEMORY_BYTES: usize = HOOK_CELLS + MAX_HOOKS * HOOK_CELL_BYTES;
+/// Where a program tells the signal handler which landing pad is next.
+pub const PAD_CELL: usize = HOOK_CELLS + MAX_HOOKS * HOOK_CELL_BYTES;
+pub const MEMORY_BYTES: usize = PAD_CELL + 64;
 
 pub type VarId = usize;
 pub type LabelId = usize;
@@ -22,17 +29,25 @@ pub struct Program {
     pub target: Target,
     /// The last is the entry, `fn(*mut u8)`.
     pub functions: Vec<Function>,
+    /// They are the first variables of each function.
+    pub globals: Vec<Global>,
     /// The constant pool.
     pub tables: Vec<Vec<u8>>,
     /// What the entry's argument points at.
     pub memory: Vec<u8>,
     /// The seed that picks the operations which are written in another way, if any are.
     pub restyling: Option<u64>,
+    /// The same for the order in which operations are emitted.
+    pub reordering: Option<u64>,
 }
 
 impl Program {
     pub fn word(&self) -> usize {
         word_of(self.target)
+    }
+
+    pub fn has_global_in(&self, register: u8) -> bool {
+        (self.globals.iter()).any(|global| global.register == register)
     }
 }
 
@@ -40,36 +55,30 @@ pub fn word_of(target: Target) -> usize {
     if target.is_64_bit() { 8 } else { 4 }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Global {
+    pub register: u8,
+    pub variable: Variable,
+    /// It points at the program's memory.
+    pub is_pointer: bool,
+}
+
 #[derive(Debug)]
 pub struct Function {
-    pub convention: Convention,
+    pub interface: Interface,
     pub style: FrameStyle,
-    /// One is a `Type::Ptr`, and points at the program's memory. Some are never asked for.
-    pub params: Vec<(Type, Option<Arg>)>,
-    pub result: Option<Type>,
+    /// Where each parameter goes. Some are never asked for.
+    pub params: Vec<Option<Arg>>,
     pub vars: Vec<Variable>,
     /// The size and alignment of each stack area.
     pub areas: Vec<(usize, usize)>,
     pub labels: usize,
+    pub shared_tables: Vec<Vec<LabelId>>,
+    /// The variables that were made as copies to be only read.
+    pub read_copies: Vec<VarId>,
     /// Each variable is declared just before its first mention, and not at the start.
     pub declares_late: bool,
     pub ops: Vec<Op>,
-}
-
-/// The one signature that is declared and called through the typed builder, which can deliver a
-/// result straight into a variable that already exists.
-pub type Typed = fn(u32, *mut u8, f64) -> u32;
-pub const TYPED_PARAMS: [Type; 3] = [Type::U32, Type::Ptr, Type::F64];
-
-impl Function {
-    pub fn param_types(&self) -> Vec<Type> {
-        self.params.iter().map(|param| param.0).collect()
-    }
-
-    pub fn is_typed(&self) -> bool {
-        (self.convention, self.result) == (Convention::C, Some(Type::U32))
-            && self.param_types() == TYPED_PARAMS
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,6 +101,18 @@ pub struct Variable {
     pub hook: Option<usize>,
 }
 
+impl Variable {
+    pub fn new(bank: Bank, bytes: usize) -> Self {
+        Self {
+            bank,
+            bytes,
+            declared: bytes,
+            priority: None,
+            hook: None,
+        }
+    }
+}
+
 pub fn shape_of(ty: Type, word: usize) -> (Bank, usize) {
     match ty {
         Type::I8 | Type::U8 => (Bank::General, 1),
@@ -100,6 +121,10 @@ pub fn shape_of(ty: Type, word: usize) -> (Bank, usize) {
         Type::I64 | Type::U64 => (Bank::General, 8),
         Type::F32 => (Bank::Vector, 4),
         Type::F64 => (Bank::Vector, 8),
+        Type::Xmm => (Bank::Vector, 16),
+        Type::Ymm => (Bank::Vector, 32),
+        Type::Zmm => (Bank::Vector, 64),
+        Type::Mask => (Bank::Mask, 8),
         _ => (Bank::General, word),
     }
 }
@@ -164,6 +189,8 @@ pub enum Route {
     Indirect,
     /// Through a variable, as if the function were variadic after so many parameters.
     Variadic(usize),
+    /// Through a variable, as if the function never returned. No path that runs has one.
+    Diverging,
 }
 
 /// What a jump table does about an index past its end.
@@ -175,6 +202,17 @@ pub enum Bounds {
 }
 
 #[derive(Debug)]
+pub struct Switch {
+    pub ty: Type,
+    pub value: VarId,
+    /// The first that holds the value wins.
+    pub cases: Vec<(RangeInclusive<i128>, LabelId)>,
+    /// Otherwise each case is one value, which no other has.
+    pub has_ranges: bool,
+    pub default: LabelId,
+}
+
+#[derive(Debug)]
 pub enum Op {
     Instruction(&'static Form, Vec<Arg>),
     Assign(VarId, Arg),
@@ -183,6 +221,15 @@ pub enum Op {
     Spill(VarId),
     Align(usize),
     Bind(LabelId),
+    Cold(LabelId),
+    MayJump(LabelId),
+    /// Divides by the variable. If it is zero, the signal handler goes to the label.
+    Fault(VarId, LabelId),
+    /// `stack_pointer`, or the register itself, from `raw` code.
+    StackPointer {
+        to: VarId,
+        is_raw: bool,
+    },
     Jump(LabelId),
     /// A `jcc`, by the number of its condition.
     Branch(u8, LabelId),
@@ -199,35 +246,61 @@ pub enum Op {
         label: LabelId,
     },
     Table(VarId, Vec<LabelId>, Bounds),
+    SharedTable(VarId, usize, Bounds),
+    Switch(Switch),
     Call {
         function: usize,
         route: Route,
         args: Vec<Arg>,
-        result: Option<Arg>,
+        results: Vec<Option<Arg>>,
+    },
+    TailCall {
+        function: usize,
+        route: Route,
+        args: Vec<Arg>,
     },
     /// Overwrites every register that the function's convention lets it, behind the allocator's
     /// back. Only a return of nothing or of a constant may follow.
     Scramble,
-    Return(Option<Arg>),
+    Return(Vec<Arg>),
 }
 
 impl Op {
     /// The variables that it mentions.
     pub fn variables(&self) -> Vec<VarId> {
         let args = match *self {
-            Self::Instruction(_, ref args) => args.clone(),
+            Self::Instruction(_, ref args)
+            | Self::TailCall { ref args, .. }
+            | Self::Return(ref args) => args.clone(),
             Self::Assign(left, right) | Self::Compare { left, right, .. } => {
                 vec![Arg::Var(left), right]
             }
-            Self::Undefined(var) | Self::Alloc(var) | Self::Spill(var) | Self::Table(var, ..) => {
-                return vec![var];
-            }
-            Self::BranchIfZero(var, _) | Self::CountDown(var, _) => return vec![var],
+            Self::Undefined(var)
+            | Self::Alloc(var)
+            | Self::Spill(var)
+            | Self::Table(var, ..)
+            | Self::SharedTable(var, ..)
+            | Self::Switch(Switch { value: var, .. })
+            | Self::Fault(var, _)
+            | Self::StackPointer { to: var, .. }
+            | Self::BranchIfZero(var, _)
+            | Self::CountDown(var, _) => return vec![var],
             Self::Call {
-                ref args, result, ..
-            } => args.iter().copied().chain(result).collect(),
-            Self::Return(result) => result.into_iter().collect(),
-            Self::Align(_) | Self::Bind(_) | Self::Jump(_) | Self::Branch(..) | Self::Scramble => {
+                ref args,
+                ref results,
+                ..
+            } => args
+                .iter()
+                .chain(results.iter().flatten())
+                .copied()
+                .collect(),
+            Self::Align(_)
+            | Self::Bind(_)
+            | Self::Cold(_)
+            | Self::MayJump(_)
+            | Self::Jump(_)
+            | Self::Branch(..)
+            | Self::Scramble => {
                 return Vec::new();
             }
         };

@@ -1,10 +1,10 @@
 //! The code that programs smuggle in through `spill_with`.
 
-use asmjit::abi::Convention;
 use asmjit::x86::reg::*;
 use asmjit::x86::{Assembler, Compiler, Emitter, Feature, Mem};
 
 use super::names::Variable;
+use crate::convention::Registers;
 
 /// Has `variable` kept at `address` instead of in a slot.
 pub fn keep_at(c: &mut Compiler, variable: Variable, bytes: usize, address: usize) {
@@ -43,13 +43,8 @@ fn reach(a: &mut Assembler, address: usize, busy: u8, access: impl FnOnce(&mut A
     a.pop(pointer);
 }
 
-/// Overwrites all that a function of this convention may.
-pub fn scramble(c: &mut Compiler, convention: Convention) {
-    let (general, vectors): (&[u8], u8) = match convention {
-        Convention::Sysv64 => (&[0, 1, 2, 6, 7, 8, 9, 10, 11], 16),
-        Convention::Win64 => (&[0, 1, 2, 8, 9, 10, 11], 6),
-        _ => (&[0, 1, 2], 8),
-    };
+/// Overwrites these registers, and all that no convention can preserve.
+pub fn scramble(c: &mut Compiler, destroyed: Registers) {
     let scramble = move |a: &mut Assembler, _| {
         let target = a.target();
         if target.has(Feature::Avx512F) {
@@ -63,10 +58,10 @@ pub fn scramble(c: &mut Compiler, convention: Convention) {
         if target.has(Feature::Avx) {
             a.vzeroupper();
         }
-        for &id in general {
+        for &id in &destroyed.general {
             a.mov(Reg32::new(id), 0xBAD0_BAD0u32);
         }
-        for id in 0..vectors {
+        for &id in &destroyed.vectors {
             a.pcmpeqd(RegXmm::new(id), RegXmm::new(id));
         }
         for id in 0..8 {

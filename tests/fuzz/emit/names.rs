@@ -1,11 +1,14 @@
 //! The builder's handles for a function's variables, areas and labels.
 
-use asmjit::Label;
-use asmjit::x86::{Compiler, Emitter, Mask, Mem, Mm, Var, Xmm, Ymm, Zmm};
+use asmjit::abi::Type;
+use asmjit::x86::{Compiler, DynVar, Emitter, Mask, Mem, Mm, Reg32, Var, Xmm, Ymm, Zmm};
+use asmjit::{Label, Table};
 
 use super::hooks;
 use super::types::Operand;
-use crate::program::{Address, Arg, Bank, Base, Function, VarId};
+use crate::program::{
+    Address, Arg, Bank, Base, Function, Global, Program, VarId, is_signed, shape_of,
+};
 use crate::program::{HOOK_CELL_BYTES, HOOK_CELLS};
 
 /// A variable, in a view from which all the others of its bank can be had.
@@ -21,41 +24,39 @@ pub(super) enum Variable {
 pub struct Names {
     vars: Vec<Option<Variable>>,
     /// The address of the program's memory.
-    memory: usize,
+    pub(super) memory: usize,
     areas: Vec<Mem>,
     tables: Vec<Mem>,
     pub(super) labels: Vec<Label>,
+    pub(super) shared_tables: Vec<Table>,
 }
 
 impl Names {
     pub(super) fn declare(
         c: &mut Compiler,
+        program: &Program,
         function: &Function,
         tables: &[Mem],
         memory: usize,
     ) -> Self {
+        let labels = c.labels(function.labels);
+        let share = |ids: &Vec<usize>| c.table(&Vec::from_iter(ids.iter().map(|&id| labels[id])));
         let mut names = Self {
+            shared_tables: function.shared_tables.iter().map(share).collect(),
             vars: vec![None; function.vars.len()],
             memory,
             areas: (function.areas.iter())
                 .map(|&(size, alignment)| c.stack(size, alignment))
                 .collect(),
             tables: tables.to_vec(),
-            labels: c.labels(function.labels),
+            labels,
         };
-        for (k, &(_, param)) in function.params.iter().enumerate() {
-            match param {
-                Some(Arg::Pair(low, high)) => {
-                    let halves = c.param_pair(k);
-                    names.adopt(c, function, low, Variable::General(halves.0.native()));
-                    names.adopt(c, function, high, Variable::General(halves.1.native()));
-                }
-                Some(param) => {
-                    let var = make_var(c, function, param.var(), Some(k));
-                    names.adopt(c, function, param.var(), var);
-                }
-                None => {}
-            }
+        // Otherwise each is taken at its first mention.
+        if !(function.declares_late && program.reordering.is_some()) {
+            (0..function.params.len()).for_each(|k| names.take_param(c, function, k));
+        }
+        for (id, global) in globals(c, program).into_iter().enumerate() {
+            names.adopt(c, function, id, Variable::General(global));
         }
         if !function.declares_late {
             (0..function.vars.len()).for_each(|id| names.ensure(c, function, id));
@@ -65,9 +66,32 @@ impl Names {
 
     /// Declares a variable, unless that has been done.
     pub(super) fn ensure(&mut self, c: &mut Compiler, function: &Function, id: VarId) {
-        if self.vars[id].is_none() {
-            let var = make_var(c, function, id, None);
-            self.adopt(c, function, id, var);
+        if self.vars[id].is_some() {
+            return;
+        }
+        let holds_it = |param: &Option<Arg>| match *param {
+            Some(Arg::Pair(low, high)) => [low, high].contains(&id),
+            _ => *param == Some(Arg::Var(id)),
+        };
+        if let Some(position) = function.params.iter().position(holds_it) {
+            return self.take_param(c, function, position);
+        }
+        let var = make_var(c, function, id, None);
+        self.adopt(c, function, id, var);
+    }
+
+    fn take_param(&mut self, c: &mut Compiler, function: &Function, position: usize) {
+        match function.params[position] {
+            Some(Arg::Pair(low, high)) => {
+                let halves = c.param_pair(position);
+                self.adopt(c, function, low, Variable::General(halves.0.native()));
+                self.adopt(c, function, high, Variable::General(halves.1.native()));
+            }
+            Some(param) => {
+                let var = make_var(c, function, param.var(), Some(position));
+                self.adopt(c, function, param.var(), var);
+            }
+            None => {}
         }
     }
 
@@ -119,6 +143,44 @@ impl Names {
         }
     }
 
+    pub(super) fn view(&self, id: VarId, bank: Bank, bytes: usize) -> DynVar {
+        let var: DynVar = match self.variable(id) {
+            Variable::General(var) => var.into(),
+            Variable::Vector(var) => var.into(),
+            Variable::Mmx(var) => return var.into(),
+            Variable::Mask(var) => return var.into(),
+        };
+        match (bank, bytes) {
+            (Bank::General, 1) => var.r8(),
+            (Bank::General, 2) => var.r16(),
+            (Bank::General, 4) => var.r32(),
+            (Bank::General, _) => var.r64(),
+            (_, 4) => var.f32(),
+            (_, 8) => var.f64(),
+            (_, 16) => var.xmm(),
+            (_, 32) => var.ymm(),
+            _ => var.zmm(),
+        }
+    }
+
+    pub(super) fn typed(&self, id: VarId, ty: Type) -> DynVar {
+        let (bank, bytes) = shape_of(ty, 0);
+        if bank != Bank::General {
+            return self.view(id, bank, bytes);
+        }
+        let var: DynVar = match is_signed(ty) {
+            true => self.general(id).cast::<isize>().into(),
+            false => self.general(id).into(),
+        };
+        match bytes {
+            1 => var.r8(),
+            2 => var.r16(),
+            4 => var.r32(),
+            8 => var.r64(),
+            _ => var,
+        }
+    }
+
     pub(super) fn pair(&self, low: VarId, high: VarId) -> (Var<u32>, Var<u32>) {
         (self.general(low).r32(), self.general(high).r32())
     }
@@ -157,13 +219,27 @@ impl Names {
     }
 }
 
+/// Declares the globals, or asks for them again.
+pub(super) fn globals(c: &mut Compiler, program: &Program) -> Vec<Var<usize>> {
+    let declare = |global: &Global| {
+        let register = Reg32::new(global.register);
+        match global.variable.declared {
+            1 => c.global_in::<u8>(register).native(),
+            2 => c.global_in::<u16>(register).native(),
+            4 => c.global_in::<u32>(register).native(),
+            _ => c.global_in::<u64>(register).native(),
+        }
+    };
+    program.globals.iter().map(declare).collect()
+}
+
 /// Declares a variable, which may be the parameter at this position.
 fn make_var(c: &mut Compiler, function: &Function, id: VarId, param: Option<usize>) -> Variable {
     thread_local! {
         static NAMES: Vec<&'static str> = (0..1 << 12).map(|id| &*format!("v{id}").leak()).collect();
     }
     let name = NAMES.with(|names| names.get(id).copied().unwrap_or_default());
-    macro_rules! scalar {
+    macro_rules! declare {
         ($T:ty) => {
             match param {
                 Some(position) => c.named_param::<$T>(position, name),
@@ -173,17 +249,17 @@ fn make_var(c: &mut Compiler, function: &Function, id: VarId, param: Option<usiz
     }
     let declared = function.vars[id];
     match (declared.bank, declared.declared) {
-        (Bank::General, 1) => Variable::General(scalar!(u8).native()),
-        (Bank::General, 2) => Variable::General(scalar!(u16).native()),
-        (Bank::General, 4) => Variable::General(scalar!(u32).native()),
-        (Bank::General, _) => Variable::General(scalar!(u64).native()),
-        (Bank::Vector, 4) => Variable::Vector(scalar!(f32).xmm()),
-        (Bank::Vector, 8) => Variable::Vector(scalar!(f64).xmm()),
-        (Bank::Vector, 16) => Variable::Vector(c.named_var(name)),
-        (Bank::Vector, 32) => Variable::Vector(c.named_var::<Ymm>(name).xmm()),
-        (Bank::Vector, _) => Variable::Vector(c.named_var::<Zmm>(name).xmm()),
+        (Bank::General, 1) => Variable::General(declare!(u8).native()),
+        (Bank::General, 2) => Variable::General(declare!(u16).native()),
+        (Bank::General, 4) => Variable::General(declare!(u32).native()),
+        (Bank::General, _) => Variable::General(declare!(u64).native()),
+        (Bank::Vector, 4) => Variable::Vector(declare!(f32).xmm()),
+        (Bank::Vector, 8) => Variable::Vector(declare!(f64).xmm()),
+        (Bank::Vector, 16) => Variable::Vector(declare!(Xmm)),
+        (Bank::Vector, 32) => Variable::Vector(declare!(Ymm).xmm()),
+        (Bank::Vector, _) => Variable::Vector(declare!(Zmm).xmm()),
         (Bank::Mmx, _) => Variable::Mmx(c.named_var(name)),
-        (Bank::Mask, _) => Variable::Mask(c.named_var(name)),
+        (Bank::Mask, _) => Variable::Mask(declare!(Mask)),
     }
 }
 

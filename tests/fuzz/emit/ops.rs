@@ -1,46 +1,19 @@
 //! The builder's calls for each operation.
 
 use asmjit::Label;
-use asmjit::abi::{Convention, Type};
-use asmjit::x86::{Compiler, DynValue, DynVar, Emitter, Mem};
+use asmjit::abi::Type;
+use asmjit::x86::{Compiler, Emitter, Mem, reg};
 
 use super::names::{Names, Operands, Variable};
 use super::types::*;
-use super::{Entry, hooks, signature};
-use crate::program::{Arg, Bank, Bounds, Function, Op, Program, Route, VarId};
-
-/// Runs `$body` with the Rust type of `$ty` as `$T`, its operand type as `$view`, and with
-/// `$from_bits` making a `$T` of an immediate.
-macro_rules! with_type {
-    ($ty:expr, |$T:ident, $view:ident, $from_bits:ident| $body:expr) => {
-        with_type!(@ $ty, $T, $view, $from_bits, $body;
-            I8 i8 R8, U8 u8 R8, I16 i16 R16, U16 u16 R16, I32 i32 R32, U32 u32 R32, I64 i64 R64,
-            U64 u64 R64, Isize isize Rn, Usize usize Rn, Ptr usize Rn;
-            F32 f32 u32, F64 f64 u64)
-    };
-    (@ $ty:expr, $T:ident, $view:ident, $from_bits:ident, $body:expr;
-     $($integer:ident $rust:ident $operand:ident),*; $($float:ident $real:ident $bits:ident),*) => {
-        match $ty {
-            $(Type::$integer => {
-                type $T = $rust;
-                let $view = |names: &Names, arg| $operand::resolve(names, arg).cast::<$T>();
-                let $from_bits = |bits: i64| bits as $rust;
-                $body
-            })*
-            $(Type::$float => {
-                type $T = $real;
-                let $view = |names: &Names, arg| $float::resolve(names, arg).cast::<$T>();
-                let $from_bits = |bits: i64| $real::from_bits(bits as $bits);
-                $body
-            })*
-            other => panic!("no Rust type for {other:?}"),
-        }
-    };
-}
+use super::{Entry, hooks, pad_number};
+use crate::program::{Arg, Bank, Bounds, Function, LabelId, Op, PAD_CELL, Program, Switch, VarId};
 
 pub(super) struct FunctionEmitter<'a> {
     pub program: &'a Program,
     pub function: &'a Function,
+    /// The function's place in the program.
+    pub index: usize,
     pub entries: &'a [Entry],
     pub names: Names,
 }
@@ -66,6 +39,16 @@ impl FunctionEmitter<'_> {
                 }
             };
         }
+        macro_rules! jump_through {
+            ($index:expr, $table:expr, $bounds:expr) => {{
+                let index = names.general($index);
+                match $bounds {
+                    Bounds::Trap => c.jmp_table(index, $table),
+                    Bounds::Default(label) => c.jmp_table_or(index, $table, labels[label]),
+                    Bounds::Unchecked => c.unchecked().jmp_table(index, $table),
+                }
+            }};
+        }
         match *op {
             Op::Instruction(form, ref args) => {
                 (form.spelling.emit)(
@@ -82,6 +65,10 @@ impl FunctionEmitter<'_> {
             Op::Spill(var) => steer!(spill, var),
             Op::Align(bytes) => c.align(bytes),
             Op::Bind(label) => c.bind(labels[label]),
+            Op::Cold(label) => c.set_cold(labels[label]),
+            Op::MayJump(label) => c.may_jump_to(labels[label]),
+            Op::Fault(divisor, pad) => self.fault(c, divisor, pad),
+            Op::StackPointer { to, is_raw } => self.stack_pointer(c, to, is_raw),
             Op::Jump(label) => c.jmp(labels[label]),
             Op::Branch(code, label) => BRANCHES[usize::from(code)](c, labels[label]),
             Op::BranchIfZero(var, label) if target.is_64_bit() => {
@@ -114,36 +101,61 @@ impl FunctionEmitter<'_> {
             }),
             Op::Table(index, ref targets, bounds) => {
                 let targets: Vec<_> = targets.iter().map(|&label| labels[label]).collect();
-                let index = names.general(index);
-                match bounds {
-                    Bounds::Trap => c.jmp_table(index, &targets),
-                    Bounds::Default(label) => c.jmp_table_or(index, &targets, labels[label]),
-                    Bounds::Unchecked => c.unchecked().jmp_table(index, &targets),
-                }
+                jump_through!(index, &targets, bounds);
             }
+            Op::SharedTable(index, table, bounds) => {
+                jump_through!(index, names.shared_tables[table], bounds);
+            }
+            Op::Switch(ref switch) => self.switch(c, switch),
             Op::Call {
                 function,
                 route,
                 ref args,
-                result,
-            } => self.call(c, function, route, args, result),
-            Op::Scramble => {
-                let convention = match self.function.convention {
-                    Convention::C => target.c_convention(),
-                    named => named,
-                };
-                hooks::scramble(c, convention);
-            }
-            Op::Return(None) => c.return_void(),
-            Op::Return(Some(Arg::Pair(low, high))) => c.return_value(names.pair(low, high)),
-            Op::Return(Some(result)) => with_type!(
-                self.function.result.unwrap(),
-                |T, view, from_bits| match result {
-                    Arg::Imm(bits) => c.return_as::<T>(from_bits(bits)),
-                    Arg::Mem(_) => c.return_as::<T>(names.memory(result)),
-                    _ => c.return_as::<T>(view(names, result)),
-                }
-            ),
+                ref results,
+            } => self.call(c, function, route, args, results),
+            Op::TailCall {
+                function,
+                route,
+                ref args,
+            } => self.tail_call(c, function, route, args),
+            Op::Scramble => hooks::scramble(c, self.function.interface.destroyed(target)),
+            Op::Return(ref results) => self.leave(c, results),
+        }
+    }
+
+    fn switch(&self, c: &mut Compiler, switch: &Switch) {
+        let labels = &self.names.labels;
+        let value = self.names.typed(switch.value, switch.ty);
+        let (cases, default) = (switch.cases.iter(), labels[switch.default]);
+        if switch.has_ranges {
+            let cases: Vec<_> = cases.map(|case| (case.0.clone(), labels[case.1])).collect();
+            c.switch_ranges(value, &cases, default);
+        } else {
+            let cases: Vec<_> = cases
+                .map(|case| (*case.0.start(), labels[case.1]))
+                .collect();
+            c.switch(value, &cases, default);
+        }
+    }
+
+    fn fault(&self, c: &mut Compiler, divisor: VarId, pad: LabelId) {
+        let cell = Mem::absolute(self.names.memory + PAD_CELL);
+        c.mov(cell.dword(), pad_number(self.index, pad));
+        let [high, low] = [(); 2].map(|()| c.var::<u32>());
+        c.assign(high, 0);
+        c.assign(low, 0);
+        c.div_3(high, low, self.names.general(divisor).r32());
+    }
+
+    fn stack_pointer(&self, c: &mut Compiler, to: VarId, is_raw: bool) {
+        let to = self.names.general(to);
+        if !is_raw {
+            let pointer = c.stack_pointer();
+            c.assign(to, pointer);
+        } else if c.target().is_64_bit() {
+            (c.raw().output(reg::RAX, to)).emit(|a| a.mov(reg::RAX, reg::RSP));
+        } else {
+            (c.raw().output(reg::EAX, to)).emit(|a| a.mov(reg::EAX, reg::ESP));
         }
     }
 
@@ -172,55 +184,6 @@ impl FunctionEmitter<'_> {
             (Bank::Vector, _) => assign!(Z),
             (Bank::Mmx, _) => assign!(Mmx),
             (Bank::Mask, _) => assign!(K),
-        }
-    }
-
-    fn call(
-        &self,
-        c: &mut Compiler,
-        index: usize,
-        route: Route,
-        args: &[Arg],
-        result: Option<Arg>,
-    ) {
-        let (names, callee) = (&self.names, &self.program.functions[index]);
-        if let (Entry::Typed(function), &[a @ Arg::Var(_), memory, b @ Arg::Var(_)], Some(result)) =
-            (self.entries[index], args, result)
-        {
-            let memory = Rn::resolve(names, memory).cast::<*mut u8>();
-            let args = (R32::resolve(names, a), memory, F64::resolve(names, b));
-            return c.invoke_into(R32::resolve(names, result), function, args);
-        }
-        let value = |(&arg, &(ty, _)): (&Arg, &(Type, _))| match arg {
-            Arg::Pair(low, high) => DynVar::from(names.pair(low, high)).into(),
-            _ => with_type!(ty, |T, view, from_bits| match arg {
-                Arg::Imm(bits) => DynValue::from(from_bits(bits)),
-                _ => DynValue::from(view(names, arg)),
-            }),
-        };
-        let args: Vec<DynValue> = args.iter().zip(&callee.params).map(value).collect();
-        let label = self.entries[index].label();
-        let signature = match route {
-            Route::Variadic(fixed) => signature(callee, fixed).variadic(),
-            _ => signature(callee, args.len()),
-        };
-        let returned = if route == Route::Direct {
-            c.invoke_dynamic(label, &signature, &args)
-        } else {
-            let pointer = c.var::<usize>();
-            c.lea(pointer, Mem::at(label));
-            c.invoke_dynamic(pointer, &signature, &args)
-        };
-        match (result, returned) {
-            (Some(Arg::Pair(low, high)), Some(returned)) => {
-                let (to, from) = (names.pair(low, high), returned.halves().unwrap());
-                c.assign(to.0, from.0);
-                c.assign(to.1, from.1);
-            }
-            (Some(result), Some(returned)) => with_type!(returned.ty(), |T, view, _from_bits| {
-                c.assign(view(names, result), returned.typed::<T>().unwrap());
-            }),
-            _ => {}
         }
     }
 }

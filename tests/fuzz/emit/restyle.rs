@@ -6,7 +6,7 @@ use asmjit::x86::{Comparison, Compiler, Cond, DynOperand, DynVar, Emitter, Maske
 use asmjit::x86::{Reg8, Reg16, Reg32, Reg64, RegXmm};
 use fastrand::Rng;
 
-use super::names::{Names, Variable};
+use super::names::Names;
 use super::ops::FunctionEmitter;
 use crate::forms::{Kind, Spelling};
 use crate::program::{Arg, Bank, Op, VarId, shape_of};
@@ -45,7 +45,7 @@ impl FunctionEmitter<'_> {
             unreachable!()
         };
         let (names, (bank, bytes)) = (&self.names, shape_of(ty, self.program.word()));
-        let (left, label) = (typed(names, left, ty), names.labels[label]);
+        let (left, label) = (names.typed(left, ty), names.labels[label]);
         macro_rules! jump {
             ($left:expr) => {
                 match (right, ty) {
@@ -53,7 +53,7 @@ impl FunctionEmitter<'_> {
                     (Arg::Imm(bits), Type::F64) => jump!($left, f64::from_bits(bits as u64)),
                     (Arg::Imm(bits), _) => jump!($left, value_of(bits, ty, bytes)),
                     (Arg::Mem(_), _) => jump!($left, names.memory(right)),
-                    _ => jump!($left, typed(names, right.var(), ty)),
+                    _ => jump!($left, names.typed(right.var(), ty)),
                 }
             };
             ($left:expr, $right:expr) => {
@@ -88,19 +88,19 @@ impl FunctionEmitter<'_> {
         let (declared, is_64_bit) = (self.function.vars[to], self.program.target.is_64_bit());
         let mut general = vec![0, 1, 2, 3];
         general.extend(6..if is_64_bit { 16 } else { 8 });
+        general.retain(|&id| !self.program.has_global_in(id));
         let mut vectors = Vec::from_iter(0..if is_64_bit { 16 } else { 8 });
         // Only the first four have a low byte on 32 bits.
         let count = if is_64_bit || declared.declared > 1 {
             general.len()
         } else {
-            4
+            general.partition_point(|&id| id < 4)
         };
         rng.shuffle(&mut general[..count]);
         rng.shuffle(&mut vectors);
         let (seen, unseen) = (Reg32::new(general[2]), general[3]);
         let ruined = RegXmm::new(vectors[2]);
-        let [to, from] =
-            [to, from].map(|id| view(&self.names, id, declared.bank, declared.declared));
+        let [to, from] = [to, from].map(|id| self.names.view(id, declared.bank, declared.declared));
         macro_rules! copy {
             ($class:ident, $ids:ident, $mov:ident) => {{
                 let [source, target] = [$ids[0], $ids[usize::from(rng.bool())]].map($class::new);
@@ -140,44 +140,6 @@ fn value_of(bits: i64, ty: Type, bytes: usize) -> i128 {
     }
 }
 
-fn view(names: &Names, id: VarId, bank: Bank, bytes: usize) -> DynVar {
-    let var: DynVar = match names.variable(id) {
-        Variable::General(var) => var.into(),
-        Variable::Vector(var) => var.into(),
-        Variable::Mmx(var) => return var.into(),
-        Variable::Mask(var) => return var.into(),
-    };
-    match (bank, bytes) {
-        (Bank::General, 1) => var.r8(),
-        (Bank::General, 2) => var.r16(),
-        (Bank::General, 4) => var.r32(),
-        (Bank::General, _) => var.r64(),
-        (_, 4) => var.f32(),
-        (_, 8) => var.f64(),
-        (_, 16) => var.xmm(),
-        (_, 32) => var.ymm(),
-        _ => var.zmm(),
-    }
-}
-
-fn typed(names: &Names, id: VarId, ty: Type) -> DynVar {
-    let (bank, bytes) = shape_of(ty, 0);
-    if bank != Bank::General {
-        return view(names, id, bank, bytes);
-    }
-    let var: DynVar = match crate::program::is_signed(ty) {
-        true => names.general(id).cast::<isize>().into(),
-        false => names.general(id).into(),
-    };
-    match bytes {
-        1 => var.r8(),
-        2 => var.r16(),
-        4 => var.r32(),
-        8 => var.r64(),
-        _ => var,
-    }
-}
-
 fn look_up(c: &mut Compiler, names: &Names, spelling: &Spelling, args: &[Arg]) -> bool {
     let (prefix, method) = spelling
         .name
@@ -191,7 +153,7 @@ fn look_up(c: &mut Compiler, names: &Names, spelling: &Spelling, args: &[Arg]) -
     let mnemonic: Mnemonic = name.trim_start_matches("r#").parse().unwrap();
     let operand = |(&kind, &arg)| operand(names, kind, arg);
     let operands: Vec<_> = spelling.kinds.iter().zip(args).map(operand).collect();
-    let mask = || view(names, args[0].var(), Bank::Mask, 8);
+    let mask = || names.view(args[0].var(), Bank::Mask, 8);
     match prefix {
         "" => c.emit(mnemonic, &operands),
         "lock" => c.lock().emit(mnemonic, &operands),
@@ -206,7 +168,7 @@ fn operand(names: &Names, kind: Kind, arg: Arg) -> DynOperand {
     let memory = || names.memory(arg);
     match (kind, arg) {
         (_, Arg::Imm(bits)) => bits.into(),
-        (Kind::Var(bank, bytes), _) => view(names, arg.var(), bank, bytes).into(),
+        (Kind::Var(bank, bytes), _) => names.view(arg.var(), bank, bytes).into(),
         (Kind::NativeVar, _) => DynVar::from(names.general(arg.var())).into(),
         (Kind::Mem(1), _) => memory().byte().into(),
         (Kind::Mem(2), _) => memory().word().into(),

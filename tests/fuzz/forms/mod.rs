@@ -291,3 +291,12 @@ pub fn named(name: &str) -> &'static [&'static Form] {
     });
     &BY_NAME[name]
 }
+
+/// `target`, with no feature of the fuzzer's that this CPU lacks.
+pub fn with_host_features(target: Target) -> Target {
+    let features = FAMILIES.iter().map(|family| family[0].meaning.feature);
+    let lacking = features
+        .chain([Feature::Avx, Feature::Avx512Vl, Feature::AvxVnni])
+        .filter(|&feature| !Target::host().has(feature));
+    lacking.fold(target, Target::without)
+}

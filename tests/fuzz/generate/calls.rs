@@ -1,56 +1,34 @@
-//! Signatures, parameters, calls and returns.
+//! Parameters, calls and returns.
 
 use asmjit::abi::{Convention, Type};
 
+use super::Generator;
 use super::flow::LESS_OR_EQUAL;
-use super::instructions::imm;
+use super::instructions::{imm, native};
 use super::operands::Wish;
-use super::{Generator, conventions};
+use crate::convention::{Interface, is_scalar};
 use crate::forms::Kind;
-use crate::program::{
-    Address, Arg, Bank, Base, Op, RECURSION_CELL, Route, TYPED_PARAMS, VarId, shape_of,
-};
+use crate::program::{Address, Arg, Bank, Base, Op, RECURSION_CELL, Route, VarId, shape_of};
 
 /// About how many operations one call site may cause.
 const MAX_CALL_COST: usize = 4000;
 
 impl Generator<'_> {
-    pub(super) fn scalar_type(&mut self) -> Type {
-        use Type::{F32, F64, I8, I16, I32, I64, Isize, U8, U16, U32, U64, Usize};
-        self.one_of(&[
-            I8, U8, I16, U16, I32, U32, I64, U64, Isize, Usize, F32, F32, F64, F64,
-        ])
-    }
-
-    pub(super) fn choose_signature(&mut self) {
-        if self.chance(10) {
-            self.function.params = TYPED_PARAMS.map(|ty| (ty, None)).to_vec();
-            self.function.result = Some(Type::U32);
-            return;
-        }
-        self.function.convention = self.one_of(conventions(self.target()));
-        // One type throughout fills its registers.
-        let (usual, share) = (self.scalar_type(), self.one_of(&[0, 0, 80]));
-        for _ in 0..self.one_of(&[0, 1, 2, 3, 5, 7, 10, 15, 15]) {
-            let ty = if self.chance(share) {
-                usual
-            } else {
-                self.scalar_type()
-            };
-            let params = &mut self.function.params;
-            params.insert(self.rng.usize(..=params.len()), (ty, None));
-        }
-        self.function.result = self.chance(80).then(|| self.scalar_type());
-    }
-
     /// Whether a value of this type is to be a pair of variables: it must on 32 bits, and may on 64.
     fn is_pair(&mut self, ty: Type) -> bool {
         matches!(ty, Type::I64 | Type::U64) && (self.word == 4 || self.chance(20))
     }
 
     pub(super) fn receive_params(&mut self) {
-        for k in 0..self.function.params.len() {
-            let ty = self.function.params[k].0;
+        self.function.params = vec![None; self.function.interface.params.len()];
+        for (k, ty) in self
+            .function
+            .interface
+            .params
+            .clone()
+            .into_iter()
+            .enumerate()
+        {
             let (bank, bytes) = shape_of(ty, self.word);
             let param = if ty == Type::Ptr {
                 let pointer = self.declare(bank, bytes);
@@ -68,8 +46,19 @@ impl Generator<'_> {
                 Arg::Var(var)
             };
             self.note_defined(param);
-            self.function.params[k].1 = Some(param);
+            self.function.params[k] = Some(param);
         }
+    }
+
+    /// Whether the results are constants in registers. An address for them would be scrambled.
+    pub(super) fn can_scramble(&self) -> bool {
+        let Interface {
+            custom, results, ..
+        } = &self.function.interface;
+        let has_room = custom.as_ref().is_none_or(|custom| {
+            custom.results.general.len() >= 2 && !custom.results.vectors.is_empty()
+        });
+        results.is_empty() || (has_room && results.len() == 1 && is_scalar(results[0]))
     }
 
     /// A body that records its arguments, and destroys every register that it may.
@@ -79,8 +68,9 @@ impl Generator<'_> {
             self.observe(var);
         }
         self.push(Op::Scramble);
-        let result = self.function.result.map(|ty| self.constant(ty));
-        self.push(Op::Return(result));
+        let results = self.function.interface.results.clone();
+        let results = results.into_iter().map(|ty| self.constant(ty)).collect();
+        self.push(Op::Return(results));
     }
 
     fn constant(&mut self, ty: Type) -> Arg {
@@ -92,7 +82,7 @@ impl Generator<'_> {
         let (bank, bytes) = shape_of(ty, self.word);
         if ty == Type::Ptr {
             Arg::Var(self.pointers[self.rng.usize(..self.pointers.len())])
-        } else if self.chance(20) {
+        } else if is_scalar(ty) && self.chance(20) {
             self.constant(ty)
         } else if self.is_pair(ty) {
             Arg::Pair(self.source(bank, 4), self.source(bank, 4))
@@ -107,71 +97,102 @@ impl Generator<'_> {
         }
         let own = self.shared.costs.len();
         let callee = self.rng.usize(..=own);
-        if callee < own && self.shared.costs[callee] * self.repeats <= MAX_CALL_COST {
-            self.cost += self.shared.costs[callee] * self.repeats;
-            return self.call_of(callee);
+        if callee < own && self.afford(callee) {
+            self.call_of(callee);
+        } else if self.chance(30) {
+            self.recurse(|this| this.call_of(own));
         }
+    }
+
+    /// Counts the cost of a call here, unless that is too high.
+    pub(super) fn afford(&mut self, callee: usize) -> bool {
+        let cost = self.shared.costs[callee] * self.repeats;
+        if cost <= MAX_CALL_COST {
+            self.cost += cost;
+        }
+        cost <= MAX_CALL_COST
+    }
+
+    /// Has the function `call` itself, as long as the program's count allows it.
+    pub(super) fn recurse(&mut self, call: impl FnOnce(&mut Self)) {
         // The cells of hooks are not made for two activations.
-        if self.size < 200
-            && self.function.vars.iter().all(|var| var.hook.is_none())
-            && self.chance(30)
-        {
+        if self.size < 200 && self.function.vars.iter().all(|var| var.hook.is_none()) {
             let cell = Address::at(Base::Var(self.pointers[0]), RECURSION_CELL);
             let (cell, skip) = ((Kind::Mem(1), Arg::Mem(cell)), self.label());
             self.put("cmp", &[cell, imm(0)]);
             self.jump(Op::Branch(LESS_OR_EQUAL, skip), &[skip]);
             self.put("dec", &[cell]);
-            self.call_of(own);
+            call(self);
             self.bind(skip);
         }
     }
 
+    pub(super) fn interface_of(&self, function: usize) -> &Interface {
+        let earlier = self.shared.program.functions.get(function);
+        &earlier.unwrap_or(&self.function).interface
+    }
+
+    /// Also sets the globals, if the callee shares them.
+    pub(super) fn arguments_for(&mut self, function: usize) -> Vec<Arg> {
+        let callee = self.interface_of(function).clone();
+        if callee.is_jit() {
+            (0..self.shared.program.globals.len()).for_each(|var| self.ensure(var));
+        }
+        callee.params.iter().map(|&ty| self.outgoing(ty)).collect()
+    }
+
     fn call_of(&mut self, function: usize) {
-        let callee = self
-            .shared
-            .program
-            .functions
-            .get(function)
-            .unwrap_or(&self.function);
-        let (params, result) = (callee.param_types(), callee.result);
-        let pops = matches!(
-            callee.convention,
-            Convention::Stdcall | Convention::Fastcall
+        let (callee, args) = (
+            self.interface_of(function).clone(),
+            self.arguments_for(function),
         );
-        // A variadic `f32` would be promoted.
-        let last_f32 = params.iter().rposition(|&ty| ty == Type::F32);
-        let (least_fixed, count) = (last_f32.map_or(0, |at| at + 1), params.len());
-        let args = params.into_iter().map(|ty| self.outgoing(ty)).collect();
-        let result = result
-            .filter(|_| self.chance(85))
-            .map(|ty| match shape_of(ty, self.word) {
+        let mut taken = Vec::new();
+        let receive = |&ty| {
+            self.chance(85).then(|| match shape_of(ty, self.word) {
                 (Bank::General, 8) if self.word == 4 => {
-                    let low = self.receiver(Bank::General, 4, &[]);
-                    Arg::Pair(low, self.receiver(Bank::General, 4, &[low]))
+                    let low = self.receiver(Bank::General, 4, &mut taken);
+                    Arg::Pair(low, self.receiver(Bank::General, 4, &mut taken))
                 }
-                (bank, bytes) => Arg::Var(self.receiver(bank, bytes, &[])),
-            });
+                (bank, bytes) => Arg::Var(self.receiver(bank, bytes, &mut taken)),
+            })
+        };
+        let results = callee.results.iter().map(receive).collect();
+        // A variadic `f32` would be promoted.
+        let last_f32 = callee.params.iter().rposition(|&ty| ty == Type::F32);
+        let fixed = last_f32.map_or(0, |at| at + 1)..=callee.params.len();
         let route = match self.rng.u8(..8) {
             0 => Route::Indirect,
-            1 if !pops => Route::Variadic(self.rng.usize(least_fixed..=count)),
+            1 if can_be_variadic(&callee) => Route::Variadic(self.rng.usize(fixed)),
             _ => Route::Direct,
         };
         self.push(Op::Call {
             function,
             route,
             args,
-            result,
+            results,
         });
     }
 
-    /// A variable whose type has `bytes`, and that is none of `taken`.
-    fn receiver(&mut self, bank: Bank, bytes: usize, taken: &[VarId]) -> VarId {
+    /// A variable whose type has `bytes`, and that is none of `taken` until now.
+    fn receiver(&mut self, bank: Bank, bytes: usize, taken: &mut Vec<VarId>) -> VarId {
         let mut var = self.pick(&Wish::writing_all(bank, bytes), taken);
         if self.function.vars[var].declared != bytes {
             var = self.declare_arrival(bank, bytes);
             self.pool.push(var);
         }
+        taken.push(var);
         var
+    }
+
+    /// Stores how far the stack pointer has moved since the start, which must be not at all.
+    pub(super) fn measure_stack(&mut self) {
+        let to = self.pick(&Wish::writing_all(Bank::General, self.word), &[]);
+        if self.function.vars[to].declared == self.word {
+            let is_raw = self.rng.bool();
+            self.push(Op::StackPointer { to, is_raw });
+            self.put("sub", &[native(to), native(self.stack_pointer.unwrap())]);
+            self.observe(to);
+        }
     }
 
     /// Stores up to `count` variables, and returns.
@@ -180,10 +201,35 @@ impl Generator<'_> {
         self.rng.shuffle(&mut vars);
         let count = count.min(vars.len() / self.one_of(&[1, 1, 1, 3]));
         vars[..count].iter().for_each(|&var| self.observe(var));
-        let result = self.function.result.map(|ty| match self.chance(10) {
-            true => Arg::Mem(self.plain_memory(shape_of(ty, self.word).1, false)),
-            false => self.outgoing(ty),
-        });
-        self.push(Op::Return(result));
+        if self.try_tail_call() {
+            return;
+        }
+        let results = match self.function.interface.results[..] {
+            [ty] if is_scalar(ty) && self.rng.u8(..10) == 0 => {
+                vec![Arg::Mem(
+                    self.plain_memory(shape_of(ty, self.word).1, false),
+                )]
+            }
+            ref types => Vec::from(types)
+                .into_iter()
+                .map(|ty| self.outgoing(ty))
+                .collect(),
+        };
+        self.push(Op::Return(results));
     }
+}
+
+fn can_be_variadic(callee: &Interface) -> bool {
+    let suits = match &callee.custom {
+        // `al` counts the vectors.
+        Some(custom) => !custom.pops && !custom.params.general.contains(&0),
+        None => {
+            callee.is_c()
+                && !matches!(
+                    callee.convention,
+                    Convention::Stdcall | Convention::Fastcall
+                )
+        }
+    };
+    suits && callee.params.iter().all(|&ty| is_scalar(ty))
 }

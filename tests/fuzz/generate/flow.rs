@@ -9,6 +9,7 @@ use crate::forms::reads_of;
 use crate::program::{Arg, Bank, Bounds, LabelId, Op, VarId, is_signed, shape_of};
 
 /// Intel's numbers for conditions.
+pub(super) const ZERO: u8 = 4;
 const NOT_ZERO: u8 = 5;
 pub(super) const LESS_OR_EQUAL: u8 = 14;
 const GREATER: u8 = 15;
@@ -23,6 +24,10 @@ impl Generator<'_> {
             let label = self.ahead.swap_remove(self.rng.usize(..self.ahead.len()));
             self.bind(label);
         }
+        let may_nest = depth < self.mix.max_depth && self.function.ops.len() < self.size;
+        if self.chance(self.mix.features) && self.feature(depth, may_nest) {
+            return;
+        }
         let weights = self.mix.statements;
         let mut ticket = self.rng.u32(..=weights.iter().sum::<u32>());
         let kind = weights.iter().position(|&weight| {
@@ -30,11 +35,10 @@ impl Generator<'_> {
             ticket = ticket.wrapping_sub(weight);
             chosen
         });
-        let may_nest = depth < self.mix.max_depth && self.function.ops.len() < self.size;
         match kind {
             Some(0 | 1) if may_nest => self.conditional(depth + 1),
             Some(2 | 3) if may_nest => self.repetition(depth + 1),
-            Some(4) if may_nest => self.switch(depth + 1),
+            Some(4) if may_nest => self.jump_table(depth + 1),
             Some(5) => self.jump_ahead(),
             Some(6) => self.jump_back(),
             Some(7) if self.size < 10_000 => self.early_return(),
@@ -44,7 +48,23 @@ impl Generator<'_> {
         }
     }
 
-    fn block(&mut self, depth: usize) {
+    /// A statement of a random one of the `Features`, if the program has that.
+    fn feature(&mut self, depth: usize, may_nest: bool) -> bool {
+        let features = self.shared.features;
+        match self.rng.u8(..10) {
+            0 if features.switches && may_nest => self.switch(depth + 1),
+            1 if features.shared_tables && may_nest => self.threaded_code(depth + 1),
+            2 if features.cold => self.dead_end(depth),
+            3 | 4 if features.copies => self.read_copies(depth),
+            5 if features.stack_pointer => self.measure_stack(),
+            6 | 7 if features.needs_callees() => self.call(),
+            _ if !self.pads.is_empty() => self.use_pad(),
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn block(&mut self, depth: usize) {
         for _ in 0..self.one_of(&[0, 1, 1, 1, 2, 3]) {
             self.statement(depth);
         }
@@ -77,7 +97,7 @@ impl Generator<'_> {
     }
 
     /// Binds `label`. Later jumps may lead to it if it `is_open`.
-    fn bind_as(&mut self, label: LabelId, is_open: bool) {
+    pub(super) fn bind_as(&mut self, label: LabelId, is_open: bool) {
         match self.at_labels[label].take() {
             Some(facts) if self.falls_through => self.facts.meet(&facts),
             Some(facts) => self.facts = facts,
@@ -92,7 +112,7 @@ impl Generator<'_> {
     }
 
     /// Writes the variables that the code at a bound label relies on.
-    fn prepare_for(&mut self, label: LabelId) {
+    pub(super) fn prepare_for(&mut self, label: LabelId) {
         let needed = self.at_labels[label].clone().unwrap();
         for (word, bits) in needed.defined.into_iter().enumerate() {
             let mut missing = bits & !self.facts.defined.get(word).unwrap_or(&0);
@@ -182,7 +202,8 @@ impl Generator<'_> {
             this.push(Op::Assign(var, Arg::Imm(count)));
             var
         };
-        if self.mix.statements[2] + self.mix.statements[3] > 0 {
+        if self.mix.statements[2] + self.mix.statements[3] > 0 || self.shared.features.shared_tables
+        {
             self.counters = (0..self.mix.max_depth).map(|_| counter(self)).collect();
         }
         if self.mix.statements[6] > 0 {
@@ -190,17 +211,22 @@ impl Generator<'_> {
         }
     }
 
-    fn count_down(&mut self, counter: VarId) {
+    pub(super) fn count_down(&mut self, counter: VarId) {
         match self.rng.bool() {
             true => self.put("dec", &[general(counter, 4)]),
             false => self.put("sub", &[general(counter, 4), imm(1)]),
         }
     }
 
+    /// How often a new loop may run.
+    pub(super) fn rounds(&mut self) -> usize {
+        self.rng.usize(1..=(MAX_REPEATS / self.repeats).clamp(1, 4))
+    }
+
     /// A loop with its test at the bottom, at the top, or at the bottom and entered there.
     fn repetition(&mut self, depth: usize) {
         let (counter, repeats) = (self.counters[depth - 1], self.repeats);
-        let count = self.rng.usize(1..=(MAX_REPEATS / repeats).clamp(1, 4));
+        let count = self.rounds();
         let (top, test, end) = (self.label(), self.label(), self.label());
         let style = self.rng.u8(..3);
         self.push(Op::Assign(
@@ -237,7 +263,7 @@ impl Generator<'_> {
         self.bind(end);
     }
 
-    fn switch(&mut self, depth: usize) {
+    fn jump_table(&mut self, depth: usize) {
         let (cases, end) = ([(); 3].map(|()| self.label()), self.label());
         let mut targets = [&cases[..], &[end], &self.ahead[..]].concat();
         if self.chance(30)
@@ -260,7 +286,12 @@ impl Generator<'_> {
             reached = [&table[..], &[default]].concat();
         }
         self.jump(Op::Table(index, table, bounds), &reached);
-        for case in cases {
+        self.arms(&cases, end, depth);
+    }
+
+    /// Blocks that each go to `end`, or fall into the next.
+    pub(super) fn arms(&mut self, cases: &[LabelId], end: LabelId, depth: usize) {
+        for &case in cases {
             self.bind(case);
             self.block(depth);
             if self.chance(70) {
@@ -270,7 +301,7 @@ impl Generator<'_> {
         self.bind(end);
     }
 
-    fn jump_ahead(&mut self) {
+    pub(super) fn jump_ahead(&mut self) {
         if self.ahead.is_empty() || self.chance(70) {
             let label = self.label();
             self.ahead.push(label);
@@ -319,7 +350,8 @@ impl Generator<'_> {
     fn branch_on_count(&mut self, label: LabelId) {
         let count = self.small_integer();
         self.put("and", &[native(count), imm(1)]);
-        let op = if self.rng.bool() {
+        // A jump cannot write a global, nor what is live at a pad.
+        let op = if self.is_global(count) || !self.pads.is_empty() || self.rng.bool() {
             Op::BranchIfZero(count, label)
         } else {
             Op::CountDown(count, label)
@@ -368,8 +400,8 @@ impl Generator<'_> {
     /// writes in the text, and flags are live across backward jumps.
     pub(super) fn shuffle(&mut self) {
         let mut ops = std::mem::take(&mut self.function.ops);
-        if !matches!(ops.last(), Some(Op::Return(_))) {
-            ops.push(Op::Return(None));
+        if !matches!(ops.last(), Some(Op::Return(_) | Op::TailCall { .. })) {
+            ops.push(Op::Return(Vec::new()));
         }
         let mut pieces = Vec::new();
         let longest = self.one_of(&[8, 30, 200]);

@@ -285,13 +285,24 @@ impl Generator<'_> {
     fn prepared(&mut self, form: &'static Form) {
         match form.spelling.name {
             "div_3" | "idiv_3" => self.division(form),
+            "cmpxchg8b_5" if !self.may_exchange_pair() => {}
             "cmpxchg8b_5" => self.exchange_pair(form),
             "emms" | "vzeroupper" | "vzeroall" if self.may_call => {
                 self.push(Op::Instruction(form, Vec::new()))
             }
             "emms" | "vzeroupper" | "vzeroall" => {}
-            _ => self.string(form),
+            _ if self.may_use_strings() => self.string(form),
+            _ => {}
         }
+    }
+
+    pub(super) fn may_use_strings(&self) -> bool {
+        !self.has_global_in(&[6, 7])
+    }
+
+    /// It needs `ebx`, and five registers in all.
+    fn may_exchange_pair(&self) -> bool {
+        !self.has_global_in(&[3]) && (self.word == 8 || self.shared.program.globals.len() < 2)
     }
 
     /// The divisor is positive, and the quotient fits.

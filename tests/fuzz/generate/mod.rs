@@ -5,18 +5,24 @@
 //! features used densely find more than all of them used thinly.
 
 mod calls;
+mod copies;
+mod dispatch;
+mod features;
 mod flow;
 mod instructions;
+mod interface;
 mod operands;
+mod seldom;
 mod setup;
+mod tail_calls;
 
-use asmjit::abi::Convention;
 use asmjit::x86::{Feature, Target};
 use fastrand::Rng;
 
-use crate::forms::Form;
-use crate::program::{Arg, Bank, Function, LabelId, Op, Program, VarId};
-use crate::program::{MEMORY_BYTES, RECURSION_CELL, word_of};
+use crate::forms::{Form, with_host_features};
+use crate::program::{Arg, Bank, Function, LabelId, Op, Program, Route, VarId};
+use crate::program::{MEMORY_BYTES, RECURSION_CELL, ZERO_CELL};
+use features::{Features, choose_globals};
 
 /// One seed in so many gives a function too large for exact liveness.
 const HUGE_EVERY: u64 = 1000;
@@ -27,6 +33,8 @@ const LARGE_TABLE: usize = 384;
 /// What programs are for.
 #[derive(Clone, Copy)]
 pub enum Purpose {
+    /// To be run in this process. Without a signal handler they must not fault.
+    Host { may_fault: bool },
     /// To be run on this target, or on a part of it.
     Run(Target),
     /// To be built with AVX-512, for any target.
@@ -37,37 +45,54 @@ pub fn program(seed: u64, purpose: Purpose) -> Program {
     let mut rng = Rng::with_seed(seed);
     // The seed is the generator's state, so neighbours would start alike.
     let mut rng = rng.fork();
-    let target = match purpose {
-        Purpose::Run(target) => match rng.u8(..6) {
-            0 | 1 => target.without(Feature::Avx),
-            2 => target.without(Feature::Avx512F),
-            _ => target,
-        },
+    let whole = match purpose {
+        // Windows could not run the reverse, since it has no red zone.
+        Purpose::Host { .. } if cfg!(target_arch = "x86_64") && seed % 4 == 2 => {
+            with_host_features(Target::WIN64)
+        }
+        Purpose::Host { .. } => Target::host(),
+        Purpose::Run(target) => target,
         Purpose::Build => [Target::X64, Target::WIN64, Target::X86][rng.usize(..3)],
+    };
+    let runs = !matches!(purpose, Purpose::Build);
+    let target = match rng.u8(..6) {
+        0 | 1 if runs => whole.without(Feature::Avx),
+        2 if runs => whole.without(Feature::Avx512F),
+        _ => whole,
     };
     // Without any of these there are only 16 vector registers, and without BW masks are narrow.
     let parts = [Feature::Avx512Vl, Feature::Avx512Bw, Feature::Avx512Dq];
     let target = (parts.get(rng.usize(..15))).map_or(target, |&part| target.without(part));
     let mut memory = random_bytes(&mut rng, MEMORY_BYTES);
     memory[RECURSION_CELL] = rng.u8(..4);
+    memory[ZERO_CELL] = 0;
     let sizes = [4, 8, 16, 32, 64, LARGE_TABLE];
     let count = if rng.u8(..8) == 0 { 24 } else { sizes.len() };
     let tables = (0..count)
         .map(|k| random_bytes(&mut rng, sizes[k.min(sizes.len() - 1)]))
         .collect();
+    let features = Features::new(&mut rng);
+    let globals = match features.globals {
+        true => choose_globals(&mut rng, target),
+        false => Vec::new(),
+    };
     let mut shared = Shared {
         program: Program {
             target,
             functions: Vec::new(),
+            globals,
             tables,
             memory,
             restyling: seed.is_multiple_of(3).then_some(seed),
+            reordering: features.insertion.then(|| rng.u64(..)),
         },
+        features,
         costs: Vec::new(),
         hooks: 0,
-        runs: matches!(purpose, Purpose::Run(_)),
+        runs,
+        may_fault: matches!(purpose, Purpose::Host { may_fault: true } | Purpose::Build),
     };
-    let callees = [0, 0, 1, 2, 2, 3][rng.usize(..6)];
+    let callees = [0, 0, 1, 2, 2, 3][rng.usize(if features.needs_callees() { 2 } else { 0 }..6)];
     for k in 0..=callees {
         let is_entry = k == callees;
         let huge = is_entry && shared.runs && seed % HUGE_EVERY == 1;
@@ -92,11 +117,13 @@ fn random_bytes(rng: &mut Rng, count: usize) -> Vec<u8> {
 /// What the functions of a program share while they are made.
 struct Shared {
     program: Program,
+    features: Features,
     /// For each function, about how many operations a call executes.
     costs: Vec<usize>,
     hooks: usize,
     /// Whether it will be run, so that each instruction needs a model.
     runs: bool,
+    may_fault: bool,
 }
 
 /// What is known on every path to a point.
@@ -134,6 +161,8 @@ impl Facts {
 struct Mix {
     /// The weights of the kinds of statement in `flow`.
     statements: [u32; 11],
+    /// A statement of one of the program's `Features`.
+    features: u8,
     /// The most instructions between two of them.
     run: usize,
     /// Replacing a variable with a new one.
@@ -175,6 +204,10 @@ struct Generator<'a> {
     fuel: Option<VarId>,
     /// A counter for each depth of loops.
     counters: Vec<VarId>,
+    /// For each landing pad, a variable that is 1 until a `MayJump` has been passed, and its label.
+    pads: Vec<(VarId, Option<LabelId>)>,
+    /// The stack pointer, as it was at the start.
+    stack_pointer: Option<VarId>,
     may_call: bool,
     facts: Facts,
     /// Whether the latest operation can be followed by the next.
@@ -194,7 +227,7 @@ struct Generator<'a> {
 
 impl Generator<'_> {
     fn finish(mut self, is_entry: bool) -> (Function, usize) {
-        if !is_entry && self.chance(30) {
+        if !is_entry && self.can_scramble() && self.chance(30) {
             self.scrambler();
         } else {
             self.prologue();
@@ -205,12 +238,23 @@ impl Generator<'_> {
             if self.chance(40) {
                 self.shuffle();
             }
+            if self.shared.features.cold && self.chance(80) {
+                self.chill();
+            }
         }
         (self.function, self.cost)
     }
 
     fn target(&self) -> Target {
         self.shared.program.target
+    }
+
+    fn has_global_in(&self, registers: &[u8]) -> bool {
+        (registers.iter()).any(|&id| self.shared.program.has_global_in(id))
+    }
+
+    fn is_global(&self, var: VarId) -> bool {
+        var < self.shared.program.globals.len()
     }
 
     fn chance(&mut self, percent: u8) -> bool {
@@ -230,16 +274,29 @@ impl Generator<'_> {
                 self.facts.flags = self.facts.flags & !meaning.spoils_flags | meaning.sets_flags;
                 args.iter().for_each(|&arg| self.note_defined(arg));
             }
-            Op::Assign(var, _) => self.facts.add(var),
-            Op::Call { result, .. } => {
+            Op::Assign(var, _) | Op::StackPointer { to: var, .. } => self.facts.add(var),
+            Op::Call { ref results, .. } => {
                 self.facts.flags = 0;
-                result.into_iter().for_each(|arg| self.note_defined(arg));
+                results
+                    .iter()
+                    .flatten()
+                    .for_each(|&arg| self.note_defined(arg));
             }
-            Op::Compare { .. } | Op::Table(..) => self.facts.flags = 0,
+            Op::Compare { .. }
+            | Op::Table(..)
+            | Op::SharedTable(..)
+            | Op::Switch(_)
+            | Op::Fault(..) => self.facts.flags = 0,
             _ => {}
         }
         self.falls_through = match op {
-            Op::Jump(_) | Op::Table(..) | Op::Return(_) => false,
+            Op::Jump(_) | Op::Table(..) | Op::SharedTable(..) | Op::Switch(_) => false,
+            Op::Return(_)
+            | Op::TailCall { .. }
+            | Op::Call {
+                route: Route::Diverging,
+                ..
+            } => false,
             Op::Bind(_) => true,
             _ => self.falls_through,
         };
@@ -253,13 +310,5 @@ impl Generator<'_> {
             Arg::Pair(low, high) => [low, high].into_iter().for_each(|var| self.facts.add(var)),
             Arg::Mem(_) | Arg::Imm(_) => {}
         }
-    }
-}
-
-fn conventions(target: Target) -> &'static [Convention] {
-    use Convention::{C, Cdecl, Fastcall, Stdcall, Sysv64, Win64};
-    match word_of(target) {
-        8 => &[C, Sysv64, Win64],
-        _ => &[C, Cdecl, Stdcall, Fastcall],
     }
 }

@@ -81,7 +81,13 @@ impl Generator<'_> {
 
     /// Gives `var` a value without needing another variable's.
     pub(super) fn initialize(&mut self, var: VarId) {
-        let declared = self.function.vars[var];
+        let (declared, global) = (
+            self.function.vars[var],
+            self.shared.program.globals.get(var),
+        );
+        if global.is_some_and(|global| global.is_pointer) {
+            return self.push(Op::Assign(var, Arg::Var(self.pointers[0])));
+        }
         if self.chance(15) && self.fill_in_parts(var) {
             return;
         }

@@ -1,11 +1,12 @@
 //! Chooses the character of a function, and makes its start and its end.
 
-use asmjit::abi::{Convention, Type};
+use asmjit::abi::Type;
 use asmjit::x86::{Feature, FrameStyle};
 use fastrand::Rng;
 
 use super::instructions::{imm, native};
 use super::{Facts, Generator, Mix, Shared};
+use crate::convention::Interface;
 use crate::forms::{FAMILIES, Form, Kind, Meaning};
 use crate::program::{Address, Arg, Bank, Base, Function, MAX_HOOKS, Op, VarId, Variable};
 
@@ -14,6 +15,7 @@ impl Mix {
         let mut one_of = |choices: &[u8]| choices[rng.usize(..choices.len())];
         Self {
             statements: std::array::from_fn(|_| one_of(&[0, 0, 1, 1, 2, 6]).into()),
+            features: one_of(&[10, 25, 50]),
             run: if huge {
                 2
             } else {
@@ -43,13 +45,14 @@ impl<'a> Generator<'a> {
         ];
         let mut generator = Self {
             function: Function {
-                convention: Convention::C,
+                interface: Interface::in_c(&[Type::Ptr], &[]),
                 style: styles[rng.usize(..3)],
-                params: vec![(Type::Ptr, None)],
-                result: None,
-                vars: Vec::new(),
+                params: Vec::new(),
+                vars: Vec::from_iter(shared.program.globals.iter().map(|global| global.variable)),
                 areas: Vec::new(),
                 labels: 0,
+                shared_tables: Vec::new(),
+                read_copies: Vec::new(),
                 declares_late: rng.bool(),
                 ops: Vec::new(),
             },
@@ -67,6 +70,8 @@ impl<'a> Generator<'a> {
             guarded: Vec::new(),
             fuel: None,
             counters: Vec::new(),
+            pads: Vec::new(),
+            stack_pointer: None,
             may_call: false,
             facts: Facts::default(),
             falls_through: true,
@@ -77,13 +82,19 @@ impl<'a> Generator<'a> {
             repeats: 1,
             cost: 0,
         };
-        generator.may_call = is_entry && !generator.shared.costs.is_empty() || generator.chance(40);
+        let calls = match generator.shared.features.needs_callees() {
+            true => 80,
+            false => 40,
+        };
+        generator.may_call =
+            is_entry && !generator.shared.costs.is_empty() || generator.chance(calls);
         if !is_entry {
-            generator.choose_signature();
+            generator.function.interface = generator.choose_interface();
         }
         generator.choose_shapes();
         generator.choose_families();
         generator.choose_size(huge);
+        generator.recent = [generator.pool[0]; 4];
         generator
     }
 
@@ -207,19 +218,23 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn declare(&mut self, bank: Bank, bytes: usize) -> VarId {
-        self.function.vars.push(Variable {
-            bank,
-            bytes,
-            declared: bytes,
-            priority: None,
-            hook: None,
-        });
+        self.function.vars.push(Variable::new(bank, bytes));
         self.function.vars.len() - 1
     }
 
     pub(super) fn prologue(&mut self) {
         self.receive_params();
-        self.steer_variables();
+        self.receive_globals();
+        // What is live at a pad needs a slot.
+        match self.shared.features.pads && self.chance(80) {
+            true => self.prepare_pads(),
+            false => self.steer_variables(),
+        }
+        if self.shared.features.stack_pointer {
+            let (to, is_raw) = (self.declare(Bank::General, self.word), self.chance(20));
+            self.push(Op::StackPointer { to, is_raw });
+            self.stack_pointer = Some(to);
+        }
         for _ in 0..self.one_of(&[0, 0, 1, 3]) {
             let copy = self.declare(Bank::General, self.word);
             self.push(Op::Assign(copy, Arg::Var(self.pointers[0])));
@@ -250,6 +265,25 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// A function that does not share the globals may leave them alone until it calls one that does.
+    fn receive_globals(&mut self) {
+        let is_shared = self.function.interface.is_jit();
+        for (var, global) in self.shared.program.globals.clone().into_iter().enumerate() {
+            if is_shared {
+                self.facts.add(var);
+            }
+            if self.chance(20) {
+                continue;
+            }
+            if global.is_pointer {
+                self.ensure(var);
+                self.pointers.push(var);
+            } else {
+                self.pool.extend([var; 2]);
+            }
+        }
+    }
+
     /// Gives out priorities and hooks. Priority 0 goes to so few that there is always room.
     fn steer_variables(&mut self) {
         let count = self.function.vars.len();
@@ -258,7 +292,8 @@ impl<'a> Generator<'a> {
                 Some(self.one_of(&[1, 5, 9, 11, 200, u16::MAX]));
         }
         for _ in 0..self.one_of(&[0, 0, 0, 1, 4]) {
-            let var = &mut self.function.vars[self.rng.usize(..count)];
+            let first = self.shared.program.globals.len();
+            let var = &mut self.function.vars[self.rng.usize(first..count)];
             let has_hooks = matches!(
                 (var.bank, var.bytes),
                 (Bank::General, 4 | 8) | (Bank::Vector, 16..) | (Bank::Mask, _)
@@ -268,7 +303,13 @@ impl<'a> Generator<'a> {
                 self.shared.hooks += 1;
             }
         }
-        let mut general_room = if self.word == 8 { 4 } else { 1 };
+        let mut general_room: usize = match self.word {
+            // A custom convention may preserve nothing.
+            _ if self.may_call && self.shared.features.customs => 0,
+            8 => 4,
+            _ => 1,
+        };
+        general_room = general_room.saturating_sub(self.shared.program.globals.len());
         for _ in 0..self.one_of(&[0, 0, 0, 1, 4]) {
             let var = &mut self.function.vars[self.rng.usize(..count)];
             if var.bank == Bank::General && general_room > 0 {
@@ -281,7 +322,8 @@ impl<'a> Generator<'a> {
     }
 
     fn add_area(&mut self) {
-        let filled = self.one_of(&[4, 16, 40, 64, 384]);
+        let sizes = [4, 16, 40, 64, 384];
+        let filled = self.one_of(&sizes[..if self.may_use_strings() { 5 } else { 3 }]);
         let unused = self.one_of(&[0, 0, 0, 0, 64, 4096, 12_800]);
         let alignment = self.one_of(&[1, 4, 8, 16, 16, 32, 64, 256]);
         let (area, start) = (
@@ -321,7 +363,9 @@ impl<'a> Generator<'a> {
             self.bind(label);
         }
         self.leave(usize::MAX);
-        if self.function.result.is_none() && self.chance(50) {
+        if matches!(self.function.ops.last(), Some(Op::Return(results)) if results.is_empty())
+            && self.chance(50)
+        {
             // It runs off its end.
             self.function.ops.pop();
         }
