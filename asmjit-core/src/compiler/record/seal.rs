@@ -12,7 +12,10 @@ impl<A: Lower> Compiler<A> {
     /// Completes the body, so that the allocator can take it.
     #[inline]
     pub(in crate::compiler) fn seal_body(&mut self, end: Site) -> Result<(), Error> {
-        if !self.recorder.cut_off {
+        // Code that follows the last exit gets a return too, so that no write comes last.
+        let function = &self.body.function;
+        let is_empty = function.blocks[self.current_block()].first_inst == function.insts.next_id();
+        if !(self.recorder.cut_off && is_empty) {
             self.note_end();
             self.end_op(Opcode::Return, Kind::Plain, end);
         }
