@@ -8,8 +8,6 @@ use crate::generate::{self, Purpose};
 use crate::interpret;
 use crate::program::{Arg, Function, Op, Program, Route};
 
-pub const PURPOSE: Purpose = Purpose::Host { may_fault: true };
-
 /// What must occur in some programs, and not in most.
 const FEATURES: usize = 25;
 
@@ -18,14 +16,14 @@ pub fn run(seeds: Range<u64>) {
     let mut counts = BTreeMap::<_, u64>::new();
     for seed in seeds.clone() {
         announce(seed);
-        for feature in features_of(&generate::program(seed, PURPOSE)) {
+        for feature in features_of(&generate::program(seed, Purpose::Count)) {
             *counts.entry(feature).or_default() += 1;
         }
     }
     let total = seeds.end - seeds.start;
     for (feature, &count) in &counts {
         eprintln!("{count:8} of {total}: {feature}");
-        assert!(count < total * 2 / 3, "few programs are without that");
+        assert!(count < total / 2, "few programs are without that");
     }
     assert_eq!(counts.len(), FEATURES);
 }

@@ -11,11 +11,6 @@ use crate::generate::{self, Purpose};
 use crate::program::{HOOK_CELLS, MEMORY_BYTES, Program};
 use crate::{emit, idle_jumps, interpret};
 
-/// What the programs of this process are for. Only Linux has the signal handler.
-pub const HOST: Purpose = Purpose::Host {
-    may_fault: cfg!(target_os = "linux"),
-};
-
 /// A compiler for each target, so that each program meets the buffers that earlier ones left.
 #[derive(Default)]
 pub struct Compilers(Vec<Compiler>);
@@ -66,7 +61,7 @@ pub fn natively(seeds: Range<u64>) {
     let (mut compilers, mut memory) = (Compilers::default(), Box::new(Aligned([0; MEMORY_BYTES])));
     for seed in seeds {
         announce(seed);
-        let program = generate::program(seed, HOST);
+        let program = generate::program(seed, Purpose::Host);
         let expected = interpret::run(&program);
         memory.0.copy_from_slice(&program.memory);
         let pointer = memory.0.as_mut_ptr();

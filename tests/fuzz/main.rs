@@ -25,7 +25,7 @@ use generate::Purpose;
 
 #[test]
 fn programs_agree_on_the_host() {
-    campaign::run(execute::HOST, 1000, execute::natively);
+    campaign::run(Purpose::Host, 1000, execute::natively);
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn programs_with_avx512_pass_the_checker() {
 
 #[test]
 fn each_feature_occurs() {
-    campaign::run(census::PURPOSE, 300, census::run);
+    campaign::run(Purpose::Count, 300, census::run);
 }
 
 #[test]

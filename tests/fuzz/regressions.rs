@@ -1,7 +1,9 @@
 //! The faults that the fuzzer has found, each in its smallest form.
 
+use asmjit::abi::{Convention, CustomConvention, Prototype, Type};
 use asmjit::jit_fn;
-use asmjit::x86::{Feature, Target};
+use asmjit::x86::reg::{EAX, EBX, ECX, EDX};
+use asmjit::x86::{Compiler, Emitter, Feature, FrameStyle, Target};
 
 use crate::support;
 
@@ -99,4 +101,102 @@ fn priority_0_survives_the_moves_of_a_backward_branch() {
     });
     // SAFETY: the code touches no memory.
     assert_eq!(unsafe { square.unwrap().call(7, 3) }, 49);
+}
+
+#[test]
+fn a_hint_is_no_read_of_a_global() {
+    let mut c = Compiler::new(Target::host());
+    let global = c.global::<u32>(0);
+    let identity = jit_fn!(c, fn(x: u32) -> u32 {
+        alloc(global);
+        spill(global);
+        mov(global, x);
+        return global;
+    });
+    let identity = c.finish().unwrap().load().unwrap().get(identity).unwrap();
+    // SAFETY: the code touches no memory.
+    assert_eq!(unsafe { identity.call(7) }, 7);
+}
+
+/// The parameters take the usual register for the target, and the next one holds the global. The
+/// checker once wanted 32-bit code to save `r8` for such a call.
+#[test]
+fn the_target_of_a_custom_call_avoids_the_globals() {
+    let convention = CustomConvention::new(Convention::Cdecl).params([EAX, ECX, EDX]);
+    let prototype = Prototype::new([Type::U32; 3], [Type::U32; 0]);
+    let mut c = Compiler::new(Target::X86);
+    c.set_listing(true);
+    c.global_in::<u32>(EBX);
+    let function = c.declare::<fn(usize)>();
+    c.begin(function, FrameStyle::Naked);
+    let (target, args) = (c.param::<usize>(0), [1u32, 2, 3].map(Into::into));
+    c.invoke_dynamic(
+        target,
+        &prototype.with_custom_convention(&convention),
+        &args,
+    );
+    c.end();
+    let code = c.finish().unwrap();
+    let listing = code.listing().unwrap();
+    assert!(listing.contains("call esi"), "{listing}");
+}
+
+#[test]
+fn a_jump_after_a_nested_insertion_is_kept() {
+    let mut c = Compiler::new(Target::host());
+    let function = c.declare::<fn(u32) -> u32>();
+    c.begin(function, FrameStyle::Naked);
+    let (x, inner, end) = (c.param::<u32>(0), c.label(), c.label());
+    let position = c.position();
+    c.neg(x);
+    c.bind(end);
+    c.return_value(x);
+    c.at(position, |c| {
+        c.jmp(inner);
+        c.at(position, |c| c.bind(inner));
+        c.jmp(end);
+    });
+    c.end();
+    let identity = c.finish().unwrap().load().unwrap().get(function).unwrap();
+    // SAFETY: the code touches no memory.
+    assert_eq!(unsafe { identity.call(7) }, 7);
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn only_one_float_result_is_on_the_x87_stack() {
+    use support::elf32::{Call, MEMORY};
+    let convention = CustomConvention::new(Convention::Cdecl).floats_as_in_base();
+    let prototype = Prototype::new([Type::U32; 0], [Type::F32; 2]);
+    let prototype = prototype.with_custom_convention(&convention);
+    let mut c = Compiler::new(Target::X86);
+    let (callee, caller) = (c.declare_dynamic("", &prototype), c.declare::<fn()>());
+    c.begin(callee, FrameStyle::Naked);
+    c.return_value((1f32, 2f32));
+    c.end();
+    c.begin(caller, FrameStyle::Naked);
+    for (k, result) in (0..).zip(c.invoke_dynamic(callee, &prototype, &[])) {
+        c.store_value(asmjit::x86::Mem::absolute(MEMORY + 4 * k), result);
+    }
+    c.end();
+    if let Some(outcome) = Call::new(&c.finish().unwrap(), caller, &[], &[0; 8]).run() {
+        assert_eq!(outcome.memory, [1f32, 2.0].map(f32::to_le_bytes).concat());
+    }
+}
+
+#[test]
+fn a_function_with_a_pad_may_end_in_an_unreachable_write() {
+    let mut c = Compiler::new(Target::host());
+    let (function, pad) = (c.declare::<fn(u32) -> u32>(), c.label());
+    c.begin(function, FrameStyle::Naked);
+    let x = c.param::<u32>(0);
+    c.may_jump_to(pad);
+    c.return_value(x);
+    c.bind(pad);
+    c.return_value(x);
+    c.inc(x);
+    c.end();
+    let identity = c.finish().unwrap().load().unwrap().get(function).unwrap();
+    // SAFETY: the code touches no memory.
+    assert_eq!(unsafe { identity.call(7) }, 7);
 }

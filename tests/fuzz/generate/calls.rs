@@ -104,6 +104,15 @@ impl Generator<'_> {
         }
     }
 
+    pub(super) fn call_latest(&mut self) {
+        if let Some(latest) = self.shared.costs.len().checked_sub(1)
+            && self.may_call
+            && self.afford(latest)
+        {
+            self.call_of(latest);
+        }
+    }
+
     /// Counts the cost of a call here, unless that is too high.
     pub(super) fn afford(&mut self, callee: usize) -> bool {
         let cost = self.shared.costs[callee] * self.repeats;

@@ -48,20 +48,26 @@ impl Generator<'_> {
         }
     }
 
-    /// A statement of a random one of the `Features`, if the program has that.
+    /// A statement for one of the program's `Features`, if it has any that suits.
     fn feature(&mut self, depth: usize, may_nest: bool) -> bool {
-        let features = self.shared.features;
-        match self.rng.u8(..10) {
-            0 if features.switches && may_nest => self.switch(depth + 1),
-            1 if features.shared_tables && may_nest => self.threaded_code(depth + 1),
-            2 if features.cold => self.dead_end(depth),
-            3 | 4 if features.copies => self.read_copies(depth),
-            5 if features.stack_pointer => self.measure_stack(),
-            6 | 7 if features.needs_callees() => self.call(),
-            _ if !self.pads.is_empty() => self.use_pad(),
-            _ => return false,
-        }
-        true
+        type Statement<'a> = fn(&mut Generator<'a>, usize);
+        let has = self.shared.features;
+        let statements: [(bool, Statement); 7] = [
+            (has.switches && may_nest, |g, depth| g.switch(depth + 1)),
+            (has.shared_tables && may_nest, |g, depth| {
+                g.threaded_code(depth + 1)
+            }),
+            (has.cold, Self::dead_end),
+            (has.copies, Self::read_copies),
+            (has.stack_pointer, |g, _| g.measure_stack()),
+            (has.needs_callees(), |g, _| g.call()),
+            (!self.pads.is_empty(), |g, _| g.use_pad()),
+        ];
+        let suiting: Vec<_> = statements.into_iter().filter(|entry| entry.0).collect();
+        let chosen = self.rng.choice(suiting);
+        chosen
+            .map(|(_, statement)| statement(self, depth))
+            .is_some()
     }
 
     pub(super) fn block(&mut self, depth: usize) {

@@ -39,6 +39,8 @@ impl Generator<'_> {
                 kin.params.push(ty);
             }
             self.rng.shuffle(&mut kin.params);
+            let share = self.one_of(&[0, 0, 20, 60]);
+            (kin.params).retain(|&ty| ty == Type::Ptr || !self.chance(share));
         }
         kin
     }
@@ -77,7 +79,7 @@ impl Generator<'_> {
 
     fn params(&mut self, interface: &Interface) -> Vec<Type> {
         let most = if interface.is_c() { 15 } else { 36 };
-        let count = self.one_of(&[0, 1, 2, 3, 5, 7, 10, 15, most]);
+        let count = self.one_of(&[0, 1, 2, 3, 5, 7, 10, 15, most / 2, most]);
         let mut params = self.types(count, interface);
         params.insert(self.rng.usize(..=count), Type::Ptr);
         params

@@ -33,8 +33,10 @@ const LARGE_TABLE: usize = 384;
 /// What programs are for.
 #[derive(Clone, Copy)]
 pub enum Purpose {
-    /// To be run in this process. Without a signal handler they must not fault.
-    Host { may_fault: bool },
+    /// To be run in this process.
+    Host,
+    /// To be interpreted. They are as on a host with Linux and every feature.
+    Count,
     /// To be run on this target, or on a part of it.
     Run(Target),
     /// To be built with AVX-512, for any target.
@@ -47,10 +49,11 @@ pub fn program(seed: u64, purpose: Purpose) -> Program {
     let mut rng = rng.fork();
     let whole = match purpose {
         // Windows could not run the reverse, since it has no red zone.
-        Purpose::Host { .. } if cfg!(target_arch = "x86_64") && seed % 4 == 2 => {
+        Purpose::Host if cfg!(target_arch = "x86_64") && seed % 4 == 2 => {
             with_host_features(Target::WIN64)
         }
-        Purpose::Host { .. } => Target::host(),
+        Purpose::Host => Target::host(),
+        Purpose::Count => Target::X64,
         Purpose::Run(target) => target,
         Purpose::Build => [Target::X64, Target::WIN64, Target::X86][rng.usize(..3)],
     };
@@ -90,9 +93,16 @@ pub fn program(seed: u64, purpose: Purpose) -> Program {
         costs: Vec::new(),
         hooks: 0,
         runs,
-        may_fault: matches!(purpose, Purpose::Host { may_fault: true } | Purpose::Build),
+        may_fault: match purpose {
+            // No other has the signal handler.
+            Purpose::Host => cfg!(target_os = "linux"),
+            Purpose::Run(_) => false,
+            Purpose::Count | Purpose::Build => true,
+        },
     };
-    let callees = [0, 0, 1, 2, 2, 3][rng.usize(if features.needs_callees() { 2 } else { 0 }..6)];
+    let callees = [0, 0, 1, 2, 2, 3][rng.usize(..6)];
+    let callees =
+        callees.max(usize::from(features.needs_callees()) + usize::from(features.tail_calls));
     for k in 0..=callees {
         let is_entry = k == callees;
         let huge = is_entry && shared.runs && seed % HUGE_EVERY == 1;
@@ -234,7 +244,7 @@ impl Generator<'_> {
             while self.function.ops.len() < self.size {
                 self.statement(0);
             }
-            self.epilogue();
+            self.epilogue(is_entry);
             if self.chance(40) {
                 self.shuffle();
             }

@@ -358,9 +358,13 @@ impl<'a> Generator<'a> {
         self.windows.push((start, filled));
     }
 
-    pub(super) fn epilogue(&mut self) {
+    pub(super) fn epilogue(&mut self, is_entry: bool) {
         while let Some(label) = self.ahead.pop() {
             self.bind(label);
+        }
+        // Otherwise most callees would never run.
+        if self.shared.features.needs_callees() && self.chance(if is_entry { 90 } else { 30 }) {
+            self.call_latest();
         }
         self.leave(usize::MAX);
         if matches!(self.function.ops.last(), Some(Op::Return(results)) if results.is_empty())

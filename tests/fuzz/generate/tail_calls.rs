@@ -16,7 +16,10 @@ impl Generator<'_> {
         let own = self.shared.costs.len();
         let (program, caller) = (&self.shared.program, &self.function.interface);
         let suits = |k: &usize| allows(program, caller, self.interface_of(*k));
-        let callees: Vec<_> = (0..=own).filter(suits).collect();
+        let mut callees: Vec<_> = (0..=own).filter(suits).collect();
+        if callees.len() > 1 && self.chance(70) {
+            callees.retain(|&callee| callee != own);
+        }
         match self.rng.choice(callees) {
             Some(callee) if callee == own => self.recurse(|this| this.tail_call_of(own)),
             Some(callee) if self.afford(callee) => {
