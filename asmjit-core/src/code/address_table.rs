@@ -4,18 +4,9 @@
 //! such a table in a section of its own.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
+use super::finished::AddressTable;
 use super::{Code, FixupValue, Isa, Label, Section};
-
-/// One table of a finished `Code`.
-#[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "object"), allow(dead_code))]
-pub(crate) struct AddressTable {
-    pub range: Range<u32>,
-    /// The fields that hold their distance to it, each with what is added to that.
-    pub references: Vec<(u32, i64)>,
-}
 
 impl<I: Isa> Section<I> {
     /// Says that `count` addresses follow `label`.

@@ -60,7 +60,7 @@ impl<I: Isa> Section<I> {
         let label_offsets: Vec<_> = self.labels.bindings().iter().map(offset).collect();
         let bytes = match self.layout.open_gaps() {
             None => self.buffer.take(),
-            Some(gaps) => open::<I>(self.buffer.bytes(), gaps, &label_offsets, size),
+            Some(gaps) => open::<I>(self.buffer.bytes_mut(), gaps, &label_offsets, size),
         };
         let mut code = Code {
             bytes,
@@ -220,26 +220,27 @@ impl<I: Isa> Section<I> {
 }
 
 /// The buffer with its padding inserted and its jumps in their final form.
-fn open<I: Isa>(buffer: &[u8], gaps: &[Gap], label_offsets: &[u32], size: usize) -> Vec<u8> {
+fn open<I: Isa>(buffer: &mut [u8], gaps: &[Gap], label_offsets: &[u32], size: usize) -> Vec<u8> {
     let mut code = Vec::with_capacity(size);
     let mut copied = 0;
     for gap in gaps {
-        code.extend_from_slice(&buffer[copied..gap.offset as usize]);
-        copied = gap.offset as usize;
-        let end = code.len().wrapping_add_signed(gap.size.into());
+        let offset = gap.offset as usize;
+        let end = (code.len() + offset - copied).wrapping_add_signed(gap.size.into());
+        let distance = |label: u32| label_offsets[label as usize].wrapping_sub(end as u32) as i32;
+        // A short jump is aimed where it is, so that fewer and longer runs are copied.
+        if let (Cause::Jump { label, kind, .. }, 0) = (gap.cause, gap.size) {
+            I::aim_short(kind, &mut buffer[..offset], distance(label));
+            continue;
+        }
+        code.extend_from_slice(&buffer[copied..offset]);
+        copied = offset;
         match gap.cause {
             Cause::Padding {
                 fill: Some(fill), ..
             } => code.resize(end, fill),
             Cause::Padding { fill: None, .. } => I::pad(&mut code, gap.size.unsigned_abs().into()),
             Cause::Idle => code.truncate(end),
-            Cause::Jump { label, kind, .. } => {
-                let distance = label_offsets[label as usize].wrapping_sub(end as u32) as i32;
-                match gap.size {
-                    0 => I::aim_short(kind, &mut code, distance),
-                    _ => I::widen(kind, &mut code, distance),
-                }
-            }
+            Cause::Jump { label, kind, .. } => I::widen(kind, &mut code, distance(label)),
         }
     }
     code.extend_from_slice(&buffer[copied..]);

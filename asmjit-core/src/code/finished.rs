@@ -4,7 +4,6 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use super::address_table::AddressTable;
 use super::{
     FrameStep, FunctionInfo, Import, Label, Machine, PatchLimits, Relocated, Relocation,
     SourceLine, listing,
@@ -21,7 +20,7 @@ pub struct Code {
     /// The code and its data, for base 0.
     pub(crate) bytes: Vec<u8>,
     /// The power of two that the base must be a multiple of.
-    pub(crate) alignment: usize,
+    pub(crate) alignment: u16,
     pub(crate) machine: Machine,
     /// The first line that put an address of this process in it.
     #[cfg_attr(not(feature = "object"), allow(dead_code))]
@@ -44,6 +43,15 @@ pub struct Code {
 /// whose `extern "jit"` functions call each other must have the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct GlobalRegisters(pub u64);
+
+/// A table of addresses that the code reaches only by its distance.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "object"), allow(dead_code))]
+pub(crate) struct AddressTable {
+    pub range: std::ops::Range<u32>,
+    /// The fields that hold their distance to it, each with what is added to that.
+    pub references: Vec<(u32, i64)>,
+}
 
 /// The parts that most `Code` lacks.
 #[derive(Clone, Default)]
@@ -116,7 +124,7 @@ impl Code {
     ///
     /// Alignment is measured from the first byte, so place the code at a multiple of this.
     pub fn alignment(&self) -> usize {
-        self.alignment
+        self.alignment.into()
     }
 
     /// The code and its data, as they must be at address `base`. The length does not change.

@@ -133,6 +133,17 @@ impl Labels {
         }
     }
 
+    /// Binds a label at a position, unless `bind` would fail.
+    #[inline]
+    pub fn try_place(&mut self, label: Label, position: Position) -> bool {
+        let is_free =
+            self.owns(label) && matches!(self.bindings[label.0.index as usize], Binding::Unbound);
+        if is_free {
+            self.place(label.0.index, position);
+        }
+        is_free
+    }
+
     /// Where the label of this index is bound, once aliases are resolved.
     #[inline]
     pub fn position(&self, index: u32) -> Result<Position, Error> {

@@ -96,8 +96,8 @@ impl Layout {
     }
 
     /// What the base must be a multiple of.
-    pub fn alignment(&self) -> usize {
-        self.alignment.max(1).into()
+    pub fn alignment(&self) -> u16 {
+        self.alignment.max(1)
     }
 
     /// The labels that jumps lead to.

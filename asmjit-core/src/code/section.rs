@@ -140,6 +140,14 @@ impl<I: Isa> Section<I> {
     }
 
     pub fn bind_label(&mut self, label: Label, site: Site) {
+        if self.is_listing() || !self.labels.try_place(label, self.position()) {
+            self.bind_and_list(label, site);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn bind_and_list(&mut self, label: Label, site: Site) {
         match self.labels.bind(label, Binding::At(self.position())) {
             Ok(()) if self.is_listing() => self.list_label(label.0.index),
             outcome => self.report(outcome, site),

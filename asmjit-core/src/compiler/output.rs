@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use super::declared::Declared;
 use crate::Code;
-use crate::code::GlobalRegisters;
-use crate::code::{FrameChange, FrameStep, FunctionInfo, Layout, Position, SourceLine};
+use crate::code::{
+    FrameChange, FrameStep, FunctionInfo, GlobalRegisters, Layout, Position, SourceLine,
+};
 use crate::error::Site;
 use crate::regalloc::RegSet;
 
@@ -62,13 +63,15 @@ impl Output {
 
     #[inline]
     pub fn describe(&mut self, declared: &mut [Declared], code: &mut Code, layout: &Layout) {
-        let function = |(index, extent, foreign_c): &(usize, Range<Position>, bool)| FunctionInfo {
-            name: std::mem::take(&mut declared[*index].name),
-            site: declared[*index].site,
-            range: layout.offset(extent.start)..layout.offset(extent.end),
-            foreign_c: *foreign_c,
-        };
-        code.functions = self.functions.iter().map(function).collect();
+        code.functions = Vec::with_capacity(self.functions.len());
+        for &(index, ref extent, foreign_c) in &self.functions {
+            code.functions.push(FunctionInfo {
+                name: std::mem::take(&mut declared[index].name),
+                site: declared[index].site,
+                range: layout.offset(extent.start)..layout.offset(extent.end),
+                foreign_c,
+            });
+        }
         code.unwinds = self.unwinds;
         if !self.globals.is_empty() {
             code.uncommon_mut().globals = GlobalRegisters(self.globals.0);
@@ -80,7 +83,9 @@ impl Output {
             offset: layout.offset(position),
             change,
         };
-        code.frame_steps = self.steps.iter().map(step).collect();
+        if !self.steps.is_empty() {
+            code.frame_steps = self.steps.iter().map(step).collect();
+        }
         let line = |&(position, site)| SourceLine {
             offset: layout.offset(position),
             site,

@@ -36,7 +36,7 @@ impl Loaded {
         code.check_bound()?;
         let appendix = tools::appendix(code)?;
         let len = code.bytes.len() + appendix.len();
-        let mut memory = pool.allocate(len, code.alignment, |address, bytes| {
+        let mut memory = pool.allocate(len, code.alignment(), |address, bytes| {
             let (for_code, for_appendix) = bytes.split_at_mut(code.bytes.len());
             for_appendix.copy_from_slice(&appendix);
             code.relocate_into(address as u64, for_code)

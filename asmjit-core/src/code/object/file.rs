@@ -9,7 +9,7 @@ use object::{
 };
 
 use super::format::ObjectFormat;
-use crate::code::address_table::AddressTable;
+use crate::code::finished::AddressTable;
 use crate::code::{Code, Machine, Relocation};
 use crate::{Error, ErrorKind};
 
@@ -45,7 +45,7 @@ impl File {
         for &(field, _) in tables.flat_map(|table| &table.references) {
             bytes[field as usize..][..4].fill(0);
         }
-        object.set_section_data(text, bytes, code.alignment.max(MIN_ALIGNMENT) as u64);
+        object.set_section_data(text, bytes, code.alignment().max(MIN_ALIGNMENT) as u64);
         if format == ObjectFormat::Elf {
             // Without it, the linker makes the program's stack executable.
             object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);

@@ -34,7 +34,7 @@ impl<'a, A: Emit> Writer<'a, A> {
     ) -> Result<(), Error> {
         let stubs = self.edges.stub;
         let target = self.next_target();
-        let hub = self.edges.hubs.get(&target.0.index);
+        let hub = (self.edges.hubs.as_ref()).and_then(|hubs| hubs.get(&target.0.index));
         if let Some(&(jump, uses, extras)) = hub.filter(|_| A::usage(overload).shape == Shape::Jump)
         {
             self.copy_of_hub(jump, uses, extras)?;
@@ -105,7 +105,7 @@ impl<'a, A: Emit> Writer<'a, A> {
             && let [.., Extra::Label { index: label, .. }] = *earlier
             && latest_edit.is_none_or(|edit| edit.before != index)
         {
-            (self.edges.hubs).insert(label, (index, uses, extras));
+            (self.edges.hubs.get_or_insert_default()).insert(label, (index, uses, extras));
         }
         for _ in 0..self.body.tables[self.edges.table].edge_count {
             let target = self.next_target();
@@ -121,6 +121,7 @@ impl<'a, A: Emit> Writer<'a, A> {
     }
 
     /// Emits the waiting stubs. Execution must not fall into this place.
+    #[inline]
     pub(super) fn flush_stubs(&mut self) -> Result<(), Error> {
         if self.has_waiting_stubs() {
             let waiting = std::mem::take(&mut self.edges.waiting);

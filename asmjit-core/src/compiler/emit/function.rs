@@ -36,7 +36,9 @@ pub(in crate::compiler) fn function<A: Emit>(
     let is_foreign_c = A::is_foreign(target, &declared.signature);
     let extent = start..writer.asm.section().position();
     writer.output.add_function(job.index, extent, is_foreign_c);
-    writer.tables();
+    if !job.body.tables.is_empty() {
+        writer.tables();
+    }
     Ok(())
 }
 
@@ -211,7 +213,9 @@ impl<A: Emit> Writer<'_, A> {
             let epilog = self.epilog_label();
             self.bind_join(epilog);
         }
-        A::epilog(self)?;
+        if !A::try_bare_return(self)? {
+            A::epilog(self)?;
+        }
         self.resume_after(index);
         Ok(())
     }

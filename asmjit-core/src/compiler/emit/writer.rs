@@ -47,10 +47,13 @@ pub(super) struct Cursor<'a> {
     /// Where the edges of all tables lead, in the order of the edges.
     pub table_targets: Vec<Label>,
     /// The table jumps so far that come straight after a label, by that label.
-    pub hubs: BTreeMap<u32, (InstId, &'a [Use], &'a [Extra])>,
+    pub hubs: Option<BTreeMap<u32, Hub<'a>>>,
     /// The labels of all tables, sorted, if the target wants landing pads.
     pub padded_labels: Vec<u32>,
 }
+
+/// A table jump, with its uses and extras.
+pub(super) type Hub<'a> = (InstId, &'a [Use], &'a [Extra]);
 
 /// The edge of the stub with this number, or `NONE`.
 pub(super) fn of_stub(edits: &Edits, number: usize) -> EdgeId {

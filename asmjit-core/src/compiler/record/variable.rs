@@ -29,15 +29,19 @@ impl VarRef {
 impl<A: Lower> Compiler<A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new_var(&mut self, view: View, name: &'static str, site: Site) -> Handle {
-        let index = self.in_function(site, |c| {
-            if view == View::R64 && !c.is_64_bit {
-                return Err(too_wide(name));
-            }
-            if c.body.declarations.len() >= MAX_INSTRUCTIONS {
-                return Err(too_many("variables"));
-            }
-            Ok(c.declare_var(view, name).number())
-        });
+        let index = self.in_function(
+            site,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |c| {
+                if view == View::R64 && !c.is_64_bit {
+                    return Err(too_wide(name));
+                }
+                if c.body.declarations.len() >= MAX_INSTRUCTIONS {
+                    return Err(too_many("variables"));
+                }
+                Ok(c.declare_var(view, name).number())
+            },
+        );
         self.handle(index.unwrap_or(NOTHING))
     }
 

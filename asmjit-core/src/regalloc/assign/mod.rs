@@ -26,10 +26,12 @@ mod unspillable;
 #[cfg(all(feature = "check", debug_assertions))]
 mod verify;
 
+use std::cell::OnceCell;
+
 use super::flow::Flow;
 use super::liveness::Liveness;
 use super::{Edits, Fault, Function, Machine, RegSet};
-use crate::regalloc::{BlockId, InstId, Span};
+use crate::regalloc::{BlockId, InstId};
 use assigner::Assigner;
 pub(super) use assigner::Buffers;
 
@@ -46,31 +48,24 @@ pub(super) fn run(
     if first_cold.is_some() {
         cold::sum_up_to(function, machine, first_cold);
     }
-    let cold_machine;
+    let cold_machine = OnceCell::new();
     let mut assigner = Assigner::new(function, machine, flow, liveness, work, edits);
-    assigner.assign_blocks(Span::new(blocks.start, blocks.end.min(first_cold)))?;
-    if first_cold.is_some() {
-        cold::sum_up_to(assigner.function, machine, blocks.end);
-        cold_machine = cold::machine_for(assigner.function, machine, assigner.changed);
-        assigner.machine = &cold_machine;
-        assigner.assign_blocks(Span::new(first_cold, blocks.end))?;
+    for block in blocks {
+        if block == first_cold {
+            cold::sum_up_to(assigner.function, machine, blocks.end);
+            let narrowed = || cold::machine_for(assigner.function, machine, assigner.changed);
+            assigner.machine = cold_machine.get_or_init(narrowed);
+        }
+        assigner.enter_block(block)?;
+        #[cfg(all(feature = "check", debug_assertions))]
+        assigner.verify_entry(block);
+        assigner.assign_block(block)?;
+        assigner.leave_block(block);
     }
     Ok(assigner.changed)
 }
 
 impl Assigner<'_> {
-    #[inline(never)]
-    fn assign_blocks(&mut self, blocks: Span<BlockId>) -> Result<(), Fault> {
-        for block in blocks {
-            self.enter_block(block)?;
-            #[cfg(all(feature = "check", debug_assertions))]
-            self.verify_entry(block);
-            self.assign_block(block)?;
-            self.leave_block(block);
-        }
-        Ok(())
-    }
-
     #[inline(never)]
     fn assign_block(&mut self, block: BlockId) -> Result<(), Fault> {
         let live_out = &mut self.work.live_out;

@@ -74,6 +74,15 @@ struct Watch {
 }
 
 impl Assembler {
+    #[cold]
+    #[inline(never)]
+    fn bind_watched(&mut self, label: Label, site: Site) {
+        self.section.bind_label(label, site);
+        self.watch
+            .iter_mut()
+            .for_each(|watch| watch.footprint.bound.push(label));
+    }
+
     /// An empty assembler.
     pub fn new(target: Target) -> Self {
         let section = Section::new(match target.c_convention() {
@@ -228,9 +237,9 @@ impl Backend for Assembler {
     }
 
     fn bind_label(&mut self, label: Label, site: Site) {
-        self.section.bind_label(label, site);
-        if let Some(watch) = &mut self.watch {
-            watch.footprint.bound.push(label);
+        match self.watch {
+            None => self.section.bind_label(label, site),
+            Some(_) => self.bind_watched(label, site),
         }
     }
 
