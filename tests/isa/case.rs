@@ -146,6 +146,7 @@ impl Mem {
                 Kind::Mem => Width::Inferred,
                 _ => Width::Fixed,
             },
+            field: None,
             fault: None,
         }
     }
