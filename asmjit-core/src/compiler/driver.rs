@@ -6,11 +6,11 @@ use super::frame::Frame;
 use super::globals::Globals;
 use super::job::Job;
 use super::output::Output;
-use super::state::{Compiler, Phase, Recorder};
+use super::state::{Compiler, Passes, Phase, Recorder};
 use super::{check, emit};
 use crate::error::Site;
 use crate::handle::Stamp;
-use crate::regalloc::{Allocator, IdVec, Machine, RegSet};
+use crate::regalloc::{Allocator, IdVec, RegSet};
 use crate::{Code, Error};
 
 /// A longer function is compiled in as little memory as it can be, unless the compiler has met such
@@ -40,11 +40,10 @@ impl<A: Lower + Emit> Compiler<A> {
     pub(crate) fn allocate(&mut self, end: Site) -> Result<Frame, Error> {
         self.seal_body(end)?;
         let has_globals = !self.globals.list.is_empty();
-        let mut saved_globals = RegSet::EMPTY;
-        if has_globals {
-            let machine = self.machine();
-            saved_globals = self.pin_globals(&machine)?;
-        }
+        let saved_globals = match self.passes.pin_globals {
+            Some(pin) if has_globals => pin(self)?,
+            _ => RegSet::EMPTY,
+        };
         let length = self.body.ops.len();
         let frugal = length > LARGE_FUNCTION
             && (!std::mem::replace(&mut self.has_met_large_function, true)
@@ -54,7 +53,7 @@ impl<A: Lower + Emit> Compiler<A> {
         }
         self.allocator.analyze(&mut self.body.function);
         self.judge_paths()?;
-        let mut machine = self.machine();
+        let mut machine = self.body.machine(self.asm.target());
         if has_globals {
             machine.reserve(self.globals.registers);
         }
@@ -67,18 +66,6 @@ impl<A: Lower + Emit> Compiler<A> {
             demands.changed = (demands.changed | saved_globals) - self.shared_globals();
         }
         Frame::new(&self.body.summary, demands)
-    }
-
-    #[inline(always)]
-    fn machine(&mut self) -> Machine {
-        let function = &self.body.function;
-        let first_cold = function.blocks.get(function.first_cold);
-        let hot = first_cold.map_or(function.insts.len(), |block| block.first_inst.index());
-        let mut machine = A::machine(&mut self.body.summary, self.asm.target(), hot);
-        for call in &self.body.custom_calls {
-            machine.clobbers.to_mut().push(A::clobber(call.preserved));
-        }
-        machine
     }
 
     #[inline]
@@ -120,6 +107,10 @@ impl<A: Lower> Compiler<A> {
             extension: None,
             declared: Vec::new(),
             globals: Globals::default(),
+            passes: Passes {
+                move_cold_code: None,
+                pin_globals: None,
+            },
             recorder: Recorder::default(),
             body: Body::new(),
             allocator: Allocator::default(),

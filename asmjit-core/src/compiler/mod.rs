@@ -22,6 +22,7 @@ pub(crate) mod entries;
 pub(crate) mod frame;
 mod globals;
 pub(crate) mod job;
+mod machine;
 pub(crate) mod misuse;
 pub(crate) mod op;
 mod outline;

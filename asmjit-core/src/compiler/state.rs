@@ -1,6 +1,5 @@
 //! What a `Compiler` holds.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::arrival::Arrival;
@@ -21,6 +20,7 @@ use crate::arch::Arch;
 use crate::error::Site;
 use crate::handle::Stamp;
 use crate::operand::VarRef;
+use crate::regalloc::RegSet;
 use crate::regalloc::{Allocator, BlockId, Clobber, ClobberId, IdVec, PhysReg, VarId};
 
 /// Generates functions from instructions on variables, for the architecture `A`. It allocates the
@@ -40,6 +40,7 @@ pub struct Compiler<A: Arch> {
     pub(super) begun: Option<usize>,
     pub(super) declared: Vec<Declared>,
     pub(super) globals: Globals,
+    pub(super) passes: Passes<A>,
     pub(super) recorder: Recorder,
     pub(crate) body: Body<A>,
     pub(crate) allocator: Allocator,
@@ -72,6 +73,16 @@ impl<A: Arch> Compiler<A> {
         self.extension.expect("the builder calls `prepare_for`")
     }
 }
+
+/// The passes that only some functions need. Each is set by the method that calls for it, so a
+/// program that has no such call does not link it.
+pub(super) struct Passes<A: Arch> {
+    pub move_cold_code: Option<Pass<A, ()>>,
+    /// It gives the registers of the globals that the function may change.
+    pub pin_globals: Option<Pass<A, RegSet>>,
+}
+
+type Pass<A, T> = fn(&mut Compiler<A>) -> Result<T, Error>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Phase {
@@ -106,8 +117,8 @@ pub(crate) struct Recorder {
     /// The block in which execution runs off the end of the body, or `NONE`.
     pub end: BlockId,
     pub outline: Outline,
-    /// The labels that were called cold, in any function.
-    pub cold_labels: BTreeSet<u32>,
+    /// Whether each label was called cold, up to the last that was.
+    pub cold_labels: Vec<bool>,
     pub shared_tables: Vec<SharedTable>,
 }
 

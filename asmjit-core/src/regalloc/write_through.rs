@@ -40,10 +40,15 @@ pub(super) fn add_stores(
             }
         }
     }
-    // The sort is stable, so a store comes before whatever might take its register.
-    stores.append(&mut edits.inline);
-    stores.sort_by_key(|edit| edit.before);
-    edits.inline = stores;
+    // A store comes before whatever might take its register.
+    let mut stores = stores.into_iter().peekable();
+    for edit in std::mem::take(&mut edits.inline) {
+        while let Some(store) = stores.next_if(|store| store.before <= edit.before) {
+            edits.inline.push(store);
+        }
+        edits.inline.push(edit);
+    }
+    edits.inline.extend(stores);
     let leads_to_pad = |edge| function.pad_edges.binary_search(&edge).is_ok();
     edits.stubs.retain(|stub| !leads_to_pad(stub.edge));
     Ok(())

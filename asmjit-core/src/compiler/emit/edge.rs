@@ -34,7 +34,9 @@ impl<'a, A: Emit> Writer<'a, A> {
     ) -> Result<(), Error> {
         let stubs = self.edges.stub;
         let target = self.next_target();
-        let hub = (self.edges.hubs.as_ref()).and_then(|hubs| hubs.get(&target.0.index));
+        let hubs = &self.edges.hubs;
+        let hub = hubs.binary_search_by_key(&target.0.index, |hub| hub.0);
+        let hub = hub.ok().map(|at| &hubs[at].1);
         if let Some(&(jump, uses, extras)) = hub.filter(|_| A::usage(overload).shape == Shape::Jump)
         {
             self.copy_of_hub(jump, uses, extras)?;
@@ -105,7 +107,8 @@ impl<'a, A: Emit> Writer<'a, A> {
             && let [.., Extra::Label { index: label, .. }] = *earlier
             && latest_edit.is_none_or(|edit| edit.before != index)
         {
-            (self.edges.hubs.get_or_insert_default()).insert(label, (index, uses, extras));
+            let at = self.edges.hubs.partition_point(|hub| hub.0 < label);
+            self.edges.hubs.insert(at, (label, (index, uses, extras)));
         }
         for _ in 0..self.body.tables[self.edges.table].edge_count {
             let target = self.next_target();

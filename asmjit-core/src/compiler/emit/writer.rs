@@ -1,7 +1,5 @@
 //! What is known while a function is emitted, and the addresses that follow from it.
 
-use std::collections::BTreeMap;
-
 use crate::Label;
 use crate::arch::Arch;
 use crate::code::FrameChange;
@@ -46,8 +44,8 @@ pub(super) struct Cursor<'a> {
     pub waiting: Vec<(Label, usize)>,
     /// Where the edges of all tables lead, in the order of the edges.
     pub table_targets: Vec<Label>,
-    /// The table jumps so far that come straight after a label, by that label.
-    pub hubs: Option<BTreeMap<u32, Hub<'a>>>,
+    /// The table jumps so far that come straight after a label, by ascending label.
+    pub hubs: Vec<(u32, Hub<'a>)>,
     /// The labels of all tables, sorted, if the target wants landing pads.
     pub padded_labels: Vec<u32>,
 }

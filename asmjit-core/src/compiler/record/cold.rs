@@ -20,28 +20,39 @@ impl<A: Lower> Compiler<A> {
     #[inline(never)]
     pub(crate) fn mark_cold(&mut self, label: Label, site: Site) {
         match self.label_index(label) {
-            Ok(index) => _ = self.recorder.cold_labels.insert(index),
+            Ok(index) => {
+                let (cold, index) = (&mut self.recorder.cold_labels, index as usize);
+                cold.resize(cold.len().max(index + 1), false);
+                cold[index] = true;
+                self.passes.move_cold_code = Some(Self::move_cold_code);
+            }
             Err(error) => self.report(error.at(site)),
         }
     }
 
     /// Makes the current block cold.
     pub(super) fn chill(&mut self, site: Site) {
-        self.body.has_cold_code = true;
+        self.expect_cold_code();
         self.end_op(Opcode::Cold, Kind::Plain, site);
     }
 
-    /// Whether any block of the function has been called cold.
-    #[inline]
-    pub(super) fn has_cold_code(&self) -> bool {
-        let (cold, labels) = (&self.recorder.cold_labels, &self.body.labels);
-        self.body.has_cold_code
-            || (!cold.is_empty() && labels.iter().any(|(label, _)| cold.contains(label)))
+    /// Says that the function has an `Opcode::Cold` or an `Opcode::MayJump`.
+    pub(super) fn expect_cold_code(&mut self) {
+        self.body.has_cold_code = true;
+        self.passes.move_cold_code = Some(Self::move_cold_code);
+    }
+
+    fn is_cold(&self, label: u32) -> bool {
+        self.recorder.cold_labels.get(label as usize) == Some(&true)
     }
 
     /// Reorders the function, whose edges have their targets, and gives them their targets again.
     #[cold]
-    pub(super) fn move_cold_code(&mut self) -> Result<(), Error> {
+    fn move_cold_code(&mut self) -> Result<(), Error> {
+        let mut labels = self.body.labels.iter();
+        if !self.body.has_cold_code && !labels.any(|label| self.is_cold(label.0)) {
+            return Ok(());
+        }
         let is_cold = self.find_cold_blocks();
         let blocks = self.body.function.block_ids();
         let site = self.declared[self.current].site;
@@ -85,7 +96,7 @@ impl<A: Lower> Compiler<A> {
                 self.place_label(label, tape.ops.get(first).unwrap_or(&last).site)?;
             }
             let Some(successor) = labels[block.next()] else {
-                self.replay_block(tape, block, Self::record_again);
+                self.replay_block(tape, block, &mut Self::record_again);
                 continue;
             };
             // A branch to the block that is now next becomes its opposite, to the one that was.
@@ -99,7 +110,7 @@ impl<A: Lower> Compiler<A> {
             if opposite.is_some() {
                 tape.jumps[edges.start].0 = successor.0.index;
             }
-            self.replay_block(tape, block, |c, mut recorded: Recorded<'_, A>| {
+            self.replay_block(tape, block, &mut |c, mut recorded: Recorded<'_, A>| {
                 if let (Opcode::Jump(branch), Some(opposite)) = (&mut recorded.op.code, opposite) {
                     *branch = opposite;
                 }
@@ -149,7 +160,7 @@ impl<A: Lower> Compiler<A> {
         let mut has_cold_label = IdVec::filled(function.blocks.len(), false);
         let mut cold_entrances = Vec::new();
         for &(label, block) in body.labels.iter().rev() {
-            has_cold_label[block] |= self.recorder.cold_labels.contains(&label);
+            has_cold_label[block] |= self.is_cold(label);
             if has_cold_label[block] {
                 cold_entrances.push(label);
             }

@@ -124,7 +124,7 @@ impl<A: Lower> Compiler<A> {
             let function = &mut c.body.function;
             function.pad_edges.push(function.edges.next_id());
             c.add_edge(label, site)?;
-            c.body.has_cold_code = true;
+            c.expect_cold_code();
             c.end_op(Opcode::MayJump, Kind::Plain, site);
             c.next_block();
             Ok(())

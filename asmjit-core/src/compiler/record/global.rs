@@ -7,7 +7,7 @@ use super::errors::misuse;
 use super::replay::Recorded;
 use super::tail_call::refusal;
 use crate::code::GlobalRegisters;
-use crate::compiler::arch::{Assemble, Lower};
+use crate::compiler::arch::{Assemble, Emit, Lower};
 use crate::compiler::bank::GENERAL;
 use crate::compiler::convention::Rules;
 use crate::compiler::globals::{Global, PinnedUse};
@@ -41,7 +41,11 @@ impl<A: Lower> Compiler<A> {
         reg: Result<PhysReg, Error>,
         view: View,
         site: Site,
-    ) -> Handle {
+    ) -> Handle
+    where
+        A: Emit,
+    {
+        self.passes.pin_globals = Some(Self::pin_globals);
         let var = reg.and_then(|reg| self.declare_global(reg, self.concrete(view)));
         let var = var.unwrap_or_else(|error| {
             self.report(error.at(site));
@@ -156,7 +160,11 @@ impl<A: Lower> Compiler<A> {
     /// Takes the uses of globals out of the function, whose edges have their targets. Returns the
     /// registers of those that it or its callees may change.
     #[cold]
-    pub(in crate::compiler) fn pin_globals(&mut self, machine: &Machine) -> Result<RegSet, Error> {
+    fn pin_globals(&mut self) -> Result<RegSet, Error>
+    where
+        A: Emit,
+    {
+        let machine = &self.body.machine(self.asm.target());
         let changed = self.check_globals()?;
         self.body.pinned.clear();
         let mut pinning = Pinning {
@@ -167,7 +175,9 @@ impl<A: Lower> Compiler<A> {
         self.replay(|c, tape| {
             tape.forget_constants(|var| c.globals.of(var).is_some());
             for block in tape.code.block_ids() {
-                c.replay_block(tape, block, |c, recorded| c.pin(recorded, &mut pinning));
+                c.replay_block(tape, block, &mut |c, recorded| {
+                    c.pin(recorded, &mut pinning)
+                });
             }
         });
         pinning.error.map_or_else(|| self.resolve_edges(), Err)?;

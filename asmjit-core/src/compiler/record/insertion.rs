@@ -108,7 +108,7 @@ impl<A: Lower> Compiler<A> {
                 displaces_stack: false,
             });
             for block in order.into_iter().flatten() {
-                c.replay_block(tape, block, |c, recorded| {
+                c.replay_block(tape, block, &mut |c, recorded| {
                     if !is_entry(recorded.op.code, recorded.kind) {
                         c.record_again(recorded);
                     }

@@ -52,6 +52,7 @@ impl<A: Lower> Compiler<A> {
         result
     }
 
+    #[inline(never)]
     fn rewind(&mut self) -> Tape<A> {
         use std::mem::take;
         let body = &mut self.body;
@@ -91,11 +92,12 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Hands each instruction of `block` to `record`, and ends the block as it ended before.
+    #[inline(never)]
     pub(super) fn replay_block(
         &mut self,
         tape: &mut Tape<A>,
         block: BlockId,
-        mut record: impl FnMut(&mut Self, Recorded<'_, A>),
+        record: &mut dyn FnMut(&mut Self, Recorded<'_, A>),
     ) {
         if block == tape.code.first_cold {
             self.body.function.first_cold = self.current_block();
@@ -132,6 +134,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Records an instruction again. Its uses may be in any order.
+    #[inline(never)]
     pub(super) fn record_again(&mut self, recorded: Recorded<'_, A>) {
         let Recorded {
             op,

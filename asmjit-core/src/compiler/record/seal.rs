@@ -32,10 +32,7 @@ impl<A: Lower> Compiler<A> {
             self.check_hooks()?;
         }
         self.resolve_edges()?;
-        if self.has_cold_code() {
-            self.move_cold_code()?;
-        }
-        Ok(())
+        self.passes.move_cold_code.map_or(Ok(()), |pass| pass(self))
     }
 
     /// Says that the next instruction is the return at the end of the body.

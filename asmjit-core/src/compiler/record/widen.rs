@@ -47,7 +47,7 @@ impl<A: Lower> Compiler<A> {
             tape.forget_constants(|var| c.body.declarations[var].has_grown());
             let mut arrivals = Vec::new();
             for block in tape.code.block_ids() {
-                c.replay_block(tape, block, |c, recorded| {
+                c.replay_block(tape, block, &mut |c, recorded| {
                     let (site, is_displaced) = (recorded.op.site, recorded.displaces_stack);
                     if matches!(recorded.kind, Kind::Boundary(_) | Kind::StackParam) {
                         c.redirect_arrivals(recorded.uses, &mut arrivals);
