@@ -200,3 +200,17 @@ fn a_function_with_a_pad_may_end_in_an_unreachable_write() {
     // SAFETY: the code touches no memory.
     assert_eq!(unsafe { identity.call(7) }, 7);
 }
+
+/// The global and `al` leave two registers that have a low byte, and the address starts in them.
+#[test]
+fn an_address_makes_way_for_a_byte_beside_a_global() {
+    let mut c = Compiler::new(Target::X86);
+    c.set_listing(true);
+    c.global_in::<u32>(EBX);
+    jit_fn!(c, extern "fastcall" fn(base: *mut u8, index: usize, new: u8, old: u8) {
+        cmpxchg(byte[base + index], new, old);
+    });
+    let code = c.finish().unwrap();
+    let listing = code.listing().unwrap();
+    assert!(listing.contains("[esi + edx], cl"), "{listing}");
+}

@@ -5,7 +5,7 @@
 //! the instruction runs. It is *barred* if the instruction may not put a result in it.
 
 use super::assigner::Assigner;
-use crate::regalloc::{Cause, Fault, Kind, Location, PhysReg, RegSet, Span, Use, UseId};
+use crate::regalloc::{Cause, Fault, Kind, Location, PhysReg, RegSet, Span, Use, UseId, VarId};
 
 /// Where an instruction's reads are, before anything is fetched.
 struct Located {
@@ -109,12 +109,37 @@ impl Assigner<'_> {
             if folded == Some(position) {
                 self.fold(position);
             } else if used.constraint.fixed_reg().is_none() {
-                let reg = self.fetch(used, fixed, locked)?;
+                let reg = self.fetch(used, fixed, locked).or_else(|fault| {
+                    locked = self.make_way(used, reads, locked).ok_or(fault)?;
+                    self.fetch(used, fixed, locked)
+                })?;
                 locked |= RegSet::single(reg);
                 self.function.uses[position].location = Location::of(reg);
             }
         }
         Ok(locked)
+    }
+
+    /// If other `reads` have locked all that will do for `used`, moves one that can be elsewhere,
+    /// and returns what is locked then. It takes globals to leave so few.
+    #[cold]
+    fn make_way(&mut self, used: Use, reads: Span<UseId>, locked: RegSet) -> Option<RegSet> {
+        let (wanted, all) = (
+            self.machine.allowed(used.constraint),
+            &self.function.uses[reads],
+        );
+        let is_free =
+            |read: &Use| read.constraint.fixed_reg().is_none() && !read.constraint.is_restricted();
+        let can_move = |&id: &VarId| {
+            wanted.has(self.var(id).reg) && all.iter().filter(|read| read.var == id).all(is_free)
+        };
+        let id = all.iter().map(|read| read.var).find(can_move)?;
+        let (from, bank) = (self.var(id).reg, self.machine.bank(self.var(id).bank));
+        let to = self.take(id, bank - wanted, locked).ok()?;
+        self.move_into(to, id);
+        let reads = self.function.uses[reads].iter_mut();
+        (reads.filter(|read| read.var == id)).for_each(|read| read.location = Location::of(to));
+        Some((locked - RegSet::single(from)) | RegSet::single(to))
     }
 
     /// Returns a register that will do for the read `used`, with its value in it.
