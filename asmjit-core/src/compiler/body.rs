@@ -29,7 +29,7 @@ pub enum FramePointer {
 }
 
 /// A variable's declaration.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Declaration {
     pub name: &'static str,
     /// Never `Native`.

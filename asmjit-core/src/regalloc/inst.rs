@@ -73,7 +73,7 @@ impl Location {
 }
 
 /// One instruction. Its uses are in this order: reads, then reads that also write, then writes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Inst {
     pub kind: Kind,
     pub use_count: u8,

@@ -1,5 +1,7 @@
 //! Verifies that the short way records what the general way would.
 
+use std::fmt::Debug;
+
 use super::address::variable;
 use crate::arch::Arch;
 use crate::compiler::arch::{Assemble, Lower};
@@ -40,18 +42,19 @@ impl<A: Lower> Compiler<A> {
         };
         let by_general = self.trial(operands, &|c| c.record_general(&instruction).is_ok());
         if by_general.as_ref() != Some(&by_short) {
-            let (name, general) = (A::mnemonic(overload), by_general.unwrap_or_default());
-            let what = format!("the short way records `{name}` as {by_short}, not as {general}");
+            let (name, general) = (A::mnemonic(overload), by_general);
+            let what =
+                format!("the short way records `{name}` as {by_short:?}, not as {general:?}");
             self.asm.section_mut().fail(check::fault(what).at(site));
         }
     }
 
-    /// Runs `record` on an empty body with the same variables, and describes all that it did.
+    /// Runs `record` on an empty body with the same variables, and returns all that it did.
     fn trial(
         &mut self,
         operands: &[Operand<'_, A>],
         record: &dyn Fn(&mut Self) -> bool,
-    ) -> Option<String> {
+    ) -> Option<impl Debug + PartialEq + use<A>> {
         let owned = operands
             .iter()
             .flat_map(variables)
@@ -78,13 +81,18 @@ impl<A: Lower> Compiler<A> {
                 .iter()
                 .map(|op| (op.code, op.extras, op.tied))
                 .collect();
-            let code = (ops, &*function.insts, &*function.uses, &body.extras);
+            let code = (
+                ops,
+                function.insts.to_vec(),
+                function.uses.to_vec(),
+                body.extras.clone(),
+            );
             let notes = (
                 body.summary.marks,
-                &body.partly_written,
-                &function.presumed_new,
+                body.partly_written.clone(),
+                function.presumed_new.clone(),
             );
-            format!("{:?}", (code, notes, state(body)))
+            (code, notes, state(body))
         });
 
         self.recorder.claimed_extras = claimed_extras;
