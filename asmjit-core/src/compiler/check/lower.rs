@@ -141,6 +141,13 @@ impl<A: Spec + Check> Lowering<'_, A> {
             self.push(Step::WriteConstant(used.var, None));
             return Ok(());
         }
+        let may_fault = matches!(
+            op.code,
+            Opcode::Instruction(_) | Opcode::Load | Opcode::Store(_)
+        );
+        if may_fault && !self.job.body.function.pad_edges.is_empty() {
+            self.push(Step::MayFault);
+        }
         self.operands.check_instruction(op, uses)?;
         self.operands.check_widths(op, uses)?;
         for (k, used) in uses.iter().enumerate() {

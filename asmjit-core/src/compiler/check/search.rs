@@ -103,6 +103,9 @@ struct Search<'a> {
     /// The reachable jumps to each label.
     jumps: HashMap<Destination, Vec<usize>>,
     seen: HashSet<(usize, Demand)>,
+    /// The reachable `MayFault`s, and the demands that landing pads have made on all of them.
+    faults: Vec<usize>,
+    made_everywhere: HashSet<Demand>,
     /// Demands on the state before a step.
     pending: Vec<(usize, Demand)>,
     fuel: usize,
@@ -153,7 +156,10 @@ impl<'a> Search<'a> {
                 }
             }
         }
+        let is_fault = |&at: &usize| reachable[at] && matches!(steps[at], Step::MayFault);
         Self {
+            faults: (0..steps.len()).filter(is_fault).collect(),
+            made_everywhere: HashSet::new(),
             steps,
             reachable,
             jumps,
@@ -168,6 +174,7 @@ impl<'a> Search<'a> {
         self.fuel += FUEL_PER_READ;
         self.pending.clear();
         self.pending.push((read, demand));
+        let mut latest_everywhere = None;
         while let Some((mut at, mut demand)) = self.pending.pop() {
             while self.fuel > 0 {
                 self.fuel -= 1;
@@ -190,6 +197,15 @@ impl<'a> Search<'a> {
                     Verdict::Open => {}
                     Verdict::Met => break,
                     Verdict::Broken(why) => return Err((at, why)),
+                }
+                match self.steps[at] {
+                    Step::Interrupt(_) if self.made_everywhere.insert(demand) => {
+                        latest_everywhere = Some(demand);
+                        (self.pending).extend(self.faults.iter().map(|&fault| (fault, demand)));
+                    }
+                    // That one is followed in its own turn.
+                    Step::MayFault if latest_everywhere == Some(demand) => break,
+                    _ => {}
                 }
             }
         }

@@ -66,6 +66,8 @@ pub(super) enum Step {
     Alias(VarId, VarId),
     /// The cell gets something that is no variable's.
     Overwrite(Cell),
+    /// Execution may go on at any `Interrupt` that can be reached in another way.
+    MayFault,
     /// Every register but these loses its value.
     Interrupt(RegSet),
     Clobber(Damage),

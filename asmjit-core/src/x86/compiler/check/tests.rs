@@ -4,13 +4,13 @@ use crate::compiler::check::{Watch, set_checking};
 use crate::compiler::frame::Frame;
 use crate::compiler::op::Opcode;
 use crate::compiler::record::Facts;
-use crate::regalloc::{Action, Edit, InstId, Kind, Location, RegSet, UseId};
+use crate::regalloc::{Action, Edit, InstId, Kind, Location, RegSet, Use, UseId};
 use crate::x86::arch::X86;
 use crate::x86::compiler::encoders;
-use crate::x86::compiler::registers::{BX, SP};
+use crate::x86::compiler::registers::{BX, R15, SP};
 use crate::x86::compiler::usage::own;
 use crate::x86::instruction::{Numbered, Operand, View};
-use crate::x86::{Compiler, Emitter, FrameStyle, Mem, Target, Var, Ymm};
+use crate::x86::{Compiler, Emitter, FrameStyle, Mem, Target, Var, Ymm, reg};
 use crate::{Error, ErrorKind, abi};
 
 /// Gives a compiler whose function is recorded and not yet ended.
@@ -292,4 +292,104 @@ fn a_short_way_that_records_a_read_as_a_write() {
     let operands = [a.erased(), p.erased()].map(Operand::Var);
     assert!(c.try_known(facts, &operands, std::panic::Location::caller()));
     assert_fault(c.finish().map(drop), "the short way records `add`");
+}
+
+/// Its copy is only read, so the copy is left out.
+fn forwarding() -> Compiler {
+    let (mut c, p, a, _) = begin(Target::X64);
+    let (copy, other) = (c.named_var::<i64>("copy"), c.var::<i64>());
+    c.mov(other, Mem::at(p));
+    c.assign(copy, a);
+    c.not(other);
+    c.mov(Mem::at(p), copy);
+    c.mov(Mem::at(p).plus(8), a);
+    c
+}
+
+#[test]
+fn a_copy_that_is_forwarded_across_a_write_of_its_source() {
+    let write_source = |c: &mut Compiler, _: &mut Frame| {
+        let function = &mut c.body.function;
+        let source = function.uses[function.forwarded[0].0];
+        let mut uses = function.uses.iter_mut();
+        let other = uses.rfind(|used| used.is(Use::WRITE)).unwrap();
+        (other.var, other.location) = (source.var, source.location);
+    };
+    corrupt(forwarding, write_source, "`copy` is read from");
+}
+
+/// Its landing pad reads a variable that changes after the edge.
+fn landing() -> Compiler {
+    let (mut c, p, a, _) = begin(Target::X64);
+    let pad = c.label();
+    c.may_jump_to(pad);
+    c.add(a, Mem::at(p));
+    c.add(a, Mem::at(p).plus(8));
+    c.return_void();
+    c.bind(pad);
+    c.mov(Mem::absolute(8), a);
+    c
+}
+
+#[test]
+fn a_write_that_does_not_go_through_to_the_slot() {
+    // One store follows the parameter's arrival, and one the `add` after the edge.
+    for store in 0..2 {
+        let lose = |c: &mut Compiler, _: &mut Frame| {
+            let edits = &mut c.allocator.edits.inline;
+            let stores = (0..edits.len()).filter(|&k| is_spill(edits[k].action));
+            let chosen = stores.collect::<Vec<_>>()[store];
+            edits.remove(chosen);
+        };
+        corrupt(landing, lose, "out of date");
+    }
+}
+
+/// It keeps a global across a call that preserves nothing.
+fn with_global() -> Compiler {
+    let (mut c, p, a, _) = begin(Target::X64);
+    let (global, loaded) = (c.global_in::<i64>(reg::R15), c.named_var::<i64>("loaded"));
+    c.mov(global, a);
+    c.mov(loaded, Mem::at(p));
+    c.mov(Mem::absolute(16), loaded);
+    let nothing = abi::CustomConvention::new(abi::Convention::Sysv64);
+    let prototype = abi::Prototype::new([abi::Type::I64; 0], [abi::Type::I64; 0]);
+    c.invoke_dynamic(0x1000, &prototype.with_custom_convention(&nothing), &[]);
+    c.mov(Mem::absolute(8), global);
+    c
+}
+
+#[test]
+fn a_variable_in_the_register_of_a_global() {
+    let misplace = |c: &mut Compiler, _: &mut Frame| {
+        let mut declared = c.body.declarations.with_ids();
+        let (loaded, _) = declared.find(|(_, var)| var.name == "loaded").unwrap();
+        let uses = c.body.function.uses.iter_mut();
+        (uses.filter(|used| used.var == loaded)).for_each(|used| used.location = Location::of(R15));
+    };
+    corrupt(with_global, misplace, "a register that is not for it");
+}
+
+#[test]
+fn a_global_that_is_lost_across_a_call() {
+    let mislead = |c: &mut Compiler| c.body.custom_calls[0].preserved |= RegSet::of(R15);
+    assert_caught(with_global, mislead, |_, _| {}, "overwritten");
+}
+
+/// Its two stack parameters change places in a tail call.
+fn tail_calling() -> Compiler {
+    set_checking(true);
+    let mut c = Compiler::new(Target::X64);
+    let signature = abi::Signature::new(&[abi::Type::I64; 8], None);
+    let function = c.declare_dynamic("f", &signature);
+    c.begin(function, FrameStyle::Naked);
+    let args = [0, 1, 2, 3, 4, 5, 7, 6].map(|k| c.dynamic_param(k).into());
+    c.tail_invoke_dynamic(function, &signature, &args);
+    c
+}
+
+#[test]
+fn a_stack_parameter_that_is_read_after_a_tail_call_overwrote_it() {
+    let mislead = |c: &mut Compiler| c.body.overwrites_parameters = false;
+    assert_caught(tail_calling, mislead, |_, _| {}, "overwritten");
 }
