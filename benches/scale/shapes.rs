@@ -15,7 +15,7 @@ macro_rules! shapes {
 
 pub const SHAPES: &[(&str, Shape)] = shapes! {
     straight live nested jumps nest loops late staggered pinned cases hub shuffled climbing
-    previous widened parts areas
+    previous widened parts areas cold sparse threaded tables inserted copies pads idle
 };
 
 /// One block, with two new short-lived variables in every five instructions.
@@ -288,5 +288,122 @@ fn areas(c: &mut Compiler, _: Pointer, _: Pointer, size: usize) {
             align(16);
             'next:
         }
+    });
+}
+
+extern "C" fn slow_path() {}
+
+/// A cold call for every five instructions, on 24 variables.
+fn cold(c: &mut Compiler, x: Pointer, y: Pointer, size: usize) {
+    let random = &mut Random(1);
+    with_state(c, x, y, 24, |c, v| {
+        jit!(c, {
+            for _ in 0..size / 5 {
+                with(|c| mix(c, v, random, 2));
+                #[cold] jit if v[random.below(24)] == 1 { invoke(slow_path as extern "C" fn()); }
+            }
+        });
+    });
+}
+
+/// One switch whose cases are too far apart for a table.
+fn sparse(c: &mut Compiler, x: Pointer, y: Pointer, size: usize) {
+    let cases: Vec<_> = (0..size / 6).map(|k| (1000 * k, c.label())).collect();
+    jit!(c, {
+        let n: u32 = [x];
+        switch(n, &cases, 'end);
+        for &(value, label) in &cases {
+            bind(label);
+            mov([y], value);
+            jmp('end);
+        }
+        'end:
+    });
+}
+
+/// Handlers on 24 variables, each of which jumps through a table that `share` of them have.
+fn handlers(c: &mut Compiler, x: Pointer, y: Pointer, count: usize, share: usize) {
+    let random = &mut Random(1);
+    with_state(c, x, y, 24, |c, v| {
+        jit!(c, {
+            for _ in 0..count / share {
+                let all = labels(share);
+                let shared = table(&all);
+                let next = label();
+                for handler in all {
+                    bind(handler);
+                    with(|c| mix(c, v, random, 4));
+                    let index: usize = native[x];
+                    jmp_table(index, shared, next);
+                }
+                bind(next);
+            }
+        });
+    });
+}
+
+/// One threaded interpreter.
+fn threaded(c: &mut Compiler, x: Pointer, y: Pointer, size: usize) {
+    handlers(c, x, y, size / 8, size / 8);
+}
+
+/// One threaded interpreter after another, of five handlers each.
+fn tables(c: &mut Compiler, x: Pointer, y: Pointer, size: usize) {
+    handlers(c, x, y, size / 8, 5);
+}
+
+/// Pairs of instructions, each inserted at a random earlier position.
+fn inserted(c: &mut Compiler, x: Pointer, y: Pointer, size: usize) {
+    let random = &mut Random(1);
+    with_state(c, x, y, 24, |c, v| {
+        let mut positions = vec![c.position()];
+        for _ in 0..size / 2 {
+            c.at(positions[random.below(positions.len())], |c| {
+                mix(c, v, random, 2);
+                positions.push(c.position());
+            });
+        }
+    });
+}
+
+/// Runs of 100 copies of one variable, which are all read after the last.
+fn copies(c: &mut Compiler, x: Pointer, y: Pointer, size: usize) {
+    jit!(c, {
+        let source: u32 = [x];
+        for _ in 0..size / 200 {
+            let all: [u32; 100];
+            for copy in &all {
+                mov(copy, source);
+            }
+            with(|c| store_all(c, y, &all));
+        }
+    });
+}
+
+/// A landing pad for every five instructions, which reads one of 24 variables.
+fn pads(c: &mut Compiler, x: Pointer, y: Pointer, size: usize) {
+    let random = &mut Random(1);
+    with_state(c, x, y, 24, |c, v| {
+        jit!(c, {
+            for _ in 0..size / 5 {
+                may_jump_to('pad);
+                with(|c| mix(c, v, random, 2));
+                jmp('next);
+                'pad:
+                mov([y], v[random.below(24)]);
+                ud2();
+                'next:
+            }
+        });
+    });
+}
+
+/// Branches that all lead to the end, and so are all left out.
+fn idle(c: &mut Compiler, _: Pointer, _: Pointer, size: usize) {
+    jit!(c, {
+        for _ in 0..size {
+            jz('end);
+        }
+        'end:
     });
 }
