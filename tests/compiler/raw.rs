@@ -404,3 +404,15 @@ fn mistakes_are_errors() {
         X64: { let new = c.var::<u32>(); c.raw().input(EAX, new).emit(|_| {}) } => "no path has written";
     }
 }
+
+#[test]
+fn its_jump_to_the_next_instruction_stays() {
+    let code = build(Target::X64, |c, _| {
+        c.raw().emit(|a| {
+            let next = a.label();
+            a.jmp(next);
+            a.bind(next);
+        });
+    });
+    assert!(code.bytes().windows(2).any(|bytes| bytes == [0xEB, 0]));
+}

@@ -2,7 +2,7 @@
 
 use super::fixup::Fixup;
 use super::listing::Line;
-use super::{Binding, Gap, Isa, Label, Position, Section};
+use super::{Binding, Cause, Gap, Isa, Label, Position, Section};
 use crate::Error;
 
 /// What was cut from the end of a section. It still shares that section's labels and constants.
@@ -61,7 +61,12 @@ impl<I: Isa> Section<I> {
         };
         self.buffer.append(&fragment.bytes)?;
         for gap in &fragment.gaps {
-            self.layout.add(shift(gap.offset) as usize, gap.cause);
+            let mut cause = gap.cause;
+            // It is the user's exact code, so its jumps stay.
+            if let Cause::Jump { length, .. } = &mut cause {
+                *length = 0;
+            }
+            self.layout.add(shift(gap.offset) as usize, cause);
         }
         for fixup in &fragment.fixups {
             self.add_fixup(moved(fixup.field), fixup.value, fixup.site);

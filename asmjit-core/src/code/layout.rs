@@ -35,7 +35,7 @@ pub(crate) enum Cause {
     Jump {
         label: u32,
         kind: JumpKind,
-        /// Its bytes, with any prefix.
+        /// Its bytes, with any prefix; or 0 if it must not be left out.
         length: u8,
         site: Option<Site>,
     },
@@ -181,7 +181,12 @@ impl Layout {
         let (mut start, mut end, mut drops) = (u32::MAX, self.position(0), false);
         for (index, gap) in self.gaps.iter_mut().enumerate().rev() {
             let left_out = std::mem::replace(&mut start, u32::MAX);
-            let Cause::Jump { label, length, .. } = gap.cause else {
+            let Cause::Jump {
+                label,
+                length: length @ 1..,
+                ..
+            } = gap.cause
+            else {
                 continue;
             };
             if left_out != gap.offset {
