@@ -11,7 +11,7 @@ use crate::program::{Arg, Function, Op, Program, Route};
 /// What must occur in some programs, and not in most.
 const FEATURES: usize = 25;
 
-/// Prints the counts, and fails if a feature is missing, or leaves few programs free of it.
+/// Fails if a feature is missing, or leaves few programs free of it.
 pub fn run(seeds: Range<u64>) {
     let mut counts = BTreeMap::<_, u64>::new();
     for seed in seeds.clone() {
@@ -22,10 +22,12 @@ pub fn run(seeds: Range<u64>) {
     }
     let total = seeds.end - seeds.start;
     for (feature, &count) in &counts {
-        eprintln!("{count:8} of {total}: {feature}");
-        assert!(count < total / 2, "few programs are without that");
+        if std::env::var_os("ASMJIT_FUZZ").is_some() {
+            eprintln!("{count:8} of {total}: {feature}");
+        }
+        assert!(count < total / 2, "{count} programs: {feature}");
     }
-    assert_eq!(counts.len(), FEATURES);
+    assert_eq!(counts.len(), FEATURES, "{counts:#?}");
 }
 
 fn features_of(program: &Program) -> BTreeSet<&'static str> {

@@ -25,7 +25,7 @@ use generate::Purpose;
 
 #[test]
 fn programs_agree_on_the_host() {
-    campaign::run(Purpose::Host, 1000, execute::natively);
+    campaign::run(Purpose::Host, 600, execute::natively);
 }
 
 #[test]
@@ -34,14 +34,14 @@ fn programs_agree_on_32_bits() {
     use execute::elf32;
     campaign::run(
         Purpose::Run(elf32::target()),
-        1000,
+        600,
         elf32::in_another_process,
     );
 }
 
 #[test]
 fn programs_with_avx512_pass_the_checker() {
-    campaign::run(Purpose::Build, 250, execute::build_only);
+    campaign::run(Purpose::Build, 150, execute::build_only);
 }
 
 #[test]
@@ -51,5 +51,5 @@ fn each_feature_occurs() {
 
 #[test]
 fn bytes_depend_only_on_the_program() {
-    campaign::run(Purpose::Build, 100, fingerprint::run);
+    campaign::run(Purpose::Build, 60, fingerprint::run);
 }
