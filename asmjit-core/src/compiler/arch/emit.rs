@@ -1,17 +1,15 @@
 //! The instructions that an architecture writes around the user's, once registers are known.
 
-use super::Spec;
-use crate::compiler::body::{Hook, Summary};
+use super::Transfer;
+use crate::compiler::body::Summary;
 use crate::compiler::check::Check;
 use crate::compiler::emit::Writer;
-use crate::compiler::op::Extra;
-use crate::operand::{Address, Operand};
-use crate::regalloc::{Edit, Machine, PhysReg, Use};
-use crate::view::View;
+use crate::operand::Operand;
+use crate::regalloc::{Machine, Use};
 use crate::{Error, Label};
 
 /// How an architecture emits an allocated function.
-pub(crate) trait Emit: Spec + Check {
+pub(crate) trait Emit: Transfer + Check {
     /// Where functions start, so that a short one spans as few cache lines as it can.
     const FUNCTION_ALIGNMENT: i64;
 
@@ -58,64 +56,4 @@ pub(crate) trait Emit: Spec + Check {
 
     /// What holds of the CPU's state at any label of the function.
     fn tracked_at_label(summary: &Summary<Self>) -> Self::Tracked;
-
-    // Transfers, of which none may change the flags. An integer below 32 bits moves as 32, which
-    // is the size of its slot, unless the method's name says `exactly`.
-
-    fn copy(w: &mut Writer<'_, Self>, view: View, to: PhysReg, from: PhysReg) -> Result<(), Error>;
-    fn swap(w: &mut Writer<'_, Self>, view: View, a: PhysReg, b: PhysReg) -> Result<(), Error>;
-    fn load(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: PhysReg,
-        from: &Address<Self>,
-    ) -> Result<(), Error>;
-    fn store(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: &Address<Self>,
-        from: PhysReg,
-    ) -> Result<(), Error>;
-
-    /// It clears the rest of the register.
-    fn load_exactly(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: PhysReg,
-        from: &Address<Self>,
-    ) -> Result<(), Error>;
-    fn store_exactly(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: &Address<Self>,
-        from: PhysReg,
-    ) -> Result<(), Error>;
-
-    /// Gives `to` an integer, which for a vector is 0. An `Extra::Memory` gives an integer its
-    /// address, and a vector its content.
-    fn materialize(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: PhysReg,
-        value: &Extra,
-    ) -> Result<(), Error>;
-
-    /// Stores an integer that `Lower::stores_directly` allowed.
-    fn store_integer(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: &Address<Self>,
-        bits: i64,
-    ) -> Result<(), Error>;
-
-    /// Runs the user's spill or reload of a variable that keeps `view` in `reg`.
-    fn run_hook(
-        w: &mut Writer<'_, Self>,
-        hook: &Hook<Self>,
-        view: View,
-        reg: PhysReg,
-    ) -> Result<(), Error>;
-
-    /// The short way to emit an edit of a variable that has a slot. It may decline any.
-    fn try_edit(w: &mut Writer<'_, Self>, edit: &Edit, view: View) -> bool;
 }

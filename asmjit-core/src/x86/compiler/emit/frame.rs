@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::abi::Convention;
 use crate::code::FrameChange;
+use crate::compiler::arch::Transfer;
 use crate::compiler::emit::Writer;
 use crate::compiler::frame::PAGE;
 use crate::imm::Imm;
@@ -39,7 +40,8 @@ impl Writer<'_, X86> {
             self.step(FrameChange::Allocate(frame.allocated));
         }
         for (reg, depth) in frame.vector_saves::<X86>() {
-            self.store(
+            X86::store(
+                self,
                 self.saved_view(reg),
                 &self.above_entry(-i64::from(depth)),
                 reg,
@@ -163,7 +165,8 @@ impl Writer<'_, X86> {
     pub(super) fn tear_down(&mut self) -> Result<(), Error> {
         let frame = self.job.frame;
         for (reg, depth) in frame.vector_saves::<X86>() {
-            self.load(
+            X86::load(
+                self,
                 self.saved_view(reg),
                 reg,
                 &self.above_entry(-i64::from(depth)),

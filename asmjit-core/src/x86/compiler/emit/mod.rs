@@ -8,13 +8,12 @@ mod transfer;
 use super::spec::Tracked;
 use super::usage::{mark, own};
 use crate::compiler::arch::Emit;
-use crate::compiler::body::{Hook, Summary};
+use crate::compiler::body::Summary;
 use crate::compiler::emit::Writer;
-use crate::compiler::op::{Extra, part};
-use crate::regalloc::{Edit, Machine, PhysReg, Use};
-use crate::view::View;
+use crate::compiler::op::part;
+use crate::regalloc::{Machine, Use};
 use crate::x86::arch::X86;
-use crate::x86::instruction::{Address, Modifiers, Operand, Overload, Reg};
+use crate::x86::instruction::{Modifiers, Operand, Overload, Reg};
 use crate::x86::{Feature, Target};
 use crate::{Error, Label};
 
@@ -102,81 +101,5 @@ impl Emit for X86 {
     fn tracked_at_label(summary: &Summary<Self>) -> Tracked {
         let upper_dirty = summary.uses(mark::WIDE);
         Tracked { upper_dirty }
-    }
-
-    fn copy(w: &mut Writer<'_, Self>, view: View, to: PhysReg, from: PhysReg) -> Result<(), Error> {
-        w.move_register(view, to, from)
-    }
-
-    fn swap(w: &mut Writer<'_, Self>, view: View, a: PhysReg, b: PhysReg) -> Result<(), Error> {
-        w.swap(view, a, b)
-    }
-
-    fn load(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: PhysReg,
-        from: &Address,
-    ) -> Result<(), Error> {
-        w.load(view, to, from)
-    }
-
-    fn store(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: &Address,
-        from: PhysReg,
-    ) -> Result<(), Error> {
-        w.store(view, to, from)
-    }
-
-    fn load_exactly(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: PhysReg,
-        from: &Address,
-    ) -> Result<(), Error> {
-        w.load_exactly(view, to, from)
-    }
-
-    fn store_exactly(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: &Address,
-        from: PhysReg,
-    ) -> Result<(), Error> {
-        w.store_exactly(view, to, from)
-    }
-
-    fn materialize(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: PhysReg,
-        value: &Extra,
-    ) -> Result<(), Error> {
-        w.materialize(view, to, value)
-    }
-
-    fn store_integer(
-        w: &mut Writer<'_, Self>,
-        view: View,
-        to: &Address,
-        bits: i64,
-    ) -> Result<(), Error> {
-        w.store_integer(view, to, bits)
-    }
-
-    fn run_hook(
-        w: &mut Writer<'_, Self>,
-        hook: &Hook<Self>,
-        view: View,
-        reg: PhysReg,
-    ) -> Result<(), Error> {
-        w.call_hook(hook, view, reg)
-    }
-
-    #[inline]
-    fn try_edit(w: &mut Writer<'_, Self>, edit: &Edit, view: View) -> bool {
-        w.try_transfer(edit, view)
     }
 }

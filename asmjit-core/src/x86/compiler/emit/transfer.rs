@@ -1,6 +1,7 @@
 //! Moves, loads, stores and constants of whole variables. None of them changes the flags.
 
 use crate::Error;
+use crate::compiler::arch::Transfer;
 use crate::compiler::bank::GENERAL;
 use crate::compiler::body::Hook;
 use crate::compiler::emit::Writer;
@@ -28,12 +29,147 @@ struct Transfers {
     legacy: bool,
 }
 
+impl Transfer for X86 {
+    fn copy(w: &mut Writer<'_, Self>, view: View, to: PhysReg, from: PhysReg) -> Result<(), Error> {
+        let Transfers { class, copy, .. } = w.transfers(view);
+        w.put(copy, &[operand(class, to), operand(class, from)])
+    }
+
+    fn load(
+        w: &mut Writer<'_, Self>,
+        view: View,
+        to: PhysReg,
+        from: &Address,
+    ) -> Result<(), Error> {
+        let Transfers { class, load, .. } = w.transfers(view);
+        w.put(load, &[operand(class, to), Operand::Mem(from)])
+    }
+
+    fn store(
+        w: &mut Writer<'_, Self>,
+        view: View,
+        to: &Address,
+        from: PhysReg,
+    ) -> Result<(), Error> {
+        let Transfers { class, store, .. } = w.transfers(view);
+        w.put(store, &[Operand::Mem(to), operand(class, from)])
+    }
+
+    fn swap(w: &mut Writer<'_, Self>, view: View, a: PhysReg, b: PhysReg) -> Result<(), Error> {
+        w.mix(view, a, b)?;
+        if view.bank() != GENERAL {
+            w.mix(view, b, a)?;
+            w.mix(view, a, b)?;
+        }
+        Ok(())
+    }
+
+    fn materialize(
+        w: &mut Writer<'_, Self>,
+        view: View,
+        to: PhysReg,
+        value: &Extra,
+    ) -> Result<(), Error> {
+        match (*value, view.bank()) {
+            // A 32-bit move is shorter, and clears the upper half.
+            (Extra::Imm { bits, .. }, GENERAL)
+                if view != View::R64 || u32::try_from(bits).is_ok() =>
+            {
+                w.put(
+                    MOV_R32_IMM,
+                    &[operand(RegClass::R32, to), Operand::Imm(Imm::new(bits))],
+                )
+            }
+            (Extra::Imm { bits, .. }, GENERAL) => w.put(
+                MOV_R64_IMM,
+                &[operand(RegClass::R64, to), Operand::Imm(Imm::new(bits))],
+            ),
+            (Extra::Memory(memory), GENERAL) => w.load_address(to, &w.address(&memory, &[])),
+            (Extra::Memory(memory), _) => Self::load(w, view, to, &w.address(&memory, &[])),
+            _ => w.mix(view, to, to),
+        }
+    }
+
+    fn load_exactly(
+        w: &mut Writer<'_, Self>,
+        view: View,
+        to: PhysReg,
+        from: &Address,
+    ) -> Result<(), Error> {
+        let load = match view {
+            View::R8 => MOVZX_R32_M8,
+            View::R16 => MOVZX_R32_M16,
+            _ => return Self::load(w, view, to, from),
+        };
+        w.put(load, &[operand(RegClass::R32, to), Operand::Mem(from)])
+    }
+
+    fn store_exactly(
+        w: &mut Writer<'_, Self>,
+        view: View,
+        to: &Address,
+        from: PhysReg,
+    ) -> Result<(), Error> {
+        let store = match view {
+            View::R8 => MOV_M8_R8,
+            View::R16 => MOV_M16_R16,
+            _ => return Self::store(w, view, to, from),
+        };
+        w.put(store, &[Operand::Mem(to), operand(class_of(view), from)])
+    }
+
+    fn store_integer(
+        w: &mut Writer<'_, Self>,
+        view: View,
+        to: &Address,
+        bits: i64,
+    ) -> Result<(), Error> {
+        let store = if view == View::R64 {
+            MOV_M64_IMM
+        } else {
+            MOV_M32_IMM
+        };
+        w.put(store, &[Operand::Mem(to), Operand::Imm(Imm::new(bits))])
+    }
+
+    fn run_hook(
+        w: &mut Writer<'_, Self>,
+        hook: &Hook<X86>,
+        view: View,
+        reg: PhysReg,
+    ) -> Result<(), Error> {
+        if view == View::R8 && w.native == View::R32 && reg > BX {
+            // The register has no low byte, so the hook borrows one that has.
+            Self::swap(w, View::R32, AX, reg)?;
+            Self::run_hook(w, hook, view, AX)?;
+            return Self::swap(w, View::R32, AX, reg);
+        }
+        hook(w.asm, physical(class_of(view), reg));
+        w.tracked.upper_dirty |= matches!(view, View::V256 | View::V512);
+        Ok(())
+    }
+
+    /// The short way to spill or reload a general-purpose variable.
+    #[inline]
+    fn try_edit(w: &mut Writer<'_, Self>, edit: &Edit, view: View) -> bool {
+        match (edit.action, view) {
+            (Action::Store(reg), View::R32) => w.transfer::<{ MOV_M32_R32.0 }>(edit, 0, reg),
+            (Action::Store(reg), View::R64) => w.transfer::<{ MOV_M64_R64.0 }>(edit, 0, reg),
+            (Action::Load(reg), View::R32) => w.transfer::<{ MOV_R32_M32.0 }>(edit, 1, reg),
+            (Action::Load(reg), View::R64) => w.transfer::<{ MOV_R64_M64.0 }>(edit, 1, reg),
+            _ => false,
+        }
+    }
+}
+
 impl Writer<'_, X86> {
     /// Integers below 32 bits are moved as 32, which is also the size of their slots.
     #[inline]
     fn transfers(&self, view: View) -> Transfers {
         use RegClass::{Mask, Mm, R32, R64, Xmm, Ymm, Zmm};
         let vex = self.body.summary.uses(mark::VEX);
+        let in_vex = |load, store| (Xmm, [VMOVAPS_XMM_XMM, load, store, VXORPS_XMM_XMM_XMM]);
+        let in_sse = |load, store| (Xmm, [MOVAPS_XMM_XMM, load, store, XORPS_XMM_XMM]);
         let (class, [copy, load, store, mix]) = match view {
             View::R8 | View::R16 | View::R32 => {
                 (R32, [MOV_R32_R32, MOV_R32_M32, MOV_M32_R32, XCHG_R32_R32])
@@ -41,50 +177,12 @@ impl Writer<'_, X86> {
             View::R64 | View::Native => {
                 (R64, [MOV_R64_R64, MOV_R64_M64, MOV_M64_R64, XCHG_R64_R64])
             }
-            View::F32 if vex => (
-                Xmm,
-                [
-                    VMOVAPS_XMM_XMM,
-                    VMOVSS_XMM_M32,
-                    VMOVSS_M32_XMM,
-                    VXORPS_XMM_XMM_XMM,
-                ],
-            ),
-            View::F64 if vex => (
-                Xmm,
-                [
-                    VMOVAPS_XMM_XMM,
-                    VMOVSD_XMM_M64,
-                    VMOVSD_M64_XMM,
-                    VXORPS_XMM_XMM_XMM,
-                ],
-            ),
-            View::V128 if vex => (
-                Xmm,
-                [
-                    VMOVAPS_XMM_XMM,
-                    VMOVUPS_XMM_M128,
-                    VMOVUPS_M128_XMM,
-                    VXORPS_XMM_XMM_XMM,
-                ],
-            ),
-            View::F32 => (
-                Xmm,
-                [MOVAPS_XMM_XMM, MOVSS_XMM_M32, MOVSS_M32_XMM, XORPS_XMM_XMM],
-            ),
-            View::F64 => (
-                Xmm,
-                [MOVAPS_XMM_XMM, MOVSD_XMM_M64, MOVSD_M64_XMM, XORPS_XMM_XMM],
-            ),
-            View::V128 => (
-                Xmm,
-                [
-                    MOVAPS_XMM_XMM,
-                    MOVUPS_XMM_M128,
-                    MOVUPS_M128_XMM,
-                    XORPS_XMM_XMM,
-                ],
-            ),
+            View::F32 if vex => in_vex(VMOVSS_XMM_M32, VMOVSS_M32_XMM),
+            View::F64 if vex => in_vex(VMOVSD_XMM_M64, VMOVSD_M64_XMM),
+            View::V128 if vex => in_vex(VMOVUPS_XMM_M128, VMOVUPS_M128_XMM),
+            View::F32 => in_sse(MOVSS_XMM_M32, MOVSS_M32_XMM),
+            View::F64 => in_sse(MOVSD_XMM_M64, MOVSD_M64_XMM),
+            View::V128 => in_sse(MOVUPS_XMM_M128, MOVUPS_M128_XMM),
             View::V256 => (
                 Ymm,
                 [
@@ -134,26 +232,6 @@ impl Writer<'_, X86> {
         }
     }
 
-    pub(super) fn move_register(
-        &mut self,
-        view: View,
-        to: PhysReg,
-        from: PhysReg,
-    ) -> Result<(), Error> {
-        let Transfers { class, copy, .. } = self.transfers(view);
-        self.put(copy, &[operand(class, to), operand(class, from)])
-    }
-
-    pub(super) fn load(&mut self, view: View, to: PhysReg, from: &Address) -> Result<(), Error> {
-        let Transfers { class, load, .. } = self.transfers(view);
-        self.put(load, &[operand(class, to), Operand::Mem(from)])
-    }
-
-    pub(super) fn store(&mut self, view: View, to: &Address, from: PhysReg) -> Result<(), Error> {
-        let Transfers { class, store, .. } = self.transfers(view);
-        self.put(store, &[Operand::Mem(to), operand(class, from)])
-    }
-
     fn mix(&mut self, view: View, to: PhysReg, from: PhysReg) -> Result<(), Error> {
         let Transfers {
             class, mix, legacy, ..
@@ -165,115 +243,9 @@ impl Writer<'_, X86> {
         )
     }
 
-    pub(super) fn swap(&mut self, view: View, a: PhysReg, b: PhysReg) -> Result<(), Error> {
-        self.mix(view, a, b)?;
-        if view.bank() != GENERAL {
-            self.mix(view, b, a)?;
-            self.mix(view, a, b)?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn materialize(
-        &mut self,
-        view: View,
-        to: PhysReg,
-        value: &Extra,
-    ) -> Result<(), Error> {
-        match (*value, view.bank()) {
-            // A 32-bit move is shorter, and clears the upper half.
-            (Extra::Imm { bits, .. }, GENERAL)
-                if view != View::R64 || u32::try_from(bits).is_ok() =>
-            {
-                self.put(
-                    MOV_R32_IMM,
-                    &[operand(RegClass::R32, to), Operand::Imm(Imm::new(bits))],
-                )
-            }
-            (Extra::Imm { bits, .. }, GENERAL) => self.put(
-                MOV_R64_IMM,
-                &[operand(RegClass::R64, to), Operand::Imm(Imm::new(bits))],
-            ),
-            (Extra::Memory(memory), GENERAL) => self.load_address(to, &self.address(&memory, &[])),
-            (Extra::Memory(memory), _) => self.load(view, to, &self.address(&memory, &[])),
-            _ => self.mix(view, to, to),
-        }
-    }
-
     pub(super) fn load_address(&mut self, to: PhysReg, address: &Address) -> Result<(), Error> {
         let lea = self.by_mode(LEA_R32_MEM, LEA_R64_MEM);
         self.put(lea, &[self.register(to), Operand::Mem(address)])
-    }
-
-    pub(super) fn load_exactly(
-        &mut self,
-        view: View,
-        to: PhysReg,
-        from: &Address,
-    ) -> Result<(), Error> {
-        let load = match view {
-            View::R8 => MOVZX_R32_M8,
-            View::R16 => MOVZX_R32_M16,
-            _ => return self.load(view, to, from),
-        };
-        self.put(load, &[operand(RegClass::R32, to), Operand::Mem(from)])
-    }
-
-    pub(super) fn store_exactly(
-        &mut self,
-        view: View,
-        to: &Address,
-        from: PhysReg,
-    ) -> Result<(), Error> {
-        let store = match view {
-            View::R8 => MOV_M8_R8,
-            View::R16 => MOV_M16_R16,
-            _ => return self.store(view, to, from),
-        };
-        self.put(store, &[Operand::Mem(to), operand(class_of(view), from)])
-    }
-
-    pub(super) fn store_integer(
-        &mut self,
-        view: View,
-        to: &Address,
-        bits: i64,
-    ) -> Result<(), Error> {
-        let store = if view == View::R64 {
-            MOV_M64_IMM
-        } else {
-            MOV_M32_IMM
-        };
-        self.put(store, &[Operand::Mem(to), Operand::Imm(Imm::new(bits))])
-    }
-
-    pub(super) fn call_hook(
-        &mut self,
-        hook: &Hook<X86>,
-        view: View,
-        reg: PhysReg,
-    ) -> Result<(), Error> {
-        if view == View::R8 && self.native == View::R32 && reg > BX {
-            // The register has no low byte, so the hook borrows one that has.
-            self.swap(View::R32, AX, reg)?;
-            self.call_hook(hook, view, AX)?;
-            return self.swap(View::R32, AX, reg);
-        }
-        hook(self.asm, physical(class_of(view), reg));
-        self.tracked.upper_dirty |= matches!(view, View::V256 | View::V512);
-        Ok(())
-    }
-
-    /// The short way to spill or reload a general-purpose variable.
-    #[inline]
-    pub(super) fn try_transfer(&mut self, edit: &Edit, view: View) -> bool {
-        match (edit.action, view) {
-            (Action::Store(reg), View::R32) => self.transfer::<{ MOV_M32_R32.0 }>(edit, 0, reg),
-            (Action::Store(reg), View::R64) => self.transfer::<{ MOV_M64_R64.0 }>(edit, 0, reg),
-            (Action::Load(reg), View::R32) => self.transfer::<{ MOV_R32_M32.0 }>(edit, 1, reg),
-            (Action::Load(reg), View::R64) => self.transfer::<{ MOV_R64_M64.0 }>(edit, 1, reg),
-            _ => false,
-        }
     }
 
     #[inline(always)]
