@@ -174,7 +174,9 @@ impl Expander {
                     argument.tokens = spanned(Literal::i128_unsuffixed(value), argument.span)
                 }
                 OperandKind::Rust(ref callee) if at == 0 => {
-                    argument.tokens.extend(without_lifetimes(callee))
+                    if let Some(coerced) = coerced_callee(callee) {
+                        argument.tokens = coerced;
+                    }
                 }
                 _ => {}
             }
@@ -272,27 +274,46 @@ impl Expander {
     }
 }
 
-/// A second cast for `f as extern "C" fn(&Vm)`, which fixes the lifetimes. Traits cannot cover
+/// `f as extern "C" fn(&Vm, _)`, coerced to a type whose lifetimes are fixed. Traits cannot cover
 /// every type that is generic over them.
-fn without_lifetimes(callee: &Expr) -> Option<TokenStream> {
-    let Expr::Cast(cast) = callee else {
-        return None;
+///
+/// rustc checks a cast with `_` in it only after it has made an `i32` of each literal argument, and
+/// a coercion at once.
+fn coerced_callee(callee: &Expr) -> Option<TokenStream> {
+    let cast = match callee {
+        Expr::Cast(cast) => cast,
+        Expr::Paren(inner) => return coerced_callee(&inner.expr),
+        _ => return None,
     };
     let Type::FnPtr(function) = &*cast.ty else {
         return None;
     };
-    let inputs = &function.inputs;
-    if !inputs.to_token_stream().to_string().contains('&') {
+    if !has_reference_or_blank(function.to_token_stream()) {
         return None;
     }
     let (unsafety, abi, variadic) = (&function.unsafety, &function.abi, &function.variadic);
+    let (start, end) = ends(&callee.to_token_stream());
     let own = hidden(cast.as_token.span);
-    let inputs = inputs.iter().map(|_| quote_spanned!(own=> _));
+    let inputs = function.inputs.iter().map(|_| quote_spanned!(own=> _));
     let output = match &function.output {
         ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => quote_spanned!(own=> !),
         _ => quote_spanned!(own=> _),
     };
-    Some(quote_spanned!(own=> as #unsafety #abi fn(#(#inputs,)* #variadic) -> #output))
+    let fixed = quote_spanned!(own=> #unsafety #abi fn(#(#inputs,)* #variadic) -> #output);
+    let coerce = |ty: &dyn ToTokens, value: &dyn ToTokens| {
+        let argument = quote_spanned!(end=> (#value));
+        quote_spanned!(start=> ::core::convert::identity::<#ty> #argument)
+    };
+    Some(coerce(&fixed, &coerce(function, &cast.expr)))
+}
+
+fn has_reference_or_blank(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Punct(punct) => matches!(punct.as_char(), '&' | '\''),
+        TokenTree::Ident(name) => name == "_",
+        TokenTree::Group(group) => has_reference_or_blank(group.stream()),
+        TokenTree::Literal(_) => false,
+    })
 }
 
 /// Has rustc refuse the literal if the type of `argument` leaves no room for it.
