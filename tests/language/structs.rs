@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use asmjit::x86::{Compiler, Target};
 use asmjit::{CStruct, jit_fn};
 
-use crate::{Outcome, compiled, count};
+use crate::{Outcome, compiled, count, refusal};
 
 #[derive(Clone, Copy, CStruct, Debug, PartialEq)]
 #[repr(C)]
@@ -137,6 +137,73 @@ fn a_call_that_never_returns_ends_its_block() -> Outcome {
         (count(&code, "call"), count(&code, "ret")),
         (2, 0),
         "{code:?}"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_callee_with_references_gives_literals_and_results_their_types() -> Outcome {
+    extern "C" fn scaled(p: &Point, by: u8, y: f32) -> Point {
+        let x = p.x * i32::from(by);
+        Point { x, y }
+    }
+    extern "C" fn nudge(p: Option<&mut Point>, by: isize) {
+        p.unwrap().x += by as i32;
+    }
+    macro_rules! through {
+        ($callee:expr) => {
+            jit_fn!(fn(p: *mut Point) -> i32 {
+                invoke($callee, p, 1);
+                invoke(nudge as extern "C" fn(_, _), p, 2);
+                let q = invoke(scaled as extern "C" fn(&Point, u8, f32) -> Point, p, 200, 0.5);
+                return [q->x];
+            })
+        };
+    }
+    let f = through!(nudge as extern "C" fn(Option<&mut Point>, isize))?;
+    assert_eq!(call!(f, &mut { ORIGIN }), 600);
+    Ok(())
+}
+
+#[test]
+fn a_struct_is_a_memory_operand() -> Outcome {
+    extern "C" fn fill(p: &mut Point) {
+        *p = Point { x: 7, y: 2.5 };
+    }
+    let f = jit_fn!(fn() -> Point {
+        let s = local::<Point>();
+        let p: *mut Point;
+        lea(p, s);
+        invoke(fill as extern "C" fn(&mut Point), p);
+        return s;
+    })?;
+    assert_eq!(call!(f), Point { x: 7, y: 2.5 });
+    Ok(())
+}
+
+#[test]
+fn a_pointee_or_a_nested_struct_travels_by_value() -> Outcome {
+    let mirror = mirror as extern "C" fn(Point) -> Point;
+    let f = jit_fn!(fn(path: Path, p: *const Point, i: usize) -> Point {
+        jit match i {
+            0 => return [p],
+            1 => return [path->points[i]],
+            2 => return invoke(mirror, [path->points[i]]),
+            _ => return invoke(mirror, [p]),
+        }
+    })?;
+    let point = |x: i32| Point { x, y: x as f32 };
+    let points = [1, 2, 3].map(point);
+    let results = [0, 1, 2, 3].map(|i| call!(f, Path { length: 3, points }, &point(9), i));
+    assert_eq!(results, [9, 2, -3, -9].map(point));
+
+    let error = refusal(
+        Target::host(),
+        |c| jit_fn!(c, fn(path: Path) -> Point { return [path->points]; }),
+    );
+    assert!(
+        error.contains("the field has 24 bytes, and the struct 8"),
+        "{error}"
     );
     Ok(())
 }

@@ -79,6 +79,15 @@ impl<A: Lower> Compiler<A> {
             Value::Struct(..) => {
                 return Err(misuse("the struct has another layout than is needed"));
             }
+            Value::Operand(Operand::Mem(address)) => match address.width {
+                Width::AtMost(size) if usize::from(size) != layout.size() => {
+                    let needed = layout.size();
+                    let message = format!("the field has {size} bytes, and the struct {needed}");
+                    return Err(misuse(message));
+                }
+                Width::AtMost(_) | Width::Inferred => address,
+                Width::Native | Width::Fixed => return Err(misuse("a struct is needed here")),
+            },
             _ => return Err(misuse("a struct is needed here")),
         };
         if address.segment.is_some() {

@@ -162,6 +162,8 @@ macro_rules! struct_arguments {
 struct_arguments! {
     Mem<Typed<S>, A>: ByValue<S>, AnyScalar;
     &Mem<Typed<S>, A>: ByValue<S>, AnyScalar;
+    Mem<Bare, A>: ByValue<S>;
+    &Mem<Bare, A>: ByValue<S>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -213,15 +215,24 @@ pub trait Holds<S> {}
 impl<T: Variable<Shape: Is<S>>, S> Holds<S> for FieldOf<T> {}
 impl<T, S> Holds<S> for mem::PointerTo<T> {}
 
+/// The marker of memory whose value has no layout.
+pub trait NoStruct {}
+
+impl<T> NoStruct for FieldOf<T> {}
+impl<T> NoStruct for mem::PointerTo<T> {}
+
 macro_rules! untyped {
-    ($($marker:ident)*) => {$(impl<S> Holds<S> for mem::$marker {})*};
+    ($($marker:ident)*) => {$(
+        impl<S> Holds<S> for mem::$marker {}
+        impl NoStruct for mem::$marker {}
+    )*};
 }
 untyped!(Bare Byte Word Dword Qword Native Xmmword Ymmword Zmmword);
 
 impl<W, A> Single for Mem<W, A> {}
 impl<W, A> Single for &Mem<W, A> {}
 
-impl<W, A> AsValue<X86> for Mem<W, A>
+impl<W: NoStruct, A> AsValue<X86> for Mem<W, A>
 where
     Self: AsOperand<Kind: Loadable>,
 {

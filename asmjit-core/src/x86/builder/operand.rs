@@ -190,6 +190,10 @@ widths! {
     Ymmword M256, Zmmword M512, Native M64, WordBcst Bcst16, DwordBcst Bcst32, QwordBcst Bcst64
 }
 
+impl<T> MemWidth for mem::Typed<T> {
+    type Kind = kind::Mem;
+}
+
 impl<T: ScalarWidth> MemWidth for FieldOf<T> {
     type Kind = T::Kind;
 }
