@@ -121,3 +121,18 @@ fn bad_names_and_stale_imports_are_refused() {
     jit_fn!(c, fn() { invoke(stale); });
     assert_eq!(c.finish().unwrap_err().kind(), ErrorKind::ForeignHandle);
 }
+
+#[test]
+fn a_resolver_may_give_a_u64_or_a_non_null() {
+    let mut c = Compiler::new(Target::host());
+    let next = c.import::<Unary>("next");
+    let function = jit_fn!(c, fn(n: i32) -> i32 { return invoke(next, n); });
+    let (code, address) = (c.finish().unwrap(), triple as *mut u8);
+    for module in [
+        code.load_with(|_| address as u64),
+        code.load_with(|_| std::ptr::NonNull::new(address)),
+    ] {
+        let function = module.unwrap().get(function).unwrap();
+        assert_eq!(unsafe { function.call(10) }, 30);
+    }
+}

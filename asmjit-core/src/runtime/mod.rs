@@ -193,8 +193,8 @@ impl Code {
 
     /// [`load`](Self::load), for code with imports. `resolver` is asked once for each name.
     ///
-    /// It gives the function's address as a raw pointer, a `usize` or an `extern` function pointer,
-    /// or an `Option` of one. The function must outlive the last call of the code.
+    /// It gives the function's address as a pointer, a `usize`, a `u64` or an `extern` function
+    /// pointer, or an `Option` of one. The function must outlive the last call of the code.
     ///
     /// # Errors
     ///

@@ -1,5 +1,7 @@
 //! What the resolver of `load_with` may answer.
 
+use std::ptr::NonNull;
+
 use crate::abi::ExternFn;
 
 /// The address of an imported function.
@@ -27,6 +29,8 @@ macro_rules! resolved {
 
 resolved! {
     [] usize: |address| address;
+    [] u64: |address| usize::try_from(address).unwrap_or(0);
+    [T] NonNull<T>: |pointer| pointer.as_ptr().expose_provenance();
     [T] *const T: |pointer| pointer.expose_provenance();
     [T] *mut T: |pointer| pointer.expose_provenance();
     [F: ExternFn] F: |pointer| ExternFn::address(pointer);
