@@ -70,8 +70,8 @@ impl<A: Dialect> Compiler<A> {
         self.begin_function(function.into(), A::frame_pointer(frame), Location::caller());
     }
 
-    /// The parameter at `index`, as a writable variable. Take each parameter once, before the
-    /// function's first instruction.
+    /// The parameter at `index`, as a writable variable. Take each parameter once, at any point
+    /// of the body. A struct needs [`param_as`](Self::param_as).
     ///
     /// A `T` of another class or width than the parameter's is an error from `finish`.
     #[inline]

@@ -235,7 +235,8 @@ fn values_of(ty: Type, bytes: u8) -> Result<RangeInclusive<i128>, Error> {
         I8 | I16 | I32 | I64 | Isize => Ok(-half..=half - 1),
         U8 | U16 | U32 | U64 | Usize => Ok(0..=2 * half - 1),
         _ => Err(bad_case(format!(
-            "only an integer can be matched, and this is a `{ty:?}`"
+            "only an integer can be matched, and this has the type `{}`",
+            ty.name()
         ))),
     }
 }
