@@ -139,7 +139,7 @@ fn code_must_agree_with_its_callees() {
 #[test]
 fn mistakes_are_errors() {
     type Mistake = fn(&mut Compiler);
-    let cases: [(Mistake, ErrorKind, &str); 7] = [
+    let cases: [(Mistake, ErrorKind, &str); 9] = [
         (|c| _ = c.global::<u32>(5), ErrorKind::Limit, "no global 5"),
         (
             |c| _ = c.global_in::<u32>(EAX),
@@ -147,7 +147,17 @@ fn mistakes_are_errors() {
             "cannot stay in `eax`",
         ),
         (
-            |c| _ = (c.global::<u32>(0), c.global_in::<u64>(R15)),
+            |c| _ = (c.global::<u32>(0), c.global_in::<u32>(R15)),
+            ErrorKind::Function,
+            "global 0 stays in `r15`",
+        ),
+        (
+            |c| _ = (c.global_in::<u32>(R14), c.global::<u32>(1)),
+            ErrorKind::Function,
+            "global 1 stays in `r14`",
+        ),
+        (
+            |c| _ = (c.global::<u32>(0), c.global::<u64>(0)),
             ErrorKind::Function,
             "another width",
         ),
@@ -191,4 +201,37 @@ fn mistakes_are_errors() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn a_copy_that_is_only_read_costs_no_move_and_keeps_its_value() {
+    let mut c = Compiler::new(Target::host());
+    c.set_listing(true);
+    let g = c.global::<usize>(0);
+    let bump = jit_fn!(c, extern "jit" fn() { inc(g); });
+    let f = jit_fn!(c, fn(x: usize) -> usize {
+        mov(g, 10);
+        let forwarded: usize = g;
+        let forwarded_too: usize = forwarded;
+        add(x, forwarded);
+        add(x, forwarded_too);
+        let before_write: usize = g;
+        add(g, 90);
+        add(x, before_write);
+        let before_call: usize = g;
+        invoke(bump);
+        add(x, before_call);
+        let written: usize = g;
+        add(written, 1000);
+        add(x, written);
+        add(x, g);
+        return x;
+    });
+    let code = c.finish().unwrap();
+    let listing = code.listing().unwrap();
+    assert!(!listing.contains("forwarded"), "{listing}");
+    assert!(listing.contains("before_write"), "{listing}");
+    let f = code.load().unwrap().get(f).unwrap();
+    // SAFETY: the code touches no memory.
+    assert_eq!(unsafe { f.call(0) }, 10 + 10 + 10 + 100 + 1101 + 101);
 }

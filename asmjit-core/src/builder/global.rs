@@ -62,11 +62,11 @@ impl<A: Dialect> Compiler<A> {
             let message = format!("there is no global {index}; this target has {}", all.len());
             Error::new(ErrorKind::Limit, message)
         });
-        Var::new(self.global_var(reg, T::VIEW, Location::caller()))
+        Var::new(self.global_var(reg, Some(index), T::VIEW, Location::caller()))
     }
 
     /// The global that stays in `register`, which the target's C convention must preserve, and which
-    /// is not the frame pointer.
+    /// is neither the frame pointer nor that of a numbered [`global`](Self::global).
     #[track_caller]
     pub fn global_in<T: GlobalType>(&mut self, register: impl AsRegister<A>) -> Var<T>
     where
@@ -84,6 +84,6 @@ impl<A: Dialect> Compiler<A> {
                 Error::new(ErrorKind::Operand, message)
             })
         });
-        Var::new(self.global_var(reg, T::VIEW, Location::caller()))
+        Var::new(self.global_var(reg, None, T::VIEW, Location::caller()))
     }
 }

@@ -14,6 +14,8 @@ pub(crate) struct Global {
     pub var: VarId,
     pub reg: PhysReg,
     pub view: View,
+    /// `None` if the user named its register.
+    pub number: Option<usize>,
 }
 
 #[derive(Default)]

@@ -95,6 +95,58 @@ fn keeps_value(function: &Function, var: VarId, inst: InstId, uses: Span<UseId>)
 }
 
 impl Function {
+    /// Forwards the copies of variables that the allocator will not see, within a block. It leaves
+    /// the links between uses stale, so the function must be recorded again, without those copies.
+    #[cold]
+    pub(crate) fn forward_copies_of_pinned(&mut self, is_pinned: impl Fn(VarId) -> bool) {
+        for k in 0..self.copies.len() {
+            let (inst, read) = self.copies[k];
+            let (source, target) = (self.uses[read].var, self.uses[read.next()].var);
+            if is_pinned(source)
+                && !is_pinned(target)
+                && are_alike(&self.vars[source], &self.vars[target])
+                && let Some(end) = self.end_of_plain_reads(inst, read)
+            {
+                let uses = self.uses[Span::new(read.next().next(), end)].iter_mut();
+                (uses.filter(|used| used.var == target)).for_each(|used| used.var = source);
+                self.insts[inst].kind = Kind::Forwarded;
+            }
+        }
+    }
+
+    /// Where the last instruction ends that reads the target of the copy `inst`. All its other uses
+    /// must be reads in this block that take any register, with no call and no write of the source
+    /// before them.
+    fn end_of_plain_reads(&self, inst: InstId, read: UseId) -> Option<UseId> {
+        let (source, target) = (self.uses[read].var, self.uses[read.next()].var);
+        let Var {
+            first_use,
+            last_use,
+            ..
+        } = self.vars[target];
+        if first_use != read.next() || last_use >= self.uses_of(self.block_of(read)).end {
+            return None;
+        }
+        let mut position = read.next().next();
+        let later = self.insts[Span::new(inst.next(), self.insts.next_id())].iter();
+        for inst in later.take(REACH as usize) {
+            let own = inst.uses_from(position);
+            position = own.end;
+            let is_plain = matches!(inst.kind, Kind::Plain | Kind::Copy);
+            let hinders = |used: &Use| match used.var == target {
+                true => !is_plain || used.is(Use::WRITE | Use::OPTIONAL),
+                false => used.var == source && used.is(Use::WRITE),
+            };
+            if matches!(inst.kind, Kind::Boundary(_)) || self.uses[own].iter().any(hinders) {
+                break;
+            }
+            if position > last_use {
+                return Some(position);
+            }
+        }
+        None
+    }
+
     /// Gives the reads of a copy's target, up to `last`, to its source, which is at `read`.
     fn forward(&mut self, read: UseId, last: UseId) {
         let (source, target) = (self.uses[read], self.uses[read.next()]);

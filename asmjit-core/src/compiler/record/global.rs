@@ -39,6 +39,7 @@ impl<A: Lower> Compiler<A> {
     pub(crate) fn global_var(
         &mut self,
         reg: Result<PhysReg, Error>,
+        number: Option<usize>,
         view: View,
         site: Site,
     ) -> Handle
@@ -46,7 +47,7 @@ impl<A: Lower> Compiler<A> {
         A: Emit,
     {
         self.passes.pin_globals = Some(Self::pin_globals);
-        let var = reg.and_then(|reg| self.declare_global(reg, self.concrete(view)));
+        let var = reg.and_then(|reg| self.declare_global(reg, number, self.concrete(view)));
         let var = var.unwrap_or_else(|error| {
             self.report(error.at(site));
             VarId::NONE
@@ -56,8 +57,21 @@ impl<A: Lower> Compiler<A> {
         Handle { stamp, index }
     }
 
-    fn declare_global(&mut self, reg: PhysReg, view: View) -> Result<VarId, Error> {
+    fn declare_global(
+        &mut self,
+        reg: PhysReg,
+        number: Option<usize>,
+        view: View,
+    ) -> Result<VarId, Error> {
         let known = self.globals.list.iter().find(|global| global.reg == reg);
+        // Whoever asks in both ways is likely to mean two variables.
+        if let Some(number) = known.and_then(|global| global.number.xor(number)) {
+            let name = self.register_names(RegSet::of(reg));
+            return Err(misuse(format!(
+                "global {number} stays in {name}, and so does one from `global_in`; name another \
+                 register, or declare both in the same way"
+            )));
+        }
         let count = match self.phase {
             Phase::Idle => self.globals.list.len(),
             _ => self.body.declarations.len(),
@@ -76,7 +90,12 @@ impl<A: Lower> Compiler<A> {
             }
             None => {
                 let var = VarId::new(count);
-                self.globals.list.push(Global { var, reg, view });
+                self.globals.list.push(Global {
+                    var,
+                    reg,
+                    view,
+                    number,
+                });
                 self.globals.registers |= RegSet::of(reg);
                 if self.phase != Phase::Idle {
                     self.declare_globals();
@@ -167,6 +186,8 @@ impl<A: Lower> Compiler<A> {
         let machine = &self.body.machine(self.asm.target());
         let changed = self.check_globals()?;
         self.body.pinned.clear();
+        let globals = &self.globals;
+        (self.body.function).forward_copies_of_pinned(|var| globals.of(var).is_some());
         let mut pinning = Pinning {
             machine,
             pending: Vec::new(),
@@ -220,6 +241,9 @@ impl<A: Lower> Compiler<A> {
 
     fn pin(&mut self, recorded: Recorded<'_, A>, pinning: &mut Pinning<'_>) {
         let (site, displaces_stack) = (recorded.op.site, recorded.displaces_stack);
+        if recorded.kind == Kind::Forwarded {
+            return;
+        }
         let is_global = |used: &Use| self.globals.of(used.var).is_some();
         if let (Opcode::Note, Kind::Plain | Kind::Load | Kind::Spill, [used]) =
             (recorded.op.code, recorded.kind, &*recorded.uses)
