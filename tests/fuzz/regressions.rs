@@ -214,3 +214,23 @@ fn an_address_makes_way_for_a_byte_beside_a_global() {
     let listing = code.listing().unwrap();
     assert!(listing.contains("[esi + edx], cl"), "{listing}");
 }
+
+/// A path leaves it without a value, so it needs a register from the entry on.
+#[test]
+fn priority_0_finds_a_register_when_parameters_arrive_in_all() {
+    let prototype = Prototype::new([Type::F32; 8], [Type::F32]).with_convention(Convention::Jit);
+    let mut c = Compiler::new(Target::X86);
+    let (function, skip) = (c.declare_dynamic("", &prototype), c.label());
+    c.begin(function, FrameStyle::Naked);
+    let params: Vec<_> = (0..8).map(|k| c.param::<f32>(k)).collect();
+    let sum = c.var::<f32>();
+    c.set_priority(sum, 0);
+    c.ucomiss(params[0], params[1]);
+    c.je(skip);
+    c.assign(sum, 1f32);
+    c.bind(skip);
+    params.iter().for_each(|&param| c.addss(sum, param));
+    c.return_value(sum);
+    c.end();
+    c.finish().unwrap();
+}

@@ -25,6 +25,21 @@ impl Assigner<'_> {
         }
     }
 
+    /// The same, when unspillable variables that have no value yet hold registers. They get others
+    /// afterwards, as the parameters may arrive in all of them.
+    #[cold]
+    fn assign_crowded_entry(&mut self, uses: Span<UseId>) -> Result<(), Fault> {
+        let contested = self.work.registers.occupied & self.function.fixed_regs(uses);
+        let displaced: Vec<_> = (contested.map(|reg| self.work.registers.holder(reg))).collect();
+        contested.for_each(|reg| self.release(reg));
+        self.assign_entry(uses);
+        for id in displaced {
+            let reg = self.take(id, self.machine.bank(self.var(id).bank), RegSet::EMPTY)?;
+            self.occupy_dirty(reg, id);
+        }
+        Ok(())
+    }
+
     /// Saves what the instruction would destroy, then places all its reads at once.
     #[inline(never)]
     pub(super) fn assign_boundary(
@@ -35,10 +50,10 @@ impl Assigner<'_> {
         if clobber == ClobberId::NOTHING && uses.is_empty() {
             return Ok(());
         }
-        if clobber == ClobberId::NOTHING
-            && self.inst == InstId::FIRST
-            && self.work.registers.occupied.is_empty()
-        {
+        if clobber == ClobberId::NOTHING && self.inst == InstId::FIRST {
+            if !self.work.registers.occupied.is_empty() {
+                return self.assign_crowded_entry(uses);
+            }
             self.assign_entry(uses);
             return Ok(());
         }
