@@ -4,7 +4,7 @@ use asmjit::x86::{Compiler, Emitter, Feature, Target, Var};
 use asmjit::{ErrorKind, jit, jit_fn};
 
 use crate::decode::{frame_size, instructions};
-use crate::harness::{build, check, check_on_host, host_has, try_build};
+use crate::harness::{build, check, host_has, try_build};
 
 extern "C" fn nothing() {}
 
@@ -114,7 +114,7 @@ fn an_xmm_variable_keeps_its_upper_half() {
 #[cfg(target_arch = "x86_64")]
 fn a_write_of_32_bits_clears_what_a_wider_view_reads() {
     const HASH: u64 = 0xDEAD_BEEF_0000_0008;
-    check_on_host(&[HASH, 0, 0, 0], &[8, 8, 0xFFFF_FFFF, u64::MAX], |c, p| {
+    crate::harness::check_on_host(&[HASH, 0, 0, 0], &[8, 8, 0xFFFF_FFFF, u64::MAX], |c, p| {
         jit!(c, {
             let i: u32;
             mov(i.r64(), [p]);
