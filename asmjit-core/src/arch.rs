@@ -15,6 +15,8 @@ pub trait Arch: Copy + Debug + Eq + 'static {
     type Cond: Copy + Debug + Eq + Not<Output = Self::Cond>;
     /// A mnemonic with the kinds of its operands.
     type Overload: Copy + Debug + Eq;
+    /// What is recorded with a simple instruction, for the short way to emit it.
+    type Shortcut: Copy;
     /// What its lowering notes about a function, for its own prolog and epilog.
     type Notes: Copy + Debug + Default;
     /// What its emitter tracks of the CPU's state, from one instruction to the next.

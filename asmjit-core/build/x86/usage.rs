@@ -59,16 +59,12 @@ const BASIC_AVX512: [&str; 4] = ["Avx512F", "Avx512Vl", "Avx512Bw", "Avx512Dq"];
 
 pub fn generate(table: &Table) -> String {
     let usages = crate::usage::generate(table, |mnemonic, number| {
-        let overload = &mnemonic.overloads[number];
-        let subject = Subject {
-            table,
-            mnemonic,
-            overload,
-            number,
-        };
+        let subject = Subject::new(table, mnemonic, number);
         let shape = subject.shape();
         Usage {
-            roles: (0..overload.kinds.len()).map(|k| subject.role(k)).collect(),
+            roles: (0..subject.overload.kinds.len())
+                .map(|k| subject.role(k))
+                .collect(),
             marks: subject.marks(),
             is_simple: subject.is_simple(&shape),
             shape,
@@ -101,7 +97,8 @@ fn own_overloads(table: &Table) -> String {
     out
 }
 
-struct Subject<'a> {
+/// One overload.
+pub struct Subject<'a> {
     table: &'a Table,
     mnemonic: &'a Mnemonic,
     overload: &'a Overload,
@@ -109,7 +106,27 @@ struct Subject<'a> {
     number: usize,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub fn new(table: &'a Table, mnemonic: &'a Mnemonic, number: usize) -> Self {
+        Self {
+            table,
+            mnemonic,
+            overload: &mnemonic.overloads[number],
+            number,
+        }
+    }
+
+    pub fn is_copy(&self) -> bool {
+        self.shape() == "Copy"
+    }
+
+    /// The place, among the mnemonic's overloads, of the one that takes a slot for this operand.
+    pub fn folded(&self, operand: usize) -> Option<usize> {
+        let is_register = self.overload.kinds[operand].is_register();
+        let (distance, ..) = self.fold(operand).filter(|_| is_register)?;
+        self.number.checked_add_signed(distance)
+    }
+
     fn forms(&self) -> impl Iterator<Item = &Form> {
         self.overload.forms.iter().map(|&k| &self.mnemonic.forms[k])
     }

@@ -2,6 +2,7 @@
 
 use super::arch::AArch64;
 use super::assembler::Assembler;
+use super::compiler::Encoder;
 use super::cond::Cond;
 use super::instruction::{Overload, Reg};
 use super::target::Target;
@@ -16,6 +17,7 @@ impl Arch for AArch64 {
     type Reg = Reg;
     type Cond = Cond;
     type Overload = Overload;
+    type Shortcut = Encoder;
     type Notes = Notes;
     type Tracked = ();
 }

@@ -6,12 +6,13 @@ use crate::compiler::record::Facts;
 use crate::compiler::{Compiler, request};
 use crate::error::Site;
 use crate::imm::Imm;
+use crate::operand::Operand;
 use crate::{Error, Label};
 
 /// What the recorder needs to know of an architecture's instructions.
 pub(crate) trait Records: Instructions + Lower {
-    /// They must be constants.
-    fn facts<K: Known<Self>>() -> Facts<'static, Self>;
+    /// They must be constants, but for the choice of a shortcut.
+    fn facts<K: Known<Self>>(operands: &[Operand<'_, Self>]) -> Facts<'static, Self>;
 
     /// The modifiers as the recorder keeps them, if there are any.
     fn shared(modifiers: &Self::Modifiers) -> Option<request::Modifiers<Self>>;
@@ -49,7 +50,8 @@ impl<A: Records> Backend for Compiler<A> {
 
     #[inline(never)]
     fn emit_known<K: Known<A>, const N: usize>(&mut self, typed: impl Typed<A, N>, site: Site) {
-        if !self.try_known(A::facts::<K>(), &typed.erase(), site) {
+        let operands = &typed.erase();
+        if !self.try_known(A::facts::<K>(operands), operands, site) {
             self.emit_declined::<K, N>(typed, site);
         }
     }

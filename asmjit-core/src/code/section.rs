@@ -188,6 +188,12 @@ impl<I: Isa> Section<I> {
         }
     }
 
+    /// Binds its label of this index, unless `bind_label` would fail. It lists nothing.
+    #[inline]
+    pub fn try_bind(&mut self, index: u32) -> bool {
+        (self.labels).try_place(self.labels.label(index), self.position())
+    }
+
     #[cold]
     #[inline(never)]
     fn bind_and_list(&mut self, label: Label, site: Site) {

@@ -19,7 +19,8 @@ pub(crate) fn mention<A: Lower + Emit>() {
         global_var expect_globals stack_pointer_var tail_call_function
         new set_listing finish
         declare_function define_function begin_function bind_param leave_function end_function
-        prepare record_instruction record_unmodified branch_if jump_table call_function extend new_struct store_struct keep_alive
-        assign_var load_signed store_var new_stack set_var_priority set_spill_hooks forget_value fetch evict
+        try_new_var prepare record_instruction record_unmodified branch_if jump_table call_function extend new_struct store_struct keep_alive
+        assign_copy assign_integer assign_value add_constant
+        load_signed store_var new_stack set_var_priority set_spill_hooks forget_value fetch evict
     }
 }

@@ -7,28 +7,27 @@ use crate::arch::Arch;
 use crate::error::Site;
 use crate::imm::ImmRange;
 use crate::operand::Address;
-use crate::regalloc::{EdgeId, Flags, IdVec, PhysReg, Use};
+use crate::regalloc::{PhysReg, Use};
 use crate::view::View;
 
 /// The most operands of an instruction.
 pub(crate) const MAX_OPERANDS: usize = 7;
 
 /// What to emit for one of the allocator's instructions.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(crate) struct Op<A: Arch> {
     pub site: Site,
-    /// The short way to emit it, if it has one.
-    pub encoder: Option<Encoder<A>>,
+    /// For the short way to emit it. Whoever changes what it emits must clear this.
+    pub shortcut: Option<A::Shortcut>,
     pub code: Opcode<A>,
-    /// How many of `Body::extras` are its own.
+    /// How many of the function's uses and of `Body::extras` are its own.
+    pub uses: u8,
     pub extras: u8,
     /// The positions of the operands that are tied to the first: they have no use, and repeat its
     /// register.
     pub tied: u8,
-    /// For its encoder: its address has an index.
+    /// For its shortcut: its address has an index.
     pub is_indexed: bool,
-    /// For the encoder of a call: how many uses it has.
-    pub call_uses: u8,
 }
 
 impl<A: Spec> Op<A> {
@@ -36,12 +35,12 @@ impl<A: Spec> Op<A> {
     pub fn new(code: Opcode<A>, site: Site) -> Self {
         Self {
             site,
-            encoder: None,
+            shortcut: None,
             code,
+            uses: 0,
             extras: 0,
             tied: 0,
             is_indexed: false,
-            call_uses: 0,
         }
     }
 
@@ -75,43 +74,23 @@ impl<A: Spec> Op<A> {
     }
 }
 
-/// The short way to emit an `Op`. It emits it and takes what is its own from the `Rest`, or returns
-/// false and does neither.
-pub(crate) type Encoder<A> = fn(&mut <A as Arch>::Assembler, &mut Rest<'_>, &Op<A>) -> bool;
-
 /// What belongs to the instructions that have yet to be emitted.
 #[derive(Clone, Copy)]
 pub(crate) struct Rest<'a> {
     pub uses: &'a [Use],
     pub extras: &'a [Extra],
-    /// The next edge, and the next that has a stub.
-    pub edge: EdgeId,
-    pub next_stubbed_edge: EdgeId,
-    pub jumps: &'a IdVec<EdgeId, (u32, Site)>,
     /// By variable, up to the last that has one.
     pub slots: &'a [Slot],
-    /// Those of the whole function.
-    pub marks: Flags<Usage>,
 }
 
-impl Rest<'_> {
-    /// For an encoder of a jump: gives `emit` the overload and the index of its label, unless the
-    /// edge has a stub. The edge is taken if that succeeds.
+impl<'a> Rest<'a> {
+    /// Takes what belongs to `op`, which is the next instruction.
     #[inline(always)]
-    pub fn take_edge<A: Arch>(
-        &mut self,
-        op: &Op<A>,
-        emit: impl FnOnce(A::Overload, u32) -> bool,
-    ) -> bool {
-        let Opcode::Jump(overload) = op.code else {
-            return false;
-        };
-        let emitted =
-            self.edge != self.next_stubbed_edge && emit(overload, self.jumps[self.edge].0);
-        if emitted {
-            self.edge = self.edge.next();
-        }
-        emitted
+    pub fn take<A: Arch>(&mut self, op: &Op<A>) -> (&'a [Use], &'a [Extra]) {
+        let (uses, extras);
+        (uses, self.uses) = self.uses.split_at(op.uses.into());
+        (extras, self.extras) = self.extras.split_at(op.extras.into());
+        (uses, extras)
     }
 }
 

@@ -50,6 +50,8 @@ impl Usage {
         roles
     }
 
+    /// The marks that a function collects.
+    pub const OF_ARCHITECTURE: Flags<Self> = Flags::from_bits(0b111);
     /// Some operand has a fixed register.
     pub const FIXED: Flags<Self> = Flags::bit(3);
     /// Merge-masking does not read its destination.

@@ -1,7 +1,9 @@
 //! Sums up what each block does with each batch of nonlocals: the input of liveness.
 
+use std::hint::select_unpredictable;
+
 use super::ids::{BATCH_SIZE, BatchId};
-use super::{BlockId, Function, IdVec, Span, Use, VarId};
+use super::{BlockId, Function, IdVec, Use, Var, VarId};
 
 /// What one block does with the nonlocals of one batch.
 #[derive(Clone, Copy)]
@@ -16,7 +18,7 @@ pub(super) struct Mention {
 /// `BATCH_SIZE` nonlocals, of which each has a bit in every mask.
 #[derive(Default)]
 pub(super) struct Batch {
-    /// By ascending block. The first batch has none.
+    /// By descending block. The first batch has none.
     pub mentions: Vec<Mention>,
     /// Those of its nonlocals that are unspillable.
     pub unspillable: u64,
@@ -25,7 +27,7 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    #[inline(never)]
+    #[inline]
     fn mention(&mut self, new: Mention) {
         match self.mentions.last_mut() {
             Some(last) if last.block == new.block => {
@@ -37,14 +39,8 @@ impl Batch {
     }
 }
 
-/// Overwrites as many of `batches` as the nonlocals of `function` need. What each block does with
-/// the first batch goes to `first` instead.
-#[inline(always)]
-pub(super) fn scan_blocks(
-    batches: &mut IdVec<BatchId, Batch>,
-    function: &Function,
-    mut first: impl FnMut(Mention),
-) {
+/// Empties as many of `batches` as the nonlocals of `function` need.
+pub(super) fn reset_all(batches: &mut IdVec<BatchId, Batch>, function: &Function) {
     let is_unspillable = |id: VarId| function.vars[id].is_unspillable();
     for (batch, nonlocals) in (batches.iter_mut()).zip(function.nonlocals.chunks(BATCH_SIZE)) {
         batch.mentions.clear();
@@ -53,27 +49,48 @@ pub(super) fn scan_blocks(
             batch.unspillable = mask_of(nonlocals, is_unspillable);
         }
     }
-    let vars = function.vars.as_slice();
-    for (block, [start, end]) in function.each_block() {
-        let (mut all_exposed, mut all_used) = (0, 0);
-        for used in &function.uses[Span::new(start.first_use, end.first_use)] {
-            let nonlocal = vars[used.var.index()].nonlocal;
-            let exposed = || u64::from(used.is(Use::EXPOSED)) << (nonlocal.index() % BATCH_SIZE);
-            if nonlocal.index() < BATCH_SIZE {
-                (all_exposed, all_used) = (all_exposed | exposed(), all_used | nonlocal.bit());
-            } else if nonlocal.is_some() {
-                batches[nonlocal.batch()].mention(Mention {
-                    block,
-                    exposed: exposed(),
-                    used: nonlocal.bit(),
-                });
-            }
+}
+
+/// Returns what `block`, which has these `uses`, does with the first batch, and tells the others.
+#[inline(always)]
+pub(super) fn scan(
+    batches: &mut IdVec<BatchId, Batch>,
+    vars: &[Var],
+    block: BlockId,
+    uses: &[Use],
+) -> Mention {
+    let (mut exposed, mut all, mut has_others) = (0, 0, false);
+    for used in uses {
+        let nonlocal = vars[used.var.index()].nonlocal;
+        if nonlocal.index() < BATCH_SIZE {
+            exposed =
+                select_unpredictable(used.is(Use::EXPOSED), exposed | nonlocal.bit(), exposed);
+            all |= nonlocal.bit();
+        } else {
+            has_others |= nonlocal.is_some();
         }
-        first(Mention {
-            block,
-            exposed: all_exposed,
-            used: all_used,
-        });
+    }
+    if has_others {
+        scan_others(batches, vars, block, uses);
+    }
+    Mention {
+        block,
+        exposed,
+        used: all,
+    }
+}
+
+#[inline(never)]
+fn scan_others(batches: &mut IdVec<BatchId, Batch>, vars: &[Var], block: BlockId, uses: &[Use]) {
+    for used in uses {
+        let nonlocal = vars[used.var.index()].nonlocal;
+        if nonlocal.index() >= BATCH_SIZE && nonlocal.is_some() {
+            batches[nonlocal.batch()].mention(Mention {
+                block,
+                exposed: nonlocal.bit() * u64::from(used.is(Use::EXPOSED)),
+                used: nonlocal.bit(),
+            });
+        }
     }
 }
 

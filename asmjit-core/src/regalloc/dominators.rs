@@ -106,7 +106,7 @@ impl DepthFirst {
         let mut first = IdVec::<Node, Node>::filled(count, Node::NONE);
         let mut next = first.clone();
         for node in self.below_root().rev() {
-            for &predecessor in flow.predecessors(self.blocks[node]) {
+            for predecessor in flow.predecessors(self.blocks[node]) {
                 if self.nodes[predecessor].is_some() {
                     let least = forest.least_above(self.nodes[predecessor]);
                     forest.semi[node] = forest.semi[node].min(forest.semi[least]);

@@ -1,17 +1,33 @@
 //! The flow graph: predecessors, reachability and loops.
 
 use super::ids::LoopId;
-use super::{BlockId, Function, IdVec};
+use super::{BlockId, EdgeId, Function, IdVec};
 
 /// What the flow graph knows of a block.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
-    first_predecessor: u32,
+    /// The last of the edges that lead to it, or `NONE`.
+    last_edge: EdgeId,
+    edge_count: u32,
     /// The last block that jumps back to this one, or `NONE`.
     last_latch: BlockId,
     /// The innermost loop around it, or `NONE`.
     pub innermost: LoopId,
     pub reachable: bool,
+    is_fallen_into: bool,
+}
+
+impl Node {
+    #[inline]
+    pub fn predecessor_count(&self) -> usize {
+        self.edge_count as usize + usize::from(self.is_fallen_into)
+    }
+
+    /// Whether its one predecessor is the block before it, which does not jump to it.
+    #[inline]
+    pub fn is_only_fallen_into(&self) -> bool {
+        self.is_fallen_into && self.edge_count == 0
+    }
 }
 
 /// The blocks from the target of a backward jump to the last such jump.
@@ -33,7 +49,8 @@ pub(super) struct Flow {
     pub nodes: IdVec<BlockId, Node>,
     /// By ascending header.
     pub loops: IdVec<LoopId, Loop>,
-    predecessors: Vec<BlockId>,
+    /// For each edge, its block, and the previous edge with the same target or `NONE`.
+    sources: IdVec<EdgeId, (BlockId, EdgeId)>,
     /// The blocks whose successors `find_reachable` has yet to see.
     unvisited: Vec<BlockId>,
     /// The loops around the block that `find_loops` has come to.
@@ -41,16 +58,19 @@ pub(super) struct Flow {
 }
 
 impl Flow {
+    #[inline]
     pub fn build(&mut self, function: &Function) {
         debug_assert!(
             !function.edges.contains(&BlockId::FIRST),
             "a jump leads to the entry"
         );
         let blank = Node {
-            first_predecessor: 0,
+            last_edge: EdgeId::NONE,
+            edge_count: 0,
             last_latch: BlockId::NONE,
             innermost: LoopId::NONE,
             reachable: false,
+            is_fallen_into: false,
         };
         self.nodes.refill(function.blocks.len(), blank);
         self.loops.clear();
@@ -64,9 +84,20 @@ impl Flow {
     }
 
     #[inline]
-    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
-        let start = self.nodes[block].first_predecessor as usize;
-        &self.predecessors[start..self.nodes[block.next()].first_predecessor as usize]
+    pub fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + Clone {
+        let Node {
+            last_edge: mut edge,
+            mut is_fallen_into,
+            ..
+        } = self.nodes[block];
+        std::iter::from_fn(move || {
+            if std::mem::take(&mut is_fallen_into) {
+                return Some(block.previous());
+            }
+            let source;
+            (source, edge) = *self.sources.get(edge)?;
+            Some(source)
+        })
     }
 
     #[inline]
@@ -81,38 +112,42 @@ impl Flow {
         found.is_some_and(|found| found.header > source)
     }
 
-    /// A counting sort of the edges by target. It also marks what forward edges reach, and returns
-    /// whether that is all that is reachable.
+    /// Links the edges by target. It also marks what forward edges reach, and returns whether that is
+    /// all that is reachable.
+    #[inline(never)]
     fn find_predecessors(&mut self, function: &Function) -> bool {
+        self.sources
+            .refill(function.edges.len(), (BlockId::NONE, EdgeId::NONE));
         let (nodes, mut complete) = (self.nodes.as_mut_slice(), true);
-        function.each_edge(|block, target| {
-            let reachable = nodes[block.index()].reachable;
-            let node = &mut nodes[target.index()];
-            node.first_predecessor += 1;
-            if target <= block {
-                // To come back from cold code is not to loop.
-                if block < function.first_cold {
-                    node.last_latch = block;
+        let (mut is_fallen_into, mut reachable) = (false, false);
+        let mut edges = function.edges.iter().zip(self.sources.iter_mut());
+        let mut edge = EdgeId::FIRST;
+        for (block, [start, end]) in function.each_block() {
+            let node = &mut nodes[block.index()];
+            reachable = node.reachable | (reachable & is_fallen_into);
+            (node.is_fallen_into, node.reachable) = (is_fallen_into, reachable);
+            is_fallen_into = start.falls_through;
+            while edge < end.first_edge
+                && let Some((&target, source)) = edges.next()
+            {
+                let node = &mut nodes[target.index()];
+                *source = (block, std::mem::replace(&mut node.last_edge, edge));
+                node.edge_count += 1;
+                if target <= block {
+                    // To come back from cold code is not to loop.
+                    if block < function.first_cold {
+                        node.last_latch = block;
+                    }
+                    complete &= node.reachable | !reachable;
                 }
-                complete &= node.reachable | !reachable;
+                node.reachable |= reachable;
+                edge = edge.next();
             }
-            node.reachable |= reachable;
-        });
-        let mut total = 0;
-        for node in nodes.iter_mut() {
-            total += node.first_predecessor;
-            node.first_predecessor = total;
         }
-        self.predecessors.resize(total as usize, BlockId::NONE);
-        let predecessors = self.predecessors.as_mut_slice();
-        function.each_edge(|block, target| {
-            let cursor = &mut nodes[target.index()].first_predecessor;
-            *cursor -= 1;
-            predecessors[*cursor as usize] = block;
-        });
         complete
     }
 
+    #[cold]
     fn find_reachable(&mut self, function: &Function) {
         let reached = function
             .block_ids()
@@ -127,6 +162,7 @@ impl Flow {
         }
     }
 
+    #[inline(never)]
     fn find_loops(&mut self) {
         let (mut innermost, mut last) = (LoopId::NONE, BlockId::NONE);
         for (index, node) in self.nodes.iter_mut().enumerate() {

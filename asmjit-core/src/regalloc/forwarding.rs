@@ -68,7 +68,7 @@ fn are_alike(source: &Var, target: &Var) -> bool {
 /// Whether each block from `first` to `last` is only reached by falling into it.
 fn is_never_entered(function: &Function, flow: &Flow, first: UseId, last: UseId) -> bool {
     let (first, last) = (function.block_of(first), function.block_of(last));
-    let is_fallen_into = |block: BlockId| flow.predecessors(block) == [block.previous()];
+    let is_fallen_into = |block: BlockId| flow.predecessors(block).eq([block.previous()]);
     let later = Span::new(first.next(), last.next());
     later.len() <= REACH as usize && later.into_iter().all(is_fallen_into)
 }

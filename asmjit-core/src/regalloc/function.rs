@@ -72,7 +72,7 @@ impl Function {
 
     /// Each block, with its start and its end.
     #[inline]
-    pub(super) fn each_block(&self) -> impl Iterator<Item = (BlockId, &[Block; 2])> {
+    pub(super) fn each_block(&self) -> impl DoubleEndedIterator<Item = (BlockId, &[Block; 2])> {
         let bounds = self.blocks.array_windows().enumerate();
         bounds.map(|(index, bounds)| (BlockId::new(index), bounds))
     }
@@ -109,27 +109,6 @@ impl Function {
         if self.blocks[block].falls_through {
             visit(block.next());
         }
-    }
-
-    /// Gives `visit` each block with each of its successors, in the order of the code.
-    #[inline(always)]
-    pub(super) fn each_edge(&self, mut visit: impl FnMut(BlockId, BlockId)) {
-        for (block, [start, end]) in self.each_block() {
-            for &target in &self.edges[Span::new(start.first_edge, end.first_edge)] {
-                visit(block, target);
-            }
-            if start.falls_through {
-                visit(block, block.next());
-            }
-        }
-    }
-
-    /// The position of the next use of the variable that is used at `position`. Either may be absent.
-    #[inline]
-    pub fn use_after(&self, position: UseId) -> UseId {
-        self.uses
-            .get(position)
-            .map_or(UseId::NONE, |used| used.next)
     }
 
     /// The uses of a variable, with their positions.

@@ -33,6 +33,16 @@ impl Use {
     /// The flags that are given when it is recorded. The others follow from the order of the uses.
     pub const RECORDED: Flags<Self> = Flags::from_bits(0b1111);
 
+    /// For an emitter, in place of an operand that an instruction lacks.
+    pub const IN_FIRST_REGISTER: Self = Self {
+        var: VarId::NONE,
+        next: UseId::NONE,
+        flags: Flags::EMPTY,
+        constraint: Constraint::fixed(PhysReg::FIRST),
+        operand: 0,
+        location: Location::of(PhysReg::FIRST),
+    };
+
     #[inline]
     pub fn is(&self, flags: Flags<Use>) -> bool {
         self.flags.has(flags)

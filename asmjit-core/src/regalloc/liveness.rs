@@ -8,7 +8,7 @@
 //! Most functions have one batch. So the first has an entry for each block, at the block's own
 //! index, which heads the list of that block's other entries.
 
-use super::batch::{Batch, Mention, scan_blocks};
+use super::batch::{self, Batch, Mention};
 use super::flow::Flow;
 use super::ids::{BATCH_SIZE, BatchId};
 use super::index::define_ids;
@@ -41,6 +41,8 @@ pub(super) struct Entry {
     next: EntryId,
     pub live_in: u64,
     pub live_out: u64,
+    /// Those that the block uses.
+    used: u64,
 }
 
 impl Entry {
@@ -49,6 +51,7 @@ impl Entry {
         next: EntryId::NONE,
         live_in: 0,
         live_out: 0,
+        used: 0,
     };
 }
 
@@ -63,13 +66,14 @@ pub(super) struct Liveness {
     batches: IdVec<BatchId, Batch>,
     batch_count: usize,
     entries: IdVec<EntryId, Entry>,
-    /// For the current batch's entries: their block, and the nonlocals that it uses.
-    visited: Vec<(BlockId, u64)>,
+    /// The blocks of the current batch's entries, unless it is the first.
+    visited: Vec<BlockId>,
     /// The blocks whose `live_in` their predecessors have not seen yet.
     pending: Worklist,
 }
 
 impl Liveness {
+    #[inline]
     pub fn compute(&mut self, function: &Function, flow: &Flow) -> Result<(), Fault> {
         self.batch_count = function.nonlocals.len().div_ceil(BATCH_SIZE);
         self.entries.refill(function.block_count(), Entry::BLANK);
@@ -79,17 +83,14 @@ impl Liveness {
         }
     }
 
+    #[inline(never)]
     fn solve(&mut self, function: &Function, flow: &Flow) -> Result<(), Fault> {
         if self.batches.len() < self.batch_count {
             self.batches.resize_with(self.batch_count, Batch::default);
         }
-        self.visited.clear();
-        scan_blocks(&mut self.batches, function, |mention| {
-            self.entries[first_entry(mention.block)].live_in = mention.exposed;
-            self.visited.push((mention.block, mention.used));
-        });
+        batch::reset_all(&mut self.batches, function);
         // A block is visited at most once for each bit, so one batch needs no budget.
-        self.pending.fill(function.block_count());
+        self.sweep(function);
         self.propagate(flow, |_, _| true, |_, block| first_entry(block));
 
         let mut budget = LEAST_BUDGET + function.block_count() + function.insts.len() / 8;
@@ -110,6 +111,40 @@ impl Liveness {
             }
         }
         Ok(())
+    }
+
+    /// Finds what each block does with each batch, and carries the first along all forward edges, in
+    /// one pass towards the entry. The targets of the other edges are left pending.
+    #[inline(never)]
+    fn sweep(&mut self, function: &Function) {
+        self.pending.make_room(function.block_count());
+        let mut live = 0;
+        for (block, [start, end]) in function.each_block().rev() {
+            live = if start.falls_through { live } else { 0 };
+            if start.first_edge != end.first_edge {
+                live |= self.at_targets(function, block);
+            }
+            let uses = &function.uses[Span::new(start.first_use, end.first_use)];
+            let Mention { exposed, used, .. } =
+                batch::scan(&mut self.batches, &function.vars, block, uses);
+            let entry = &mut self.entries[first_entry(block)];
+            (entry.live_out, entry.used) = (live, used);
+            live = exposed | (live & !used);
+            entry.live_in = live;
+        }
+    }
+
+    /// What is live along the forward edges of `block`. The targets of the others become pending.
+    #[inline(always)]
+    fn at_targets(&mut self, function: &Function, block: BlockId) -> u64 {
+        let mut live = 0;
+        for &target in &function.edges[function.edges_of(block)] {
+            match target > block {
+                true => live |= self.entries[first_entry(target)].live_in,
+                false => self.pending.push(target),
+            }
+        }
+        live
     }
 
     /// The nonlocals that are live at the entry, or assumed to be.
@@ -164,6 +199,18 @@ impl Liveness {
         &self.entries[first_entry(block)]
     }
 
+    /// That of each block.
+    #[inline]
+    pub fn first_entries<'a>(
+        &'a self,
+        function: &Function,
+    ) -> impl DoubleEndedIterator<Item = (BlockId, &'a Entry)> + Clone + use<'a> {
+        let entries = self.entries.as_slice()[..function.block_count()]
+            .iter()
+            .enumerate();
+        entries.map(|(index, entry)| (BlockId::new(index), entry))
+    }
+
     /// The entries of its block that follow `entry`.
     #[inline(always)]
     pub fn after(&self, entry: &Entry) -> impl Iterator<Item = &Entry> {
@@ -180,7 +227,7 @@ impl Liveness {
             return *latest;
         }
         let next = std::mem::replace(latest, new);
-        self.visited.push((block, 0));
+        self.visited.push(block);
         self.entries.push(Entry {
             batch,
             next,
@@ -206,15 +253,14 @@ impl Liveness {
         } in &mentions
         {
             let entry = self.visit(batch, start, block);
-            self.entries[entry].live_in = exposed;
-            self.visited[entry.index() - start.index()].1 = used;
+            (self.entries[entry].live_in, self.entries[entry].used) = (exposed, used);
             self.pending.push(block);
         }
         self.batches[batch].mentions = mentions;
 
         let mut cost_of_edges = 0;
         let can_afford = |visits: usize, block: BlockId| {
-            let edges = flow.predecessors(block).len() + function.edges_of(block).len();
+            let edges = flow.nodes[block].predecessor_count() + function.edges_of(block).len();
             cost_of_edges += edges / EDGES_PER_VISIT;
             visits + cost_of_edges <= limit
         };
@@ -231,7 +277,6 @@ impl Liveness {
         mut can_afford: impl FnMut(usize, BlockId) -> bool,
         entry_of: impl Fn(&mut Self, BlockId) -> EntryId,
     ) {
-        let start = self.entries.len() - self.visited.len();
         while let Some(block) = self.pending.pop()
             && can_afford(self.visited.len(), block)
         {
@@ -240,11 +285,11 @@ impl Liveness {
             if live == 0 {
                 continue;
             }
-            for &predecessor in flow.predecessors(block) {
+            for predecessor in flow.predecessors(block) {
                 let id = entry_of(self, predecessor);
                 let entry = &mut self.entries[id];
                 entry.live_out |= live;
-                let added = live & !self.visited[id.index() - start].1 & !entry.live_in;
+                let added = live & !entry.used & !entry.live_in;
                 if added != 0 {
                     entry.live_in |= added;
                     self.pending.push(predecessor);
@@ -256,7 +301,7 @@ impl Liveness {
     /// Unlinks the latest batch's empty entries, and refuses a block that is left with too many.
     #[cold]
     fn bound_unspillable_entries(&mut self, function: &Function) -> Result<(), Fault> {
-        for &(block, _) in &self.visited {
+        for &block in &self.visited {
             let entry = self.entries[self.first_at(block).next];
             let live = entry.live_in | entry.live_out;
             let unspillable = live & self.batches[entry.batch].unspillable;
@@ -278,7 +323,7 @@ impl Liveness {
     /// Takes back the entries of the latest batch, which then counts as live everywhere.
     fn give_up(&mut self, batch: BatchId) {
         debug_assert_eq!(self.batches[batch].unspillable, 0);
-        while let Some((block, _)) = self.visited.pop()
+        while let Some(block) = self.visited.pop()
             && let Some(entry) = self.entries.pop()
         {
             self.entries[first_entry(block)].next = entry.next;

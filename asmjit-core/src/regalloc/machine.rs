@@ -100,6 +100,14 @@ impl Machine {
         self.sets[bank.index() % BANKS]
     }
 
+    /// The lowest register that some instruction on its bank cannot name, or `NONE`.
+    #[inline]
+    pub(super) fn first_restricted(&self) -> PhysReg {
+        let beyond = |bank: usize| self.sets[bank] - self.sets[BANKS + bank];
+        let all = (0..BANKS).fold(RegSet::EMPTY, |all, bank| all | beyond(bank));
+        all.first().unwrap_or(PhysReg::NONE)
+    }
+
     #[inline]
     pub fn clobber(&self, id: ClobberId) -> Clobber {
         self.clobbers[id.index()]

@@ -240,22 +240,24 @@ impl Function {
     /// Ends the instruction whose uses have been added.
     #[inline(always)]
     pub fn end_inst(&mut self, kind: Kind) {
+        let uses = Span::new(self.inst_start, self.uses.next_id());
+        debug_assert!(kind.admits(&self.uses[uses]));
         self.insts.reserve(1);
-        self.end_inst_in_room(self.inst_start, kind);
+        self.add_inst_in_room(kind, uses);
     }
 
-    /// The same, where `insts` has room and the first use is known.
+    /// Adds the instruction of `uses`, which may still be to come, where `insts` has room.
     #[inline(always)]
-    pub fn end_inst_in_room(&mut self, start: UseId, kind: Kind) {
-        let (inst, end) = (self.insts.next_id(), self.uses.next_id());
-        debug_assert!(start == self.inst_start && kind.admits(&self.uses[Span::new(start, end)]));
+    pub fn add_inst_in_room(&mut self, kind: Kind, uses: Span<UseId>) {
+        debug_assert!(uses.start == self.inst_start);
+        let inst = self.insts.next_id();
         self.insts.push_in_room(Inst {
             kind,
-            use_count: end.since(start) as u8,
+            use_count: uses.end.since(uses.start) as u8,
         });
-        self.inst_start = end;
+        self.inst_start = uses.end;
         if kind == Kind::Copy {
-            self.copies.push((inst, start));
+            self.copies.push((inst, uses.start));
         }
     }
 }

@@ -25,9 +25,10 @@ pub(crate) struct SlotArea {
 
 #[derive(Default)]
 pub(super) struct Slots {
-    /// The first and last position at which each nonlocal may be live.
+    /// The first and last position at which each spilled nonlocal may be live.
     extents: IdVec<NonlocalId, (UseId, UseId)>,
-    seen: IdVec<BatchId, u64>,
+    /// The spilled nonlocals that a search has yet to meet.
+    unseen: IdVec<BatchId, u64>,
     /// The spilled variables, as (first position, last position, variable).
     lives: Vec<(UseId, UseId, VarId)>,
     /// For each size, the slots by the position at which they fall free.
@@ -51,7 +52,7 @@ impl Slots {
         });
         self.extents.clear();
         if latest_start > earliest_end && !function.nonlocals.is_empty() {
-            self.find_extents(function, liveness);
+            self.find_extents(function, liveness, spilled);
         }
         self.lives.clear();
         self.lives.extend(spilled.iter().map(|&id| {
@@ -96,41 +97,66 @@ impl Slots {
         area
     }
 
-    fn find_extents(&mut self, function: &Function, liveness: &Liveness) {
+    fn find_extents(&mut self, function: &Function, liveness: &Liveness, spilled: &[VarId]) {
         for batch in liveness.batches() {
             let extent = if batch.assumed_live { ALWAYS } else { NEVER };
             self.extents.extend([extent; BATCH_SIZE]);
         }
-        let blocks = function.block_ids();
-        self.widen_at_first(function, liveness, blocks);
-        self.widen_at_first(function, liveness, blocks.rev());
+        let blocks = liveness.first_entries(function);
+        self.widen_at_first(function, liveness, spilled, blocks.clone());
+        self.widen_at_first(function, liveness, spilled, blocks.rev());
     }
 
-    /// Widens each nonlocal's extent to the first of `blocks` where it is live.
-    fn widen_at_first(
+    /// Widens each spilled nonlocal's extent to the first of `blocks` where it is live.
+    #[inline(never)]
+    fn widen_at_first<'a>(
         &mut self,
         function: &Function,
         liveness: &Liveness,
-        blocks: impl Iterator<Item = BlockId>,
+        spilled: &[VarId],
+        blocks: impl Iterator<Item = (BlockId, &'a Entry)> + Clone,
     ) {
-        self.seen.refill(liveness.batches().len(), 0);
-        for block in blocks {
-            let first = liveness.first_at(block);
-            self.widen(function, block, first);
-            for entry in liveness.after(first) {
-                self.widen(function, block, entry);
+        self.unseen.refill(liveness.batches().len(), 0);
+        for nonlocal in spilled.iter().map(|&id| function.vars[id].nonlocal) {
+            if let Some(unseen) = self.unseen.get_mut(nonlocal.batch()) {
+                *unseen |= nonlocal.bit();
+            }
+        }
+        let Some((unseen_in_first, unseen)) = self.unseen.split_first_mut() else {
+            return;
+        };
+        let mut widen = |block, entry: &Entry, unseen: &mut u64| {
+            let new = (entry.live_in | entry.live_out) & *unseen;
+            if new != 0 {
+                *unseen &= !new;
+                Self::widen(&mut self.extents, function, block, entry, new);
+            }
+        };
+        let mut first = *unseen_in_first;
+        for (block, entry) in blocks.clone() {
+            widen(block, entry, &mut first);
+        }
+        if unseen.iter().any(|&mask| mask != 0) {
+            for (block, first) in blocks {
+                for entry in liveness.after(first) {
+                    widen(block, entry, &mut unseen[entry.batch.index() - 1]);
+                }
             }
         }
     }
 
-    #[inline(always)]
-    fn widen(&mut self, function: &Function, block: BlockId, entry: &Entry) {
-        let seen = &mut self.seen[entry.batch];
-        let new = (entry.live_in | entry.live_out) & !*seen;
-        *seen |= new;
+    /// Widens the extents of those of the entry's nonlocals that are in the mask `new`.
+    #[inline(never)]
+    fn widen(
+        extents: &mut IdVec<NonlocalId, (UseId, UseId)>,
+        function: &Function,
+        block: BlockId,
+        entry: &Entry,
+        new: u64,
+    ) {
         for nonlocal in entry.batch.nonlocals(new) {
             // Where it is live at one end only, its own uses mark the other.
-            let (bit, extent) = (nonlocal.bit(), &mut self.extents[nonlocal]);
+            let (bit, extent) = (nonlocal.bit(), &mut extents[nonlocal]);
             if entry.live_in & bit != 0 {
                 extent.0 = extent.0.min(function.blocks[block].first_use);
             }

@@ -158,9 +158,8 @@ impl<'a> Search<'a> {
             if self.dominators.height(block) > highest_read {
                 return Ok(true);
             }
-            let predecessors = self.flow.predecessors(block);
-            self.spend(predecessors.len())?;
-            for &earlier in predecessors {
+            self.spend(self.flow.nodes[block].predecessor_count())?;
+            for earlier in self.flow.predecessors(block) {
                 let is_read = |read: &Event| read.block == earlier;
                 if self.flow.nodes[earlier].reachable
                     && !self

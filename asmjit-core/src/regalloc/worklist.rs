@@ -20,16 +20,11 @@ pub(super) struct Worklist {
 }
 
 impl Worklist {
-    /// Puts so many blocks in an empty list, from the entry on. It has room for no others.
-    pub fn fill(&mut self, block_count: usize) {
-        debug_assert!(block_count > 0 && self.words.iter().all(|&word| word == 0));
-        let last = (block_count - 1) / WORD;
-        self.words.clear();
-        self.words.resize(last, u64::MAX);
-        self.words
-            .push(u64::MAX >> (block_count.wrapping_neg() % WORD));
-        (self.current, self.ahead) = (last, u64::MAX);
-        (0..last).for_each(|index| self.this_sweep.push(index));
+    /// Lets an empty list take so many blocks, from the entry on.
+    pub fn make_room(&mut self, block_count: usize) {
+        debug_assert!(self.words.iter().all(|&word| word == 0));
+        self.words.resize(block_count.div_ceil(WORD), 0);
+        (self.current, self.ahead) = (0, 0);
     }
 
     #[inline]

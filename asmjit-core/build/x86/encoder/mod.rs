@@ -4,23 +4,27 @@ mod recipes;
 #[allow(dead_code, reason = "only the run time reads records")]
 #[path = "../../../src/x86/table/records.rs"]
 mod records;
+#[allow(dead_code, reason = "only the run time reads records")]
+#[path = "../../../src/x86/table/shortcut.rs"]
+mod shortcut;
 mod shortcuts;
 
 use asmjit_table::x86::{Form, Kind, Table};
 
-use self::records::{Field, ImmediateField, Listed, OverloadEntry, Scheme, Shortcut};
+use self::records::{Field, Listed, OverloadEntry, Scheme};
+use self::shortcut::{Class, ImmediateField};
 use crate::features::needs_source;
 use crate::names;
 use crate::output::write;
 use crate::pack::{Array, Interned, narrow};
 
-pack_bytes!(Scheme, Field, ImmediateField, Listed);
+pack_bytes!(Scheme, Field, ImmediateField, Listed, Class);
 
 /// Writes `encoder.rs`, the arrays that it includes, and `needs.rs`.
 pub fn generate(table: &Table) {
     let mut overloads = Array::default();
     let (mut recipes, mut slots) = (Array::default(), Array::default());
-    let (mut shortcuts, mut first_shortcuts) = (Array::default(), [Vec::new(), Vec::new()]);
+    let (mut shortcuts, mut first_shortcuts) = (Array::default(), Array::default());
     let mut needs = Interned::default();
     let mut kinds = Vec::<Kind>::new();
     let mut kind_lists = std::collections::HashMap::new();
@@ -31,19 +35,16 @@ pub fn generate(table: &Table) {
             let mut features = form.features.clone();
             features.sort_unstable();
             let needs = needs.index_of(features);
-            assert!(needs < Shortcut::NEVER.into(), "too many sets of features");
+            let needs = needs.try_into().expect("too many sets of features");
             let slots = slots.share(&recipes::slots(mnemonic, form));
-            recipes::recipe(table, mnemonic, form, slots, needs as u8)
+            recipes::recipe(table, mnemonic, form, slots, needs)
         };
         let of_forms: Vec<_> = mnemonic.forms.iter().map(of_form).collect();
 
-        for overload in &mnemonic.overloads {
-            let forms = overload.forms.iter();
-            let forms: Vec<_> = forms.map(|&k| (&mnemonic.forms[k], of_forms[k])).collect();
-            let own: Vec<_> = forms.iter().map(|&(_, recipe)| recipe).collect();
-            for (is_64_bit, firsts) in [false, true].into_iter().zip(&mut first_shortcuts) {
-                firsts.push(shortcuts.share(&shortcuts::chain(&overload.kinds, &forms, is_64_bit)));
-            }
+        for (number, overload) in mnemonic.overloads.iter().enumerate() {
+            let own: Vec<_> = overload.forms.iter().map(|&k| of_forms[k]).collect();
+            let chain = shortcuts::of_overload(table, mnemonic, number, &of_forms);
+            first_shortcuts.push(&shortcuts.share(&chain));
             overloads.push(&OverloadEntry {
                 recipes: recipes.share(&own),
                 kinds: *kind_lists.entry(&overload.kinds).or_insert_with(|| {
@@ -56,15 +57,11 @@ pub fn generate(table: &Table) {
         }
     }
 
-    let mut by_mode = Array::default();
-    for firsts in &first_shortcuts {
-        by_mode.push(&firsts[..]);
-    }
     let arrays = [
         ("OVERLOADS", "OverloadEntry", overloads),
         ("RECIPES", "Recipe", recipes),
         ("SLOTS", "Slot", slots),
-        ("FIRST_SHORTCUTS", "[u16; OVERLOAD_COUNT]", by_mode),
+        ("FIRST_SHORTCUTS", "u16", first_shortcuts),
         ("SHORTCUTS", "Shortcut", shortcuts),
     ];
     let source = kind_source(&kinds) + &names::source(table, "") + &names::declare("", arrays);

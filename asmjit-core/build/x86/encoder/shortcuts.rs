@@ -1,106 +1,167 @@
 //! Works out ahead what the general encoder does with an overload's plain operands.
 
-use asmjit_table::x86::{Field, Form, FormOperand, Kind, Trait};
+use asmjit_table::x86::{Field, Form, FormOperand, Kind, Mnemonic, Table, Trait};
 
-use super::records::{ESCAPES, ImmediateField, MANDATORY_PREFIXES, Recipe, Scheme, Shortcut};
+use super::records::{MANDATORY_PREFIXES, Recipe, Scheme};
+use super::shortcut::{ABSENT, Class, ImmediateField, Pattern, Shortcut};
+use crate::pack::Pack;
+use crate::x86::usage::Subject;
 
-/// The place of a memory operand's index among the ids.
-const INDEX: usize = 3;
+/// The guard of an operand that must be register 0.
+const ONLY_AX: u32 = 0xF0;
 
-const NONE: Shortcut = Shortcut {
-    mask: 0,
-    fixed: 0,
-    last_weights: 0,
-    rex_weights: 0,
-    vvvv_weights: 0,
-    starts: [0; 2],
-    fifth: 0,
-    last_at: 0,
-    last: 0,
-    extension_shift: 0,
-    long_for: 0,
-    immediate: ImmediateField::Qword,
-    needs: Shortcut::NEVER,
-    has_next: false,
-};
-
-/// The shortcuts to try in turn. They stop at the first form that has none, since the general
-/// encoder might choose that one.
-pub fn chain(kinds: &[Kind], forms: &[(&Form, Recipe)], is_64_bit: bool) -> Vec<Shortcut> {
-    if !is_64_bit && kinds.contains(&Kind::R64) {
-        return vec![NONE];
-    }
-    let usable = |(form, _): &&(&Form, Recipe)| {
-        let in_mode = if is_64_bit { form.in_64 } else { form.in_32 };
-        in_mode && form.operands.iter().all(|op| op.field != Field::Moffs)
-    };
-    let mut rest = forms.iter().filter(usable).map(|(form, recipe)| {
-        let shortcut = shortcut(kinds, form, recipe)?;
-        Some((
-            shortcut,
-            always_applies(form),
-            narrow_rm(kinds, form, recipe),
-        ))
-    });
-    let mut chain = Vec::new();
-    while let Some(Some((shortcut, is_final, narrow))) = rest.next() {
-        // Two VEX bytes can extend `reg` but not `rm`, so a twin with the two swapped may be shorter.
-        if let Some(rm) = narrow
-            && let Some((twin, _, Some(twin_rm))) =
-                (rest.by_ref().flatten()).find(|twin| twin.2.is_some_and(|twin_rm| twin_rm != rm))
-        {
-            for (shortcut, rm) in [(shortcut, rm), (twin, twin_rm)] {
-                let mask = shortcut.mask | 8 << (8 * rm);
-                chain.push(Shortcut { mask, ..shortcut });
+/// The shortcuts of the overload of this `number`, for both modes. `recipes` are the mnemonic's.
+pub fn of_overload(
+    table: &Table,
+    mnemonic: &Mnemonic,
+    number: usize,
+    recipes: &[Recipe],
+) -> Vec<Shortcut> {
+    let subject = Subject::new(table, mnemonic, number);
+    let [mut all, narrow] = [true, false].map(|is_64_bit| {
+        let chain = |number| chain(mnemonic, number, recipes, is_64_bit);
+        let mut own = chain(number);
+        for place in 0..mnemonic.overloads[number].kinds.len() {
+            if let Some(folded) = subject.folded(place).filter(|_| !own.is_empty()) {
+                allow_slot(&mut own, place as u8, &chain(folded));
             }
         }
-        chain.push(shortcut);
-        chain.extend(with_rex(kinds, shortcut).filter(|_| is_64_bit));
-        if is_final {
+        own
+    });
+    let is_shared = bytes(&all) == bytes(&narrow);
+    for shortcut in &mut all {
+        shortcut.flags |= Shortcut::IN_64 | if is_shared { Shortcut::IN_32 } else { 0 };
+    }
+    for mut shortcut in narrow.into_iter().filter(|_| !is_shared) {
+        shortcut.flags |= Shortcut::IN_32;
+        all.push(shortcut);
+    }
+    let is_copy = !all.is_empty() && subject.is_copy();
+    for shortcut in &mut all {
+        shortcut.pattern.bits |= if is_copy { Pattern::COPY } else { 0 };
+        shortcut.class = Class::of(shortcut.pattern);
+        shortcut.flags |= Shortcut::HAS_NEXT;
+    }
+    match all.last_mut() {
+        Some(last) => last.flags -= Shortcut::HAS_NEXT,
+        None => all.push(Shortcut::NONE),
+    }
+    all
+}
+
+fn bytes(shortcuts: &[Shortcut]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    shortcuts.pack(&mut bytes);
+    bytes
+}
+
+/// The shortcuts to try in turn in one mode. They stop at the first form that has none, since the
+/// general encoder might choose that one.
+fn chain(mnemonic: &Mnemonic, number: usize, recipes: &[Recipe], is_64_bit: bool) -> Vec<Shortcut> {
+    let overload = &mnemonic.overloads[number];
+    let kinds = &overload.kinds[..];
+    let usable = |(form, _): &(&Form, &Recipe)| {
+        let in_mode = match is_64_bit {
+            true => form.in_64,
+            false => form.in_32 && !kinds.contains(&Kind::R64),
+        };
+        in_mode && form.operands.iter().all(|op| op.field != Field::Moffs)
+    };
+    let forms = (overload.forms.iter()).map(|&k| (&mnemonic.forms[k], &recipes[k]));
+    let mut rest = (forms.filter(usable))
+        .map(|(form, recipe)| Some((shortcut(kinds, form, recipe, is_64_bit)?, form)));
+    // What is known of the registers for which no earlier shortcut is right.
+    let mut for_variables = Shortcut::FOR_VARIABLES;
+    let mut chain = Vec::new();
+    while let Some(Some((mut shortcut, form))) = rest.next() {
+        let rm = shortcut.pattern.places()[1];
+        let is_twin = |(twin, _): &(Shortcut, _)| twin.pattern.places()[1] != rm;
+        if has_short_vex(&shortcut)
+            && let Some((twin, _)) = (rest.by_ref().flatten())
+                .filter(|(twin, _)| has_short_vex(twin))
+                .find(is_twin)
+            && !allow_exchange(&mut shortcut, &twin, Shortcut::EXCHANGES)
+        {
             break;
         }
-    }
-    let Some((_, earlier)) = chain.split_last_mut() else {
-        return vec![NONE];
-    };
-    for shortcut in earlier {
-        shortcut.has_next = true;
+        let fixed = form.operands.iter().filter(|op| op.fixed.is_some()).count();
+        let has_number = kinds.last() == Some(&Kind::Imm);
+        if fixed == 0 && suits_variables(kinds) {
+            shortcut.flags |= for_variables;
+        } else if fixed == 1 && shortcut.guard == ONLY_AX && has_number && kinds.len() == 2 {
+            for_variables |= Shortcut::NOT_FOR_AX;
+        } else {
+            for_variables = 0;
+        }
+        chain.push(shortcut);
+        if fixed == 0 && !shortcut.pattern.has(Pattern::IMMEDIATE) {
+            break;
+        }
     }
     chain
 }
 
-/// The same shortcut for the byte registers that it leaves out, which all need a REX prefix.
-fn with_rex(kinds: &[Kind], mut shortcut: Shortcut) -> Option<Shortcut> {
-    let before = shortcut.mask;
-    for (place, bits) in before.to_le_bytes().into_iter().enumerate() {
-        if bits == 4 && kinds[place] == Kind::R8 {
-            shortcut.mask &= !(4 << (8 * place));
+/// The encoders for variables take neither masks nor MMX, and an immediate only last.
+fn suits_variables(kinds: &[Kind]) -> bool {
+    let is_odd = |kind: &Kind| matches!(kind, Kind::Mm | Kind::Mask | Kind::St | Kind::Label);
+    !kinds.iter().any(is_odd) && !kinds.iter().rev().skip(1).any(|&kind| kind == Kind::Imm)
+}
+
+/// Whether `rm` is a register, and VEX may have two bytes.
+fn has_short_vex(Shortcut { pattern, core, .. }: &Shortcut) -> bool {
+    pattern.has(Pattern::VEX)
+        && !pattern.has(Pattern::MEMORY)
+        && pattern.places()[1] != ABSENT
+        && *core as u8 != Shortcut::LONG_VEX
+}
+
+/// Whether an encoder does the same for both, if `a` has these `places` and this `core`.
+fn agree(a: &Shortcut, places: [u8; 3], core: u32, b: &Shortcut) -> bool {
+    let steps = Pattern::IMMEDIATE | Pattern::NO_MODRM | Pattern::VEX | Pattern::BYTE_REG;
+    let rest = |it: &Shortcut| (it.prefix, it.map, it.needs, it.pattern.bits & steps);
+    (places, core & 0xFF_FFFF, a.immediate, rest(a))
+        == (b.pattern.places(), b.core & 0xFF_FFFF, b.immediate, rest(b))
+}
+
+/// Sets `flag`, if `other` differs only in its opcode and in having `reg` and `rm` exchanged.
+fn allow_exchange(shortcut: &mut Shortcut, other: &Shortcut, flag: u8) -> bool {
+    let [reg, rm, vvvv] = shortcut.pattern.places();
+    let mut exchanging = *shortcut;
+    if !shortcut.is(Shortcut::EXCHANGES) {
+        exchanging.core |= u32::from(other.opcode()) << 24;
+    }
+    exchanging.flags |= flag;
+    let is_alike = agree(
+        shortcut,
+        [rm, reg, vvvv],
+        exchanging.exchanged_core(),
+        other,
+    ) && shortcut.pattern.has(Pattern::BYTE_REG)
+        == shortcut.pattern.has(Pattern::BYTE_RM);
+    if is_alike {
+        *shortcut = exchanging;
+    }
+    is_alike
+}
+
+/// Lets the operand at `place` be a slot, where that is what the shortcuts of `folded` come to.
+fn allow_slot(own: &mut [Shortcut], place: u8, folded: &[Shortcut]) {
+    let is_for_variables = |shortcut: &Shortcut| shortcut.is(Shortcut::FOR_VARIABLES);
+    let own = own.iter_mut().filter(|it| is_for_variables(it));
+    for (shortcut, other) in own.zip(folded.iter().take_while(|it| is_for_variables(it))) {
+        let places = shortcut.pattern.places();
+        if places[1] == place && agree(shortcut, places, shortcut.core, other) {
+            shortcut.flags |= Shortcut::FOLDS;
+        } else if places[0] != place || !allow_exchange(shortcut, other, Shortcut::FOLDS_EXCHANGED)
+        {
+            return;
         }
     }
-    shortcut.long_for = Shortcut::ALWAYS;
-    (shortcut.mask != before).then_some(shortcut)
 }
 
-fn always_applies(form: &Form) -> bool {
-    let mut operands = form.operands.iter();
-    !operands.any(|op| op.fixed.is_some() || matches!(op.field, Field::Imm { .. } | Field::One))
-}
-
-/// The operand in `rm`, if it is a register and the form may have a two-byte VEX prefix.
-fn narrow_rm(kinds: &[Kind], form: &Form, recipe: &Recipe) -> Option<usize> {
-    let rm = form.operands.iter().position(|op| op.field == Field::Rm)?;
-    let short = recipe.scheme == Scheme::Vex && recipe.map == 1 && !recipe.has(Recipe::W);
-    (short && kinds[rm].is_register()).then_some(rm)
-}
-
-/// Multiplying by this moves the id at `place`, times `weight`, to the top byte.
-fn weight(place: usize, weight: u32) -> u32 {
-    weight << (24 - 8 * place)
-}
-
-fn shortcut(kinds: &[Kind], form: &Form, recipe: &Recipe) -> Option<Shortcut> {
+fn shortcut(kinds: &[Kind], form: &Form, recipe: &Recipe, is_64_bit: bool) -> Option<Shortcut> {
     if kinds == [Kind::Label] {
-        return opcode_bytes(recipe, false).filter(|_| recipe.has(Recipe::RELAXES));
+        return without_operands(recipe, false).filter(|_| recipe.has(Recipe::RELAXES));
     }
     let special = Recipe::WAIT
         | Recipe::HAS_SUFFIX
@@ -118,108 +179,83 @@ fn shortcut(kinds: &[Kind], form: &Form, recipe: &Recipe) -> Option<Shortcut> {
         return None;
     }
     let in_modrm = |op: &FormOperand| matches!(op.field, Field::Reg | Field::Rm);
-    let mut shortcut = opcode_bytes(recipe, form.operands.iter().any(in_modrm))?;
-    for (place, (operand, &kind)) in form.operands.iter().zip(kinds).enumerate() {
+    let mut shortcut = without_operands(recipe, form.operands.iter().any(in_modrm))?;
+    let (mut places, mut flags) = ([ABSENT; 3], 0);
+    for (place, (operand, &kind)) in (0..).zip(form.operands.iter().zip(kinds)) {
         if kind == Kind::Imm {
-            shortcut.immediate = match operand.field {
-                Field::One => ImmediateField::One,
-                Field::Imm { bytes, extends_to } => match (bytes, extends_to > bytes) {
-                    (1, false) => ImmediateField::Byte,
-                    (1, true) => ImmediateField::SignedByte,
-                    (2, false) => ImmediateField::Word,
-                    (4, false) => ImmediateField::Dword,
-                    (4, true) => ImmediateField::SignedDword,
-                    (8, _) => ImmediateField::Qword,
-                    _ => return None,
-                },
-                _ => return None,
-            };
+            shortcut.immediate = immediate_field(operand.field)?;
+            flags |= Pattern::IMMEDIATE;
             continue;
         }
-        // The bits of an id that the general encoder must judge, beyond those that no mode allows.
+        // The bits of a number that the general encoder must judge, beyond those that no mode allows.
         let unusual = match kind {
-            _ if place >= INDEX => return None,
+            _ if place >= ABSENT => return None,
             Kind::R8 if recipe.scheme != Scheme::Legacy => return None,
-            Kind::R8 => 4,
+            Kind::R8 if !is_64_bit => 4,
             Kind::Mm | Kind::Mask | Kind::St => 8,
-            Kind::R16 | Kind::R32 | Kind::R64 | Kind::Xmm | Kind::Ymm => 0,
-            _ if kind.is_memory() => 0,
+            Kind::R8 | Kind::R16 | Kind::R32 | Kind::R64 | Kind::Xmm | Kind::Ymm => 0,
+            _ if kind.is_memory() && operand.field == Field::Rm => 0,
             _ => return None,
         };
-        shortcut.mask |= unusual << (8 * place);
-        if let Some(id) = operand.fixed.map(u32::from) {
-            shortcut.mask |= 0xFF << (8 * place);
-            shortcut.fixed |= id << (8 * place);
-        }
-        match operand.field {
-            Field::Implied => {}
-            Field::Reg => {
-                shortcut.last_weights |= weight(place, 8);
-                shortcut.rex_weights |= weight(place, 4);
-            }
-            Field::Rm | Field::Opcode => {
-                shortcut.last_weights |= weight(place, 1);
-                shortcut.rex_weights |= weight(place, 1) | weight(INDEX, 2);
-            }
-            Field::Vvvv => shortcut.vvvv_weights |= weight(place, 1),
+        let guard = operand.fixed.map_or(unusual << 4, |id| 0xF0 | id);
+        shortcut.guard |= u32::from(guard) << (8 * place);
+        let (field, as_byte) = match operand.field {
+            Field::Implied => continue,
+            Field::Reg => (0, Pattern::BYTE_REG),
+            Field::Rm | Field::Opcode => (1, Pattern::BYTE_RM),
+            Field::Vvvv => (2, 0),
             _ => return None,
-        }
+        };
+        places[field] = place;
+        flags |= if kind == Kind::R8 { as_byte } else { 0 };
+        flags |= if kind.is_memory() { Pattern::MEMORY } else { 0 };
     }
+    let [reg, rm, vvvv] = places;
+    shortcut.pattern = Pattern::of(reg, rm, vvvv, flags | shortcut.pattern.flags());
     Some(shortcut)
 }
 
+fn immediate_field(field: Field) -> Option<ImmediateField> {
+    let Field::Imm { bytes, extends_to } = field else {
+        return (field == Field::One).then_some(ImmediateField::One);
+    };
+    Some(match (bytes, extends_to > bytes) {
+        (1, false) => ImmediateField::Byte,
+        (1, true) => ImmediateField::SignedByte,
+        (2, false) => ImmediateField::Word,
+        (4, false) => ImmediateField::Dword,
+        (4, true) => ImmediateField::SignedDword,
+        (8, _) => ImmediateField::Qword,
+        _ => return None,
+    })
+}
+
 /// The shortcut of a recipe, before its operands are entered.
-fn opcode_bytes(recipe: &Recipe, has_operand_in_modrm: bool) -> Option<Shortcut> {
+fn without_operands(recipe: &Recipe, has_operand_in_modrm: bool) -> Option<Shortcut> {
     let w = u8::from(recipe.has(Recipe::W));
-    let (prefixes, extension_shift, long_for) = match recipe.scheme {
-        Scheme::Legacy => {
-            let prefix = match (recipe.has(Recipe::OPERAND_16), recipe.prefix) {
-                (false, 0) => &[][..],
-                (false, prefix) => &[MANDATORY_PREFIXES[usize::from(prefix)]],
-                (true, 0) => &[0x66],
-                (true, _) => return None,
-            };
-            let escapes = ESCAPES[usize::from(recipe.map)];
-            let both = [&[][..], &[0x40 | w << 3]].map(|rex| [prefix, rex, escapes].concat());
-            let choices = if w == 0 {
-                Shortcut::R_X_OR_B
-            } else {
-                Shortcut::ALWAYS
-            };
-            (both, 8 * prefix.len() as u8, choices)
-        }
-        Scheme::Vex => {
-            let tail = 0xF << 3 | recipe.length << 2 | recipe.prefix;
-            let short = vec![0xC5, 0x80 | tail];
-            let long = vec![0xC4, 0xE0 | recipe.map, w << 7 | tail];
-            let has_short = w == 0 && recipe.map == 1;
-            let choices = if has_short {
-                Shortcut::X_OR_B
-            } else {
-                Shortcut::ALWAYS
-            };
-            ([short, long], 13, choices)
-        }
-        Scheme::Xop | Scheme::Evex => return None,
+    let (first, prefix, mut flags) = match (recipe.scheme, recipe.has(Recipe::OPERAND_16)) {
+        (Scheme::Legacy, false) => (0x48 * w, MANDATORY_PREFIXES[usize::from(recipe.prefix)], 0),
+        (Scheme::Legacy, true) if recipe.prefix == 0 => (0x48 * w, 0x66, 0),
+        (Scheme::Vex, _) => (
+            Shortcut::LONG_VEX * u8::from(w != 0 || recipe.map != 1),
+            w << 7 | 0xF << 3 | recipe.length << 2 | recipe.prefix,
+            Pattern::VEX,
+        ),
+        _ => return None,
     };
-    let (opcode, last) = match recipe.has(Recipe::HAS_MODRM) {
-        true if has_operand_in_modrm => (&[recipe.opcode][..], recipe.modrm | 0xC0),
-        true => (&[recipe.opcode][..], recipe.modrm),
-        false => (&[][..], recipe.opcode),
-    };
-    let heads = prefixes
-        .each_ref()
-        .map(|prefix| [prefix, opcode, &[0; 5]].concat());
+    if (prefix, recipe.map, recipe.needs) != (0, 0, 0) {
+        flags |= Pattern::EXTENDED;
+    }
+    if !recipe.has(Recipe::HAS_MODRM) {
+        flags |= Pattern::NO_MODRM;
+    }
+    let modrm = recipe.modrm | if has_operand_in_modrm { 0xC0 } else { 0 };
     Some(Shortcut {
-        starts: heads
-            .each_ref()
-            .map(|head| u32::from_le_bytes([0, 1, 2, 3].map(|k| head[k]))),
-        fifth: heads[1][4],
-        last_at: (prefixes[0].len() + opcode.len()) as u8,
-        last,
-        extension_shift,
-        long_for,
+        core: u32::from_le_bytes([first, recipe.opcode, modrm, 0]),
+        pattern: Pattern::of(ABSENT, ABSENT, ABSENT, flags),
+        prefix,
+        map: recipe.map,
         needs: recipe.needs,
-        ..NONE
+        ..Shortcut::NONE
     })
 }

@@ -7,13 +7,17 @@ use super::own::*;
 use super::registers::known;
 use crate::aarch64::Assembler;
 use crate::aarch64::arch::AArch64;
-use crate::aarch64::instruction::{Address, Base, Operand, Register};
+use crate::aarch64::instruction::{Address, Base, Operand, Overload, Register};
 use crate::builder::backend::{Known, Numbered};
-use crate::compiler::op::{Extra, Op, Opcode, Rest};
+use crate::compiler::op::{Extra, Op, Rest};
 use crate::compiler::usage::{Role, Shape};
 use crate::imm::Imm;
 use crate::regalloc::{Location, Use};
 use crate::view::View;
+
+/// Emits an instruction and takes what is its own from the `Rest`, or returns false and does neither.
+#[derive(Clone, Copy)]
+pub struct Encoder(pub(super) fn(&mut Assembler, &mut Rest<'_>, &Op<AArch64>) -> bool);
 
 pub(super) type MovW = Numbered<{ MOV_W_W.0 }>;
 pub(super) type MovX = Numbered<{ MOV_X_X.0 }>;
@@ -26,10 +30,7 @@ pub(super) fn simple<K: Known<AArch64>>(
     rest: &mut Rest<'_>,
     op: &Op<AArch64>,
 ) -> bool {
-    let mut later = Later {
-        uses: rest.uses,
-        extras: rest.extras,
-    };
+    let mut later = *rest;
     let emitted = later.emit::<K>(asm, op).is_some();
     if emitted {
         (rest.uses, rest.extras) = (later.uses, later.extras);
@@ -37,13 +38,7 @@ pub(super) fn simple<K: Known<AArch64>>(
     emitted
 }
 
-/// The uses and extras that have yet to be taken.
-struct Later<'a> {
-    uses: &'a [Use],
-    extras: &'a [Extra],
-}
-
-impl Later<'_> {
+impl Rest<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn emit<K: Known<AArch64>>(&mut self, asm: &mut Assembler, op: &Op<AArch64>) -> Option<()> {
         let (usage, roles) = (
@@ -52,14 +47,8 @@ impl Later<'_> {
         );
         let count = usize::from(usage.role_count);
         if usage.shape == Shape::Copy {
-            let [from, to, uses @ ..] = self.uses else {
-                return None;
-            };
-            if from.location == to.location && !matches!(op.code, Opcode::Instruction(_)) {
-                self.uses = uses;
-                return Some(());
-            }
-            if from.location == Location::SLOT || to.location == Location::SLOT {
+            let [from, to] = self.uses.first_chunk()?.map(|used| used.location);
+            if from == to || from == Location::SLOT || to == Location::SLOT {
                 return None;
             }
         }
@@ -128,22 +117,24 @@ impl Later<'_> {
 
 /// A general-purpose variable gets a number below 2³², if one `mov` makes it.
 pub(super) fn small_constant(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<AArch64>) -> bool {
-    match (rest.uses, rest.extras) {
-        ([used, uses @ ..], [_, extras @ ..]) if used.location == Location::LEFT_OUT => {
-            (rest.uses, rest.extras) = (uses, extras);
-            true
-        }
-        ([used, ..], _) if used.location != Location::SLOT => {
-            simple::<Numbered<{ MOV_W_IMM.0 }>>(asm, rest, op)
-        }
+    let is_in_register =
+        |used: &Use| ![Location::LEFT_OUT, Location::SLOT].contains(&used.location);
+    rest.uses.first().is_some_and(is_in_register)
+        && simple::<Numbered<{ MOV_W_IMM.0 }>>(asm, rest, op)
+}
+
+/// A call of a label.
+#[inline]
+pub(super) fn call(asm: &mut Assembler, overload: Overload, callee: &Extra) -> bool {
+    match (overload, *callee) {
+        (BL_LABEL, Extra::Label { index, .. }) => jump(asm, overload, index),
         _ => false,
     }
 }
 
-/// A conditional jump with nothing but its label.
-pub(super) fn branch(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<AArch64>) -> bool {
-    rest.take_edge(op, |overload, label| {
-        let word = overload.recipes()[0].base;
-        asm.try_refer(word, asm.section.labels().label(label), None)
-    })
+/// A branch with nothing but the label of this index.
+#[inline]
+pub(super) fn jump(asm: &mut Assembler, overload: Overload, label: u32) -> bool {
+    let word = overload.recipes()[0].base;
+    asm.try_refer(word, asm.section.labels().label(label), None)
 }

@@ -20,3 +20,4 @@ mod spec;
 mod usage;
 
 pub use alias::{Compiler, FrameStyle, Raw, Unchecked};
+pub(super) use encoders::Encoder;

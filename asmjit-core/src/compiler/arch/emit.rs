@@ -5,6 +5,7 @@ use crate::compiler::body::{Body, Summary};
 use crate::compiler::check::Check;
 use crate::compiler::emit::Writer;
 use crate::compiler::job::Job;
+use crate::compiler::op::{Extra, Op, Rest};
 use crate::operand::Operand;
 use crate::regalloc::{Machine, Use};
 use crate::{Error, Label};
@@ -47,11 +48,27 @@ pub(crate) trait Emit: Lower + Transfer + Check {
         overload
     }
 
-    /// Whether encoders may run, which leave `Writer::tracked` as it is.
+    // The short ways. Each may decline, and has then done nothing. None runs while there is a listing.
+
+    /// Whether they may run, which leave `Writer::tracked` as it is.
     #[inline]
-    fn allows_encoders(_: &Writer<'_, Self>) -> bool {
+    fn allows_short_ways(_: &Writer<'_, Self>) -> bool {
         true
     }
+
+    /// Emits `op`, which has this shortcut, and takes what is its own from `rest`.
+    fn try_shortcut(
+        asm: &mut Self::Assembler,
+        shortcut: Self::Shortcut,
+        op: &Op<Self>,
+        rest: &mut Rest<'_>,
+    ) -> bool;
+
+    /// A jump with nothing but the label of this index.
+    fn try_jump(asm: &mut Self::Assembler, overload: Self::Overload, label: u32) -> bool;
+
+    /// A call whose target is an extra.
+    fn try_call(w: &mut Writer<'_, Self>, overload: Self::Overload, callee: &Extra) -> bool;
 
     // Frames and control flow.
 

@@ -1,7 +1,7 @@
 //! The choice of instructions for what the user did not spell as one.
 
 use super::Spec;
-use crate::compiler::op::{Encoder, Extra};
+use crate::compiler::op::Extra;
 use crate::compiler::request::{Callee, Condition, Subject, Value};
 use crate::compiler::state::Compiler;
 use crate::error::Site;
@@ -171,25 +171,19 @@ pub(crate) trait Lower: Spec {
     /// Whether one instruction can write `bits` to the slot of the integer `var`.
     fn stores_directly(var: &Var, bits: i64) -> bool;
 
-    // The short ways to emit.
+    // The shortcuts that are recorded.
 
-    /// For a conditional jump with nothing but its label.
-    const BRANCH_ENCODER: Encoder<Self>;
-
-    /// For a `Shape::Idiom` whose second operand is tied to its first.
-    const IDIOM_ENCODER: Option<Encoder<Self>> = None;
-
-    /// For an `Opcode::Call`.
-    const CALL_ENCODER: Option<Encoder<Self>> = None;
+    /// For a simple instruction whose overload is no constant.
+    #[inline(always)]
+    fn shortcut(_: Self::Overload, _: &[Operand<'_, Self>], _: bool) -> Option<Self::Shortcut> {
+        None
+    }
 
     /// For an `Opcode::Move` to `var`.
-    fn move_encoder(var: &Var) -> Option<Encoder<Self>>;
+    fn move_shortcut(var: &Var) -> Option<Self::Shortcut>;
 
-    /// For an `Opcode::Constant` that gives `var` this value.
-    fn constant_encoder(var: &Var, value: &Extra) -> Option<Encoder<Self>>;
-
-    /// Whether encoders take `address`, whose base and index are variables.
-    fn suits_encoders(address: &Address<Self>) -> bool;
+    /// For an `Opcode::Constant` that gives a general-purpose variable an integer.
+    fn constant_shortcut(bits: i64) -> Option<Self::Shortcut>;
 }
 
 /// What a plain access does.

@@ -4,9 +4,9 @@ use super::Spec;
 use crate::Error;
 use crate::compiler::body::Hook;
 use crate::compiler::emit::Writer;
-use crate::compiler::op::Extra;
+use crate::compiler::op::{Extra, Slot};
 use crate::operand::Address;
-use crate::regalloc::{Edit, PhysReg};
+use crate::regalloc::{Action, PhysReg};
 use crate::view::View;
 
 /// How an architecture copies, loads, stores and makes a value. None of it may change the flags.
@@ -68,6 +68,7 @@ pub(crate) trait Transfer: Spec {
         reg: PhysReg,
     ) -> Result<(), Error>;
 
-    /// The short way to emit an edit of a variable that has a slot. It may decline any.
-    fn try_edit(w: &mut Writer<'_, Self>, edit: &Edit, view: View) -> bool;
+    /// The short way to emit an edit of a variable that keeps `view`. It may decline any. A load or
+    /// a store is a plain one of `slot`.
+    fn try_edit(asm: &mut Self::Assembler, action: Action, view: View, slot: &Slot) -> bool;
 }

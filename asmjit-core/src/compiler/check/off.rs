@@ -4,7 +4,7 @@ use crate::Error;
 use crate::arch::Arch;
 use crate::code::{Isa, Position, Section};
 use crate::compiler::job::Job;
-use crate::compiler::op::{Op, Rest};
+use crate::compiler::op::Op;
 use crate::view::View;
 
 pub(crate) trait Check {}
@@ -24,11 +24,11 @@ pub(super) fn allocation<A: Arch>(_: &Job<'_, A>, _: A::Target) -> Result<(), Er
 pub(super) struct Trial;
 
 impl Trial {
-    pub fn take<I: Isa>(_: &mut Section<I>, _: Position, _: &Rest<'_>) -> Self {
+    pub fn take<I: Isa>(_: &mut Section<I>, _: Position, _: [usize; 3]) -> Self {
         Self
     }
 
-    pub fn compare<I: Isa>(self, _: &Section<I>, _: &Rest<'_>) -> Result<(), Error> {
+    pub fn compare<I: Isa>(self, _: &Section<I>, _: [usize; 3]) -> Result<(), Error> {
         Ok(())
     }
 }

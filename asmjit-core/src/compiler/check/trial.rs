@@ -3,7 +3,6 @@
 use super::fault::{ensure, fault};
 use crate::Error;
 use crate::code::{Isa, Position, Section};
-use crate::compiler::op::Rest;
 
 /// What a short way did, and was then taken back.
 pub(in crate::compiler) struct Trial {
@@ -11,17 +10,13 @@ pub(in crate::compiler) struct Trial {
     end: Position,
     bytes: Vec<u8>,
     distances: Vec<(u32, u32, i64)>,
-    left: [usize; 3],
-}
-
-/// How far the emitter has got.
-fn left(rest: &Rest<'_>) -> [usize; 3] {
-    [rest.uses.len(), rest.extras.len(), rest.edge.index()]
+    /// How far the emitter had then got.
+    progress: [usize; 3],
 }
 
 impl Trial {
     /// Takes back what was emitted from `start` on.
-    pub fn take<I: Isa>(section: &mut Section<I>, start: Position, rest: &Rest<'_>) -> Self {
+    pub fn take<I: Isa>(section: &mut Section<I>, start: Position, progress: [usize; 3]) -> Self {
         let (end, bytes) = (section.position(), section.bytes_since(start).to_vec());
         let distances = section.distances_since(start);
         section.truncate(start);
@@ -30,11 +25,11 @@ impl Trial {
             end,
             bytes,
             distances,
-            left: left(rest),
+            progress,
         }
     }
 
-    pub fn compare<I: Isa>(self, section: &Section<I>, rest: &Rest<'_>) -> Result<(), Error> {
+    pub fn compare<I: Isa>(self, section: &Section<I>, progress: [usize; 3]) -> Result<(), Error> {
         let (short, general) = (&self.bytes, section.bytes_since(self.start));
         if short != general || self.end != section.position() {
             return Err(fault(format_args!(
@@ -46,7 +41,7 @@ impl Trial {
             "the short way refers to another label",
         )?;
         ensure(
-            self.left == left(rest),
+            self.progress == progress,
             "the short way takes other operands",
         )
     }

@@ -13,15 +13,15 @@ impl<'a, A: Emit> Writer<'a, A> {
     /// Where the next edge jumps to: its own label, or that of its stub.
     #[inline]
     fn next_target(&mut self) -> Label {
-        let edge = self.rest.edge;
-        self.rest.edge = edge.next();
-        if edge != self.rest.next_stubbed_edge {
+        let edge = self.edges.next;
+        self.edges.next = edge.next();
+        if edge != self.edges.next_stubbed {
             return self.label(self.body.jumps[edge].0);
         }
         let label = self.new_label();
         self.edges.waiting.push((label, self.edges.stub));
         self.edges.stub += 1;
-        self.rest.next_stubbed_edge = of_stub(self.job.edits, self.edges.stub);
+        self.edges.next_stubbed = of_stub(self.job.edits, self.edges.stub);
         label
     }
 

@@ -4,12 +4,11 @@ use super::writer::Writer;
 use crate::code::FrameChange;
 use crate::compiler::arch::{Assemble, Emit};
 use crate::compiler::check;
-use crate::compiler::check::Trial;
 use crate::compiler::job::Job;
 use crate::compiler::op::{Extra, Op, Opcode};
 use crate::compiler::output::Output;
 use crate::imm::Imm;
-use crate::regalloc::{Edit, InstId, Span};
+use crate::regalloc::{InstId, Span};
 use crate::{Error, ErrorKind, Label};
 
 pub(in crate::compiler) fn function<A: Emit>(
@@ -67,83 +66,23 @@ impl<A: Emit> Writer<'_, A> {
             if is_short && self.edits.len() < pending {
                 continue;
             }
-            let mut trial = None;
-            if check::is_on() && self.needs_only_bytes() {
-                // A label cannot be taken back.
-                if op.code != Opcode::Label {
-                    trial = self.try_and_take_back(|w| w.try_encoder(op));
-                } else if self.try_encoder(op) {
-                    index = index.next();
-                    continue;
-                }
-            }
+            // A label cannot be taken back.
+            let is_tried = check::is_on() && self.needs_only_bytes() && op.code != Opcode::Label;
+            let trial = is_tried.then(|| self.try_and_take_back(|w| w.try_op(op)));
+            let trial = trial.flatten();
             let emitted = self.op(index, op).and_then(|()| self.compare_with(trial));
             emitted.map_err(|error| body.blame(index, error))?;
             index = index.next();
-        }
-    }
-
-    /// Whether instructions need no comment, line or landing pad, and nothing to be tracked.
-    #[inline]
-    fn needs_only_bytes(&self) -> bool {
-        !self.verbose && self.edges.padded_labels.is_empty() && A::allows_encoders(self)
-    }
-
-    /// Emits instructions from `index` on, with their edits, up to the first of either that has no
-    /// short way. Returns the instruction where it has stopped.
-    #[inline(never)]
-    fn take_short_ways(&mut self, mut index: InstId) -> InstId {
-        let ops = &self.body.ops;
-        let next_edit = |edits: &[Edit]| edits.first().map_or(InstId::NONE, |edit| edit.before);
-        let mut edited = next_edit(self.edits);
-        for op in &ops[Span::new(index, ops.next_id())] {
-            while index == edited {
-                let edits = self.edits;
-                match edits {
-                    [edit, later @ ..] if self.try_edit(edit) => self.edits = later,
-                    _ => return index,
-                }
-                edited = next_edit(self.edits);
+            if index == body.ops.next_id() {
+                return Ok(());
             }
-            if !self.try_encoder(op) {
-                break;
-            }
-            index = index.next();
         }
-        index
-    }
-
-    #[inline(always)]
-    fn try_encoder(&mut self, op: &Op<A>) -> bool {
-        (op.encoder).is_some_and(|encode| encode(self.asm, &mut self.rest, op))
-    }
-
-    /// For the checker: runs a short way, and keeps only a record of what it did, if it accepted.
-    pub(super) fn try_and_take_back(
-        &mut self,
-        short: impl FnOnce(&mut Self) -> bool,
-    ) -> Option<Trial> {
-        let (start, rest) = (self.asm.section().position(), self.rest);
-        let trial = short(self).then(|| Trial::take(self.asm.section_mut(), start, &self.rest));
-        self.rest = rest;
-        trial
-    }
-
-    /// The general way has now emitted what a short way was tried on, and must have done the same.
-    #[inline]
-    pub(super) fn compare_with(&self, trial: Option<Trial>) -> Result<(), Error> {
-        trial.map_or(Ok(()), |trial| {
-            trial.compare(self.asm.section(), &self.rest)
-        })
     }
 
     /// The general way to emit instruction `index`.
     #[inline]
     fn op(&mut self, index: InstId, op: &Op<A>) -> Result<(), Error> {
-        let (rest, use_count) = (&mut self.rest, self.body.function.insts[index].use_count);
-        let (uses, extras);
-        (uses, rest.uses) = rest.uses.split_at(use_count.into());
-        (extras, rest.extras) = rest.extras.split_at(op.extras.into());
+        let (uses, extras) = self.rest.take(op);
         self.watch.expect_op(op);
         match (op.code, uses, extras) {
             (Opcode::Copy(_) | Opcode::Move, [from, to], _) if from.location == to.location => {
@@ -169,7 +108,7 @@ impl<A: Emit> Writer<'_, A> {
             (Opcode::Jump(overload), ..) => self.jump(op, overload, uses, extras),
             (Opcode::TableJump(overload), ..) => self.table_jump(index, overload, uses, extras),
             (Opcode::MayJump, ..) => {
-                self.rest.edge = self.rest.edge.next();
+                self.edges.next = self.edges.next.next();
                 Ok(())
             }
             (Opcode::Call(overload, _), ..) => {

@@ -27,23 +27,13 @@ impl<A: Emit> Writer<'_, A> {
         let var = &self.body.function.vars[edit.var];
         let view = self.kept_view(edit.var);
         self.watch.expect_edit::<A>(self.asm.target(), view);
-        let trial = match check::is_on() {
-            true => self.try_and_take_back(|w| w.try_edit(edit)),
-            false if self.try_edit(edit) => return Ok(()),
-            false => None,
+        let trial = match (self.verbose, check::is_on()) {
+            (false, true) => self.try_and_take_back(|w| w.try_edit(edit)),
+            (false, false) if self.try_edit(edit) => return Ok(()),
+            _ => None,
         };
         self.general_edit(edit, var, view)?;
         self.compare_with(trial)
-    }
-
-    /// The short way.
-    #[inline(never)]
-    pub(super) fn try_edit(&mut self, edit: &Edit) -> bool {
-        let view = match edit.action {
-            Action::Move { .. } => Some(self.kept_view(edit.var)),
-            _ => (self.rest.slots.get(edit.var.index())).and_then(|slot| slot.spilled),
-        };
-        view.is_some_and(|view| A::try_edit(self, edit, view))
     }
 
     #[inline(never)]

@@ -19,7 +19,7 @@ pub(crate) struct Writer<'a, A: Arch> {
     pub body: &'a Body<A>,
     pub asm: &'a mut A::Assembler,
     pub(super) output: &'a mut Output,
-    pub rest: Rest<'a>,
+    pub(super) rest: Rest<'a>,
     /// The inline edits that have yet to be emitted.
     pub(super) edits: &'a [Edit],
     /// The view of a pointer.
@@ -35,9 +35,12 @@ pub(crate) struct Writer<'a, A: Arch> {
     pub watch: Watch,
 }
 
-/// How far the stubs and tables have been emitted.
+/// How far the edges, stubs and tables have been emitted.
 #[derive(Default)]
 pub(super) struct Cursor<'a> {
+    /// The next edge, and the next that has a stub.
+    pub next: EdgeId,
+    pub next_stubbed: EdgeId,
     pub stub: usize,
     pub table: usize,
     /// The stubs that wait for a place which execution does not fall into: label and number.
@@ -90,11 +93,7 @@ impl<'a, A: Spec> Writer<'a, A> {
             rest: Rest {
                 uses: &body.function.uses,
                 extras: &body.extras,
-                edge: EdgeId::FIRST,
-                next_stubbed_edge: of_stub(job.edits, 0),
-                jumps: &body.jumps,
                 slots: job.slots,
-                marks: body.summary.marks,
             },
             edits: &job.edits.inline,
             native: if A::is_64_bit(target) {
@@ -107,6 +106,7 @@ impl<'a, A: Spec> Writer<'a, A> {
             tracked: A::Tracked::default(),
             epilog: None,
             edges: Cursor {
+                next_stubbed: of_stub(job.edits, 0),
                 padded_labels: match A::has_landing_pads(target) {
                     true => table_labels(body),
                     false => Vec::new(),
@@ -229,7 +229,7 @@ impl<'a, A: Spec> Writer<'a, A> {
 
     #[inline]
     pub(super) fn slot(&self, var: VarId) -> Address<A> {
-        let slot = self.rest.slots[var.index()];
+        let slot = self.job.slots[var];
         self.based(slot.base, slot.displacement.into())
     }
 }

@@ -27,23 +27,47 @@ pub(super) fn fit(imm: Imm, bytes: u8) -> Option<Extra> {
 }
 
 impl<A: Lower> Compiler<A> {
-    #[inline(never)]
+    /// Where the value's type says what it is, this folds to one call.
+    #[inline(always)]
     pub(crate) fn assign_var(&mut self, target: VarRef, value: Value<'_, A>, site: Site) {
-        if let Value::Operand(Operand::Var(source)) = value
-            && self.phase == Phase::Body
-            && self.is_whole_of(target, target.view)
-            && self.is_whole_of(source, target.view)
+        match value {
+            Value::Operand(Operand::Var(source)) => self.assign_copy(target, source, site),
+            Value::Operand(Operand::Imm(imm)) => self.assign_integer(target, imm, site),
+            _ => self.assign_value(target, value, site),
+        }
+    }
+
+    #[inline(never)]
+    pub(in crate::compiler) fn assign_copy(&mut self, target: VarRef, source: VarRef, site: Site) {
+        let view = target.view;
+        if self.phase == Phase::Body
+            && self.is_whole_of(target, view)
+            && self.is_whole_of(source, view)
         {
             return self.copy(target.id(), source.id(), site);
         }
-        if let Value::Operand(Operand::Imm(imm)) = value
-            && self.phase == Phase::Body
+        self.assign_value(target, Value::Operand(Operand::Var(source)), site);
+    }
+
+    #[inline(never)]
+    pub(in crate::compiler) fn assign_integer(&mut self, target: VarRef, imm: Imm, site: Site) {
+        if self.phase == Phase::Body
             && self.is_whole_of(target, target.view)
-            && target.view.bank() == GENERAL
-            && let Some(constant) = fit(imm, target.view.bytes(self.is_64_bit))
+            && self.body.function.vars[target.id()].bank == GENERAL
+            && let Some(constant) = fit(imm, self.body.declarations[target.id()].bytes)
         {
             return self.define_constant(target.id(), constant, Kind::Constant, site);
         }
+        self.assign_value(target, Value::Operand(Operand::Imm(imm)), site);
+    }
+
+    #[inline(never)]
+    pub(in crate::compiler) fn assign_value(
+        &mut self,
+        target: VarRef,
+        value: Value<'_, A>,
+        site: Site,
+    ) {
         self.in_body(site, |c| {
             let index = c.checked(target)?;
             let set = c.set(target, value, Kind::Constant, site);
@@ -190,12 +214,12 @@ impl<A: Lower> Compiler<A> {
         let (to, from) = (&function.vars[target], &function.vars[source]);
         let any = Constraint::any(to.bank);
         let foldable = Use::FOLDABLE.only_if(from.size >= to.size);
-        let encoder = A::move_encoder(to);
+        let shortcut = A::move_shortcut(to);
         function.add_free_use(source, Use::READ | foldable, any, 1);
         function.add_free_use(target, Use::WRITE | Use::FOLDABLE, any, 0);
         function.vars[source].copied_to = target;
         let op = Op::new(Opcode::Move, site);
-        self.push_op(Op { encoder, ..op }, Kind::Copy);
+        self.push_op(Op { shortcut, ..op }, Kind::Copy);
     }
 
     fn load_var(
@@ -244,21 +268,35 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Records that `target` gets `value`, which is an integer, a pool entry or a label's address.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn define_constant(&mut self, target: VarId, value: Extra, kind: Kind, site: Site) {
+        self.add_constant(target, value, (Opcode::Constant, kind), site);
+    }
+
+    /// The same, as an instruction of this code.
+    #[inline(never)]
+    pub(in crate::compiler) fn add_constant(
+        &mut self,
+        target: VarId,
+        value: Extra,
+        (code, kind): (Opcode<A>, Kind),
+        site: Site,
+    ) {
         let function = &mut self.body.function;
         let var = &function.vars[target];
-        let first = !var.is(Var::WRITTEN);
-        let storable = var.bank == GENERAL
-            && matches!(value, Extra::Imm { bits, .. } if A::stores_directly(var, bits));
-        let encoder = A::constant_encoder(var, &value);
-        let flags = Use::WRITE | Use::FOLDABLE.only_if(storable);
+        let (mut op, mut flags) = (Op::new(code, site), Use::WRITE);
+        if let Extra::Imm { bits, .. } = value
+            && var.bank == GENERAL
+        {
+            op.shortcut = A::constant_shortcut(bits);
+            flags |= Use::FOLDABLE.only_if(A::stores_directly(var, bits));
+        }
+        let is_first = !var.is(Var::WRITTEN);
         function.add_free_use(target, flags, Constraint::any(var.bank), 0);
-        if first {
+        if is_first {
             self.body.mark_constant(target);
         }
         self.body.extras.push(value);
-        let op = Op::new(Opcode::Constant, site);
-        self.push_op(Op { encoder, ..op }, kind);
+        self.push_op(op, kind);
     }
 }

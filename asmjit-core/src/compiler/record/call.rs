@@ -105,11 +105,7 @@ impl<A: Lower> Compiler<A> {
         outgoing: u32,
         site: Site,
     ) {
-        let op = Op {
-            encoder: A::CALL_ENCODER,
-            call_uses: self.body.function.open_use_count(),
-            ..Op::new(Opcode::Call(overload, rules.convention), site)
-        };
+        let op = Op::new(Opcode::Call(overload, rules.convention), site);
         self.push_op(op, Kind::Boundary(clobber));
         let summary = &mut self.body.summary;
         summary.calls_jit |= rules.is_jit;

@@ -1,8 +1,8 @@
 //! Labels and jumps.
 
 use super::errors::foreign;
-use crate::compiler::arch::{Assemble, Lower, Spec};
-use crate::compiler::op::{Encoder, Extra, Op, Opcode, Rest};
+use crate::compiler::arch::{Assemble, Lower};
+use crate::compiler::op::{Extra, Op, Opcode};
 use crate::compiler::request::Instruction;
 use crate::compiler::state::{Compiler, LabelRole, Phase};
 use crate::compiler::usage::{Shape, Usage};
@@ -77,9 +77,7 @@ impl<A: Lower> Compiler<A> {
         let index = label.0.index;
         self.add_label(index);
         self.body.extras.push(Extra::Label { at: 0, index });
-        let op = Op::new(Opcode::Label, site);
-        let encoder = Some(encode_label as Encoder<A>);
-        self.push_op(Op { encoder, ..op }, Kind::Plain);
+        self.push_op(Op::new(Opcode::Label, site), Kind::Plain);
         Ok(())
     }
 
@@ -151,9 +149,7 @@ impl<A: Lower> Compiler<A> {
             return self.label_index(label).map(drop);
         }
         self.add_edge(label, site)?;
-        let encoder = (!always).then_some(A::BRANCH_ENCODER);
-        let op = Op::new(Opcode::Jump(overload), site);
-        self.push_op(Op { encoder, ..op }, Kind::Plain);
+        self.push_op(Op::new(Opcode::Jump(overload), site), Kind::Plain);
         match always {
             true => self.cut_flow(),
             false => self.next_block(),
@@ -234,14 +230,4 @@ impl<A: Lower> Compiler<A> {
         }
         Ok(())
     }
-}
-
-fn encode_label<A: Spec>(asm: &mut A::Assembler, rest: &mut Rest<'_>, op: &Op<A>) -> bool {
-    let [Extra::Label { index, .. }, extras @ ..] = rest.extras else {
-        return false;
-    };
-    let section = asm.section_mut();
-    section.bind_label(section.labels().label(*index), op.site);
-    rest.extras = extras;
-    true
 }

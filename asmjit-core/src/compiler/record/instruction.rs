@@ -88,7 +88,7 @@ impl<A: Lower> Compiler<A> {
             ..
         } = instruction;
         let usage = A::usage(overload);
-        self.body.summary.marks |= usage.marks;
+        self.add_marks(usage);
         if let Shape::Refused(reason) = usage.shape {
             return Err(refusal::<A>(overload, reason));
         }
@@ -116,10 +116,12 @@ impl<A: Lower> Compiler<A> {
                     self.body.function.vars[source].copied_to = to.id();
                     is_copy = true;
                 }
-                (Shape::Immediate, Operand::Imm(imm))
-                    if is_whole && self.try_constant(overload, *to, *imm, site) =>
-                {
-                    return Ok(());
+                (Shape::Immediate, Operand::Imm(imm)) if is_whole => {
+                    if let Some(value) = self.moved_constant(overload, *to, *imm) {
+                        let code = Opcode::Immediate(overload);
+                        self.add_constant(to.id(), value, (code, Kind::Constant), site);
+                        return Ok(());
+                    }
                 }
                 _ => {}
             }

@@ -7,14 +7,14 @@ use super::instruction::{fills_own_source, is_update};
 use crate::arch::Arch;
 use crate::compiler::arch::Lower;
 use crate::compiler::bank::GENERAL;
-use crate::compiler::op::{Anchor, Encoder, Extra, Memory, Op, Opcode, part};
+use crate::compiler::op::{Anchor, Extra, Memory, Op, Opcode, part};
 use crate::compiler::request::Instruction;
 use crate::compiler::state::{Compiler, Phase};
 use crate::compiler::usage::{Access, Effect, Role, Shape, Usage, width_class};
 use crate::error::Site;
-use crate::imm::{Imm, ImmRange};
+use crate::imm::Imm;
 use crate::operand::{Address, Base, Mode, Operand, Register, VarRef};
-use crate::regalloc::{Constraint, Kind, Use, Var, VarId};
+use crate::regalloc::{Constraint, Kind, Span, Use, Var};
 use crate::room::Room;
 use crate::view::View;
 
@@ -28,8 +28,12 @@ pub(crate) struct Facts<'a, A: Arch> {
     pub overload: A::Overload,
     pub usage: Usage,
     pub roles: &'a [Role],
-    /// If there is one, the variants of the operands are constants, and most often all else too.
-    pub encoder: Option<Encoder<A>>,
+    /// These are constants, and so are the variants and views of the operands.
+    pub is_constant: bool,
+    /// For the operands at hand.
+    pub shortcut: Option<A::Shortcut>,
+    /// For a `Shape::Idiom` whose second operand is tied to its first.
+    pub tied_shortcut: Option<A::Shortcut>,
 }
 
 impl<A: Lower> Compiler<A> {
@@ -111,15 +115,27 @@ impl<A: Lower> Compiler<A> {
         operands: &[Operand<'_, A>],
         site: Site,
     ) -> bool {
+        let facts = self.look_up_facts(overload, operands);
+        self.make_room();
+        facts.roles.len() == operands.len() && self.record_verified(facts, operands, site)
+    }
+
+    /// The facts of an overload that is no constant.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn look_up_facts(
+        &self,
+        overload: A::Overload,
+        operands: &[Operand<'_, A>],
+    ) -> Facts<'static, A> {
         let usage = A::usage(overload);
-        let facts = Facts {
+        Facts {
             overload,
             usage,
             roles: A::roles(usage),
-            encoder: None,
-        };
-        self.make_room();
-        facts.roles.len() == operands.len() && self.record_verified(facts, operands, site)
+            is_constant: false,
+            shortcut: A::shortcut(overload, operands, self.is_64_bit),
+            tied_shortcut: None,
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -157,15 +173,15 @@ impl<A: Lower> Compiler<A> {
             return false;
         }
         let mut op = Op {
-            encoder: facts.encoder,
+            shortcut: facts.shortcut,
             ..Op::new(Opcode::Instruction(facts.overload), site)
         };
         let mut kind = Kind::Plain;
         match (facts.usage.shape, operands) {
-            (Shape::Idiom, &[V(a), V(b)]) if a.handle == b.handle => {
+            (Shape::Idiom, &[V(a), V(b)]) if a.id() == b.id() => {
                 return self.try_idiom(facts, a, site);
             }
-            (Shape::Idiom | Shape::Zeroing, [.., V(a), V(b)]) if a.handle == b.handle => {
+            (Shape::Idiom | Shape::Zeroing, [.., V(a), V(b)]) if a.id() == b.id() => {
                 return false;
             }
             (_, [V(to), ..]) if fills_own_source(facts.usage, operands) => {
@@ -180,30 +196,51 @@ impl<A: Lower> Compiler<A> {
                 (op.code, kind) = (Opcode::Copy(facts.overload), Kind::Copy);
             }
             (Shape::Immediate, &[V(to), Operand::Imm(imm)])
-                if self.effect(facts, 0, to).is_whole()
-                    && self.try_constant(facts.overload, to, imm, site) =>
+                if self.effect(facts, 0, to).is_whole() =>
             {
-                return true;
+                if let Some(value) = self.moved_constant(facts.overload, to, imm) {
+                    let code = Opcode::Immediate(facts.overload);
+                    self.add_constant(to.id(), value, (code, Kind::Constant), site);
+                    return true;
+                }
             }
             _ => {}
         }
-        let first_use = self.body.function.uses.next_id();
+        let is_tied = is_update(facts.usage, facts.roles, operands);
+        op.tied = u8::from(is_tied) << 1;
+        count(operands.first(), &mut op);
+        count(operands.get(1).filter(|_| !is_tied), &mut op);
+        count(operands.get(2), &mut op);
+        count(operands.get(3), &mut op);
+        self.add_marks(facts.usage);
+        self.begin_op_in_room(op, kind);
+
         // Only the first operand can be written, and writes come last.
-        self.add_simple(3, facts, operands, &mut op);
-        self.add_simple(2, facts, operands, &mut op);
-        if let (true, [V(var), ..]) = (is_update(facts.usage, facts.roles, operands), operands) {
+        self.add_simple(3, facts, operands);
+        self.add_simple(2, facts, operands);
+        if let (true, [V(var), ..]) = (is_tied, operands) {
             let (flags, constraint) = (Use::READ | Use::WRITE, facts.roles[0].constraint);
             (self.body.function).add_use_in_room(var.id(), flags, constraint, 0);
-            op.tied = 0b10;
         } else {
-            self.add_simple(1, facts, operands, &mut op);
-            self.add_simple(0, facts, operands, &mut op);
+            self.add_simple(1, facts, operands);
+            self.add_simple(0, facts, operands);
         }
-        self.body.summary.marks |= facts.usage.marks;
+        true
+    }
+
+    #[inline(always)]
+    pub(super) fn add_marks(&mut self, usage: Usage) {
+        self.body.summary.marks |= usage.marks & Usage::OF_ARCHITECTURE;
+    }
+
+    /// Records `op`, whose uses and extras are counted and must follow. This order keeps the fewest
+    /// values alive, and so saves the fewest registers.
+    #[inline(always)]
+    fn begin_op_in_room(&mut self, op: Op<A>, kind: Kind) {
+        let function = &mut self.body.function;
         self.recorder.claimed_extras += usize::from(op.extras);
         self.body.ops.push_in_room(op);
-        self.body.function.end_inst_in_room(first_use, kind);
-        true
+        function.add_inst_in_room(kind, Span::counted(function.uses.next_id(), op.uses.into()));
     }
 
     /// Records an idiom on one variable, if it replaces all of that.
@@ -212,57 +249,39 @@ impl<A: Lower> Compiler<A> {
         let role = &facts.roles[0];
         let replaces = role.access == Access::ReadWrite && !self.effect(facts, 0, var).merges();
         if replaces {
-            self.body.summary.marks |= facts.usage.marks;
-            self.add_idiom(facts.overload, var.id(), role.constraint, site);
+            self.add_marks(facts.usage);
+            let op = Op {
+                shortcut: facts.tied_shortcut,
+                uses: 1,
+                tied: 0b10,
+                ..Op::new(Opcode::Instruction(facts.overload), site)
+            };
+            self.begin_op_in_room(op, Kind::Plain);
+            (self.body.function).add_use_in_room(var.id(), Use::WRITE, role.constraint, 0);
         }
         replaces
     }
 
-    #[inline(never)]
-    fn add_idiom(&mut self, overload: A::Overload, var: VarId, constraint: Constraint, site: Site) {
-        self.body
-            .function
-            .add_free_use(var, Use::WRITE, constraint, 0);
-        let op = Op::new(Opcode::Instruction(overload), site);
-        self.push_op(
-            Op {
-                tied: 0b10,
-                encoder: A::IDIOM_ENCODER,
-                ..op
-            },
-            Kind::Plain,
-        );
-    }
-
-    /// Records the instruction `mov`, which gives all of `target` a constant.
-    #[inline(never)]
-    pub(super) fn try_constant(
-        &mut self,
+    /// The value that the instruction `mov` gives all of `target`, if it is a constant's.
+    #[inline(always)]
+    pub(super) fn moved_constant(
+        &self,
         mov: A::Overload,
         target: VarRef,
         imm: Imm,
-        site: Site,
-    ) -> bool {
+    ) -> Option<Extra> {
         // Through a wider view, the immediate may not fit the variable itself.
-        let id = target.id();
-        let value = fit(imm, self.body.declarations[id].bytes);
-        let value = value.filter(|_| A::moves_constant(mov, imm.bits));
-        value.is_some_and(|value| {
-            self.define_constant(id, value, Kind::Constant, site);
-            if let Some(op) = self.body.ops.last_mut() {
-                op.code = Opcode::Immediate(mov);
-            }
-            true
-        })
+        let value = fit(imm, self.body.declarations[target.id()].bytes);
+        value.filter(|_| A::moves_constant(mov, imm.bits))
     }
 
     /// What the operand at `at` does to `var`. Where the view is a constant, so is this: it is
     /// taken to have the declared width, which `is_simple` has confirmed.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn effect(&self, facts: Facts<'_, A>, at: usize, var: VarRef) -> Effect {
-        match facts.encoder {
-            Some(_) => facts.roles[at].effect_at(width_class(var.view.bytes(true), true)),
-            None => self.true_effect(facts, at, var),
+        match facts.is_constant {
+            true => facts.roles[at].effect_at(width_class(var.view.bytes(true), true)),
+            false => self.true_effect(facts, at, var),
         }
     }
 
@@ -340,13 +359,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn add_simple(
-        &mut self,
-        at: u8,
-        facts: Facts<'_, A>,
-        operands: &[Operand<'_, A>],
-        op: &mut Op<A>,
-    ) {
+    fn add_simple(&mut self, at: u8, facts: Facts<'_, A>, operands: &[Operand<'_, A>]) {
         match operands.get(usize::from(at)) {
             Some(&Operand::Var(var)) => {
                 let mut flags = self.effect(facts, at.into(), var).flags();
@@ -361,10 +374,8 @@ impl<A: Lower> Compiler<A> {
                 (self.body.function).add_use_in_room(var.id(), flags, constraint, at);
             }
             Some(&Operand::Imm(imm)) => {
-                op.encoder = op.encoder.filter(|_| imm.range == ImmRange::Signed);
                 let (bits, range) = (imm.bits, imm.range);
                 (self.body.extras).push_in_room(Extra::Imm { at, bits, range });
-                op.extras += 1;
             }
             Some(Operand::Mem(address)) => {
                 if let Base::Register(base) = address.base {
@@ -375,8 +386,6 @@ impl<A: Lower> Compiler<A> {
                 }
                 let memory = Memory::of(address, at, Anchor::None, 0);
                 self.body.extras.push_in_room(Extra::Memory(memory));
-                op.encoder = op.encoder.filter(|_| A::suits_encoders(address));
-                (op.is_indexed, op.extras) = (address.index.is_some(), op.extras + 1);
             }
             _ => {}
         }
@@ -388,5 +397,19 @@ impl<A: Lower> Compiler<A> {
             let (function, any) = (&mut self.body.function, Constraint::any(GENERAL));
             function.add_use_in_room(var.id(), Use::READ, any, part);
         }
+    }
+}
+
+/// Adds to `op` the uses and extras that a simple operand will have.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn count<A: Arch>(operand: Option<&Operand<'_, A>>, op: &mut Op<A>) {
+    match operand {
+        Some(Operand::Var(_)) => op.uses += 1,
+        Some(Operand::Imm(_)) => op.extras += 1,
+        Some(Operand::Mem(address)) => {
+            op.is_indexed = address.index.is_some();
+            (op.uses, op.extras) = (op.uses + 1 + u8::from(op.is_indexed), op.extras + 1);
+        }
+        _ => {}
     }
 }

@@ -5,13 +5,14 @@ use crate::compiler::arch::Lower;
 use crate::compiler::body::{Declaration, Hook, Hooks};
 use crate::compiler::frame::{MAX_FRAME, PAGE, too_large};
 use crate::compiler::op::{Opcode, part};
-use crate::compiler::state::Compiler;
+use crate::compiler::state::{Compiler, Phase};
 use crate::compiler::usage::width_class;
 use crate::error::Site;
 use crate::handle::Handle;
 use crate::imm::{Imm, ImmRange};
 use crate::operand::VarRef;
 use crate::regalloc::{Constraint, Kind, Use, Var, VarId};
+use crate::room::Room;
 use crate::view::View;
 use crate::{Error, ErrorKind};
 
@@ -29,20 +30,37 @@ impl VarRef {
 impl<A: Lower> Compiler<A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new_var(&mut self, view: View, name: &'static str, site: Site) -> Handle {
-        let index = self.in_function(
-            site,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |c| {
-                if view == View::R64 && !c.is_64_bit {
-                    return Err(too_wide(name));
-                }
-                if c.body.declarations.len() >= MAX_INSTRUCTIONS {
-                    return Err(too_many("variables"));
-                }
-                Ok(c.declare_var(view, name).number())
-            },
-        );
-        self.handle(index.unwrap_or(NOTHING))
+        let (declarations, vars) = (&self.body.declarations, &self.body.function.vars);
+        let is_usual = self.phase != Phase::Idle
+            && (view != View::R64 || self.is_64_bit)
+            && declarations.len() < MAX_INSTRUCTIONS
+            && (declarations.has_room_for(1) && vars.has_room_for(1));
+        let index = match is_usual {
+            true => self.declare_var(view, name).number(),
+            false => self.try_new_var(view, name, site),
+        };
+        self.handle(index)
+    }
+
+    /// The index of a new variable, or `NOTHING`.
+    #[cold]
+    #[inline(never)]
+    pub(in crate::compiler) fn try_new_var(
+        &mut self,
+        view: View,
+        name: &'static str,
+        site: Site,
+    ) -> u32 {
+        let index = self.in_function(site, |c| {
+            if view == View::R64 && !c.is_64_bit {
+                return Err(too_wide(name));
+            }
+            if c.body.declarations.len() >= MAX_INSTRUCTIONS {
+                return Err(too_many("variables"));
+            }
+            Ok(c.declare_var(view, name).number())
+        });
+        index.unwrap_or(NOTHING)
     }
 
     #[inline]

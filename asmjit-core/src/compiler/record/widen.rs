@@ -150,7 +150,7 @@ impl<A: Lower> Compiler<A> {
                 (op.code, *kind) = (Opcode::Instruction(overload), Kind::Plain);
             }
             (Opcode::Constant | Opcode::Immediate(_), Some(to), [target]) => {
-                (op.encoder, *kind) = (None, Kind::Plain);
+                (op.shortcut, *kind) = (None, Kind::Plain);
                 target.flags -= Use::FOLDABLE;
                 if let Opcode::Immediate(overload) = op.code {
                     op.code = Opcode::Instruction(overload);

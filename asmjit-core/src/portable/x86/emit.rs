@@ -148,7 +148,7 @@ impl Cx {
     }
 
     /// The short way, for `N` variables, of which the last is `number` instead if `IMMEDIATE`. It has
-    /// an instance and an encoder for each such form, which serve all overloads.
+    /// an instance for each such form, which serves all overloads.
     #[inline(never)]
     fn try_plain<const N: usize, const IMMEDIATE: bool>(
         &mut self,
@@ -163,7 +163,7 @@ impl Cx {
         let Some(overload) = overloads(mnemonic).find(|overload| overload.kinds() == kinds) else {
             return false;
         };
-        let facts = overload.plain_facts::<N, IMMEDIATE>();
+        let facts = self.c.look_up_facts(overload, &operands);
         facts.roles.len() == N && self.c.try_known(facts, &operands, self.site)
     }
 

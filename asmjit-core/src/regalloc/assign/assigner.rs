@@ -77,13 +77,18 @@ impl<'a> Assigner<'a> {
         self.work.registers.release(reg, &mut self.function.vars);
     }
 
+    /// The same for a set, which is most often empty.
+    #[inline(always)]
+    pub fn release_all(&mut self, regs: RegSet) {
+        if !regs.is_empty() {
+            (self.work.registers).release_all(regs, &mut self.function.vars);
+        }
+    }
+
     /// Frees the register of `id`, if it has one, without saving its value.
     #[inline(always)]
     pub fn forget(&mut self, id: VarId) {
-        let reg = self.var(id).reg;
-        if reg.is_some() {
-            self.release(reg);
-        }
+        self.work.registers.forget(id, &mut self.function.vars);
     }
 
     /// Frees the occupied `reg`, and saves its value.

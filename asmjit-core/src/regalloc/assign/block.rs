@@ -3,32 +3,29 @@
 use super::assigner::{Assigned, Assigner};
 use super::registers::EntryState;
 use crate::regalloc::edit::Stub;
-use crate::regalloc::{BlockId, RegSet};
+use crate::regalloc::ids::LoopId;
+use crate::regalloc::{BlockId, EdgeId, RegSet, Span};
 
 impl Assigner<'_> {
-    pub(super) fn enter_block(&mut self, block: BlockId) -> Assigned<()> {
-        self.inst = self.function.blocks[block].first_inst;
-        let state = self.work.entries.get(block);
-        let fallen_into =
-            block > BlockId::FIRST && self.function.blocks[block.previous()].falls_through;
-        match state {
+    #[inline]
+    pub(super) fn enter_block(&mut self, block: BlockId, is_fallen_into: bool) -> Assigned<()> {
+        match self.work.entries.get(block) {
             Some(state) => self.adopt(state, RegSet::EMPTY),
-            None if fallen_into => {}
+            None if is_fallen_into => {}
             None if block == BlockId::FIRST && self.function.nonlocals.is_empty() => {}
             None => self.assume_state(block)?,
         }
-        self.enter_loop_of(block);
+        let innermost = self.flow.nodes[block].innermost;
+        if innermost != self.work.current_loop.id {
+            self.enter_loop(innermost);
+        }
         Ok(())
     }
 
-    /// Makes the innermost loop of `block` the current one.
-    #[inline]
-    fn enter_loop_of(&mut self, block: BlockId) {
-        let id = self.flow.nodes[block].innermost;
-        let work = &mut *self.work;
-        if id == work.current_loop.id {
-            return;
-        }
+    /// Makes this loop the current one, or none.
+    #[inline(never)]
+    fn enter_loop(&mut self, id: LoopId) {
+        let (work, vars) = (&mut *self.work, self.function.vars.as_mut_slice());
         work.current_loop.leave();
         let Some(found) = self.flow.loops.get(id) else {
             return;
@@ -39,13 +36,14 @@ impl Assigner<'_> {
             work.current_loop.crowded = work.planner.crowded(id);
             for (reg, var) in work.entries.contents(state) {
                 work.current_loop.residents[reg] = var;
-                self.function.vars[var].home = reg;
+                vars[var.index()].home = reg;
             }
         }
     }
 
     /// Chooses the state of a block that no earlier block leads to. Any state is right, since the
     /// edges that come later conform to it; the one at hand is the best guess.
+    #[inline(never)]
     fn assume_state(&mut self, block: BlockId) -> Assigned<()> {
         self.look_at(block);
         self.keep_only(self.live_among(self.work.registers.occupied));
@@ -66,16 +64,15 @@ impl Assigner<'_> {
         Ok(())
     }
 
-    pub(super) fn leave_block(&mut self, block: BlockId) {
-        let edges = self.function.edges_of(block);
-        let falls_through = self.function.blocks[block].falls_through;
-        let end = self.function.blocks[block.next()].first_inst;
+    /// Takes the `edges` of the last instruction of `block`, which has just been assigned.
+    #[inline]
+    pub(super) fn take_edges(&mut self, block: BlockId, edges: Span<EdgeId>, falls_through: bool) {
+        let jump = self.inst.previous();
+        // Edits may go in front of a jump only if it has no operand that they could disturb.
+        let direct = self.function.insts[jump].use_count == 0;
         for edge in edges {
-            let target = self.function.edges[edge];
-            // Edits may go in front of a jump only if it has no operand that they could disturb.
-            let direct = self.function.insts[end.previous()].use_count == 0;
-            let first = self.edits.in_stubs.len();
-            let (state, moved) = self.conform(block, target, end.previous());
+            let (target, first) = (self.function.edges[edge], self.edits.in_stubs.len());
+            let (state, moved) = self.conform(block, target, jump);
             if direct && !falls_through {
                 self.make_inline(first);
                 self.adopt(state, RegSet::EMPTY);
@@ -84,7 +81,7 @@ impl Assigner<'_> {
                 if direct
                     && target <= block
                     && self.spares_fallthrough(state, moved)
-                    && self.function.stretch_of(end.previous()).is_none()
+                    && self.function.stretch_of(jump).is_none()
                 {
                     self.make_inline(first);
                     let registers = &self.work.registers;
@@ -97,14 +94,16 @@ impl Assigner<'_> {
                 }
             }
         }
-        if !falls_through {
-            return;
-        }
-        if self.flow.predecessors(block.next()).len() > 1 {
+    }
+
+    /// Goes from the end of `block`, which may have `branched` too, to the next.
+    #[inline]
+    pub(super) fn fall_through(&mut self, block: BlockId, branched: bool) {
+        if !self.flow.nodes[block.next()].is_only_fallen_into() {
             let first = self.edits.in_stubs.len();
-            self.conform(block, block.next(), end);
+            self.conform(block, block.next(), self.inst);
             self.make_inline(first);
-        } else if !edges.is_empty() {
+        } else if branched {
             self.look_at(block.next());
             self.keep_only(self.survivors(block));
         }
@@ -112,7 +111,7 @@ impl Assigner<'_> {
 
     #[inline]
     fn keep_only(&mut self, kept: RegSet) {
-        (self.work.registers.occupied - kept).for_each(|reg| self.release(reg));
+        self.release_all(self.work.registers.occupied - kept);
     }
 
     /// Whether conforming to `state` loses no value that only the fall-through needs.
@@ -131,17 +130,30 @@ impl Assigner<'_> {
     /// Makes `state` the current one. The `kept` registers, which it does not use, stay as they are.
     #[inline]
     fn adopt(&mut self, state: EntryState, kept: RegSet) {
-        let matches = self.work.registers.matches(state);
-        self.keep_only(kept | state.occupied.only_if(matches));
-        let work = &mut *self.work;
-        work.registers.dirty = (work.registers.dirty & kept) | state.dirty;
-        if !matches {
-            for (reg, id) in work.entries.contents(state) {
-                work.registers.set(reg, id);
-                self.function.vars[id].reg = reg;
-            }
-            work.registers.set_origin(state);
-            self.work.changed |= state.occupied;
+        if self.work.registers.matches(state) {
+            self.keep_only(kept | state.occupied);
+        } else {
+            self.rearrange(state, kept);
         }
+        let registers = &mut self.work.registers;
+        registers.dirty = (registers.dirty & kept) | state.dirty;
+    }
+
+    /// The part of `adopt` for registers that may hold other variables. Most do not.
+    #[inline(never)]
+    fn rearrange(&mut self, state: EntryState, kept: RegSet) {
+        let (work, vars) = (&mut *self.work, self.function.vars.as_mut_slice());
+        let (registers, mut same) = (&mut work.registers, RegSet::EMPTY);
+        for (reg, id) in work.entries.contents(state) {
+            same |= RegSet::single(reg).only_if(vars[id.index()].reg == reg);
+        }
+        registers.release_all(registers.occupied - kept - same, vars);
+        for reg in state.occupied - same {
+            let id = work.entries.holder(state, reg);
+            registers.set(reg, id);
+            vars[id.index()].reg = reg;
+        }
+        registers.set_origin(state);
+        work.changed |= state.occupied;
     }
 }

@@ -1,6 +1,7 @@
 //! The entry, calls and returns, whose uses all have fixed registers.
 
 use super::assigner::{Assigned, Assigner};
+use super::own::Own;
 use crate::regalloc::{
     Cause, ClobberId, Edit, InstId, Location, PhysReg, RegSet, Span, Use, UseId,
 };
@@ -82,8 +83,9 @@ impl Assigner<'_> {
                 dying |= RegSet::of(var.reg);
             }
         }
-        dying.for_each(|reg| self.release(reg));
-        let (reads, writes) = uses.split(count);
+        self.release_all(dying);
+        let reads = Own::counted(uses.start, count);
+        let writes = reads.after(uses.len() - count);
         let destroyed = clobber.whole | operands;
         let threatened = (destroyed | clobber.upper) & self.work.registers.occupied;
         for reg in threatened {
@@ -108,7 +110,7 @@ impl Assigner<'_> {
             });
         });
         self.work.changed |= destroyed;
-        if self.work.next_call == reads.end && !clobber.whole.is_empty() {
+        if self.work.next_call == writes.start && !clobber.whole.is_empty() {
             self.work.calls_passed += 1;
             self.work.next_call = *self
                 .function

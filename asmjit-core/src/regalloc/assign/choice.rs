@@ -4,11 +4,17 @@ use super::assigner::{Assigned, Assigner};
 use super::state::State;
 use crate::regalloc::{BlockId, Cause, PhysReg, RegSet, Use, UseId, Var, VarId};
 
-/// How far the use at `next` and the one after it are from `position`, together.
+/// The position of the next use of the variable that is used at `position`. Either may be absent.
 #[inline(always)]
-pub(super) fn idleness(uses: &[Use], next: UseId, position: UseId) -> u64 {
-    let second = uses.get(next.index()).map_or(UseId::NONE, |used| used.next);
-    u64::from(next.number()) + u64::from(second.number()) - 2 * u64::from(position.number())
+pub(super) fn use_after(uses: &[Use], position: UseId) -> UseId {
+    uses.get(position.index())
+        .map_or(UseId::NONE, |used| used.next)
+}
+
+/// The positions of the use at `next` and of the one after it, together.
+#[inline(always)]
+pub(super) fn idleness(uses: &[Use], next: UseId) -> u64 {
+    u64::from(next.number()) + u64::from(use_after(uses, next).number())
 }
 
 impl State {
@@ -39,6 +45,17 @@ impl State {
             .avoid(self.costly());
         best.lowest()
     }
+
+    /// The greatest `idleness` of the variables in `regs`, with the number of its register.
+    #[inline(never)]
+    fn idlest(&self, vars: &[Var], uses: &[Use], regs: RegSet) -> (u64, u8) {
+        // The register rides along in the low byte.
+        let best = regs.fold(0, |best: u64, reg| {
+            let next = vars[self.registers.holder(reg).index()].next_use;
+            best.max(idleness(uses, next) << u8::BITS | u64::from(reg.number()))
+        });
+        (best >> u8::BITS, best as u8)
+    }
 }
 
 impl Assigner<'_> {
@@ -68,19 +85,16 @@ impl Assigner<'_> {
             regs = regs.prefer(regs.those(|reg| self.holder(reg).constant.is_some()));
         }
         let mut best = 0;
-        for (doublings, class) in [
+        let classes = [
             dirty - short,
             (dirty & short) | (regs - dirty - short),
             short - dirty,
-        ]
-        .into_iter()
-        .enumerate()
-        {
-            for reg in regs & class {
-                let next = vars[self.work.registers.holder(reg).index()].next_use;
-                // The register rides along in the low byte.
-                let score = idleness(uses, next, position) << (u8::BITS as usize + doublings);
-                best = best.max(score | u64::from(reg.number()));
+        ];
+        for (doublings, class) in classes.into_iter().enumerate() {
+            if !(regs & class).is_empty() {
+                let (idleness, reg) = self.work.idlest(vars, uses, regs & class);
+                let score = (idleness - 2 * u64::from(position.number())) << doublings;
+                best = best.max(score << u8::BITS | u64::from(reg));
             }
         }
         (!regs.is_empty()).then(|| PhysReg::new((best as u8).into()))
@@ -96,7 +110,7 @@ impl Assigner<'_> {
         self.take_occupied(id, allowed, locked)
     }
 
-    #[inline(never)]
+    #[inline]
     fn take_occupied(&mut self, id: VarId, allowed: RegSet, locked: RegSet) -> Assigned<PhysReg> {
         let reg = self.least_missed(id, allowed - locked)?;
         self.vacate(reg, allowed | locked, Cause::UnspillableCrowdedOut)?;
@@ -104,6 +118,7 @@ impl Assigner<'_> {
     }
 
     /// The one of the occupied `regs` to vacate for `id`; as a last resort, an unspillable one.
+    #[inline]
     pub(super) fn least_missed(&self, id: VarId, regs: RegSet) -> Assigned<PhysReg> {
         let reg = self.victim(regs).or(regs.first());
         reg.ok_or_else(|| self.fault(Cause::UnspillableCrowdedOut, id))
@@ -111,20 +126,27 @@ impl Assigner<'_> {
 
     /// Frees the occupied `reg`. Its variable goes to a register outside `barred` if one is free
     /// or it is unspillable, and else to its slot.
+    #[inline(always)]
     pub(super) fn vacate(&mut self, reg: PhysReg, barred: RegSet, cause: Cause) -> Assigned<()> {
-        let id = self.work.registers.holder(reg);
-        let var = self.var(id);
+        let var = self.holder(reg);
         let others = self.work.machine.bank(var.bank) - barred;
-        let free = self.free_of(others);
-        let to = if !free.is_empty() && !var.is_rematerialised() {
-            self.choose(id, free)
-        } else if var.is_unspillable() {
-            let to = self.victim(others).ok_or_else(|| self.fault(cause, id))?;
-            self.evict(to);
-            to
-        } else {
-            self.evict(reg);
-            return Ok(());
+        if var.is_unspillable() || !(self.free_of(others).is_empty() || var.is_rematerialised()) {
+            return self.move_among(self.work.registers.holder(reg), others, cause);
+        }
+        self.evict(reg);
+        Ok(())
+    }
+
+    /// Moves `id` to one of `regs`, whose variable goes to its slot if none is free.
+    #[inline(never)]
+    fn move_among(&mut self, id: VarId, regs: RegSet, cause: Cause) -> Assigned<()> {
+        let to = match self.free_of(regs) {
+            RegSet::EMPTY => {
+                let to = self.victim(regs).ok_or_else(|| self.fault(cause, id))?;
+                self.evict(to);
+                to
+            }
+            free => self.choose(id, free),
         };
         self.move_into(to, id);
         Ok(())

@@ -27,7 +27,8 @@ impl Assigner<'_> {
     /// Those of `regs` whose variable is live at the block last looked at.
     #[inline]
     pub(super) fn live_among(&self, regs: RegSet) -> RegSet {
-        regs.those(|reg| self.work.live_in.has(self.holder(reg)))
+        let (work, vars) = (&*self.work, self.function.vars.as_slice());
+        regs.those(|reg| work.live_in.has(&vars[work.registers.holder(reg).index()]))
     }
 
     /// The registers that are live on the edge from `source` to the block last looked at.
@@ -54,7 +55,11 @@ impl Assigner<'_> {
         // What merely passes through a crowded loop's spare registers is not worth a reload.
         let current = &self.work.current_loop;
         for reg in (live & current.crowded) - current.reserved - self.work.registers.dirty {
-            if self.work.planner.left_out(self.holder(reg), current.id) {
+            if self
+                .work
+                .planner
+                .left_out(self.work.registers.holder(reg), current.id)
+            {
                 live -= RegSet::of(reg);
             }
         }
@@ -64,6 +69,7 @@ impl Assigner<'_> {
     }
 
     /// The part of `fix_state` for an edge that enters the loop of `target`.
+    #[inline(never)]
     fn plan_loop(&mut self, target: BlockId, live: RegSet) -> EntryState {
         let (costly, work) = (self.work.costly(), &mut *self.work);
         let arrival = Arrival {
@@ -114,6 +120,7 @@ impl Assigner<'_> {
     }
 
     /// The part of `conform` for states that differ.
+    #[inline(never)]
     fn move_to(
         &mut self,
         state: EntryState,
@@ -125,9 +132,15 @@ impl Assigner<'_> {
         let work = &mut *self.work;
         let dirty = work.registers.dirty;
         let may_stay_dirty = may_stay_dirty(state, source, target);
-        let (mut moved, mut newly_dirty, mut unsaved) = (RegSet::EMPTY, RegSet::EMPTY, dirty);
+        let vars = self.function.vars.as_slice();
+        let (mut stays, mut moved) = (RegSet::EMPTY, RegSet::EMPTY);
+        let (mut newly_dirty, mut unsaved) = (RegSet::EMPTY, dirty);
         for (to, id) in work.entries.contents(state) {
-            let from = self.function.vars[id].reg;
+            let from = vars[id.index()].reg;
+            if from == to {
+                stays |= RegSet::single(to);
+                continue;
+            }
             work.mover.add(id, to, from);
             moved |= RegSet::of(from);
             if may_stay_dirty.has(to) && dirty.has(from) {
@@ -135,6 +148,9 @@ impl Assigner<'_> {
                 unsaved -= RegSet::of(from);
             }
         }
+        moved |= stays;
+        newly_dirty |= stays & may_stay_dirty & dirty;
+        unsaved -= stays & may_stay_dirty;
         work.entries.add_dirty(target, newly_dirty);
 
         let first = self.edits.in_stubs.len();

@@ -2,7 +2,9 @@
 
 use super::registers::{EntryState, Registers};
 use crate::regalloc::index::define_ids;
+use crate::regalloc::reg_set::MAX_REGS;
 use crate::regalloc::{BlockId, IdVec, PhysReg, RegSet, VarId};
+use crate::room::Room;
 
 define_ids! {
     struct StateId(u32);
@@ -39,9 +41,9 @@ impl EntryStates {
             first_holder: shared.map_or(self.holders.len() as u32, |origin| origin.first_holder),
         };
         if shared.is_none() {
-            self.holders.reserve(kept.len());
+            self.holders.reserve(MAX_REGS);
             for reg in kept {
-                self.holders.push(registers.holder(reg));
+                self.holders.push_in_room(registers.holder(reg));
             }
             registers.set_origin(state);
         }
@@ -53,6 +55,13 @@ impl EntryStates {
         let state = &mut self.states[self.of_block[block]];
         debug_assert!((dirty - state.occupied).is_empty());
         state.dirty |= dirty;
+    }
+
+    /// The variable that `state` has in `reg`.
+    #[inline]
+    pub fn holder(&self, state: EntryState, reg: PhysReg) -> VarId {
+        let lower = RegSet(RegSet::single(reg).0 - 1) & state.occupied;
+        self.holders[state.first_holder as usize + lower.len()]
     }
 
     /// Each register of `state` with its variable.

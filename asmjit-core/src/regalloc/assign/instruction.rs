@@ -1,19 +1,21 @@
 //! The general way through an instruction, and the kinds that have rules of their own.
 
 use super::assigner::{Assigned, Assigner};
-use crate::regalloc::{Action, Cause, Kind, Location, RegSet, UseId};
+use super::state::State;
+use crate::regalloc::{Action, Cause, Kind, Location, RegSet, Use, UseId, Var};
 
 impl Assigner<'_> {
     /// Assigns the current instruction, whatever it is, and steps to the next.
-    #[inline(never)]
+    #[inline]
     pub(super) fn take_general_way(&mut self) -> Assigned<()> {
         let inst = self.function.insts[self.inst];
         let first = self.position;
         let uses = inst.uses_from(first);
+        let (vars, own) = (&mut self.function.vars, &mut self.function.uses[uses]);
         match inst.kind {
             Kind::Plain => self.assign_operands(Kind::Plain, uses)?,
-            Kind::Copy if self.try_coalesce(first) => {}
-            Kind::Constant if self.try_constant(first) => {}
+            Kind::Copy if self.work.try_coalesce(vars, own) => {}
+            Kind::Constant if self.work.try_constant(vars, own) => {}
             Kind::Rematerialised => _ = self.pass(first),
             Kind::Forwarded => self.skip_copy(first),
             Kind::StackParam => self.assign_stack_param(first)?,
@@ -29,52 +31,12 @@ impl Assigner<'_> {
         Ok(())
     }
 
-    /// Lets the target of a copy take over the register of a source that dies.
-    #[inline]
-    fn try_coalesce(&mut self, first: UseId) -> bool {
-        let (source, target) = (self.function.uses[first], self.function.uses[first.next()]);
-        let (reg, var) = (self.var(source.var).reg, self.var(target.var));
-        let current = &self.work.current_loop;
-        // A variable that the loop expects elsewhere would only have to move later.
-        let expected_elsewhere = current.houses(target.var, var.home) && var.home != reg;
-        let fits = self.work.machine.allowed(target.constraint).has(reg);
-        if !fits || expected_elsewhere || self.outlives(source) || !self.outlives(target) {
-            return false;
-        }
-        self.release(reg);
-        self.forget(target.var);
-        self.occupy_dirty(reg, target.var);
-        for position in [first, first.next()] {
-            self.function.uses[position].location = Location::of(reg);
-            self.pass(position);
-        }
-        true
-    }
-
     /// The target of a forwarded copy gets no value, and its old one is dead.
     #[inline]
     fn skip_copy(&mut self, first: UseId) {
         self.pass(first);
         let target = self.pass(first.next());
         self.forget(target.var);
-    }
-
-    /// Gives a constant a register that costs nothing, or else leaves it to be made where it is used.
-    #[inline]
-    fn try_constant(&mut self, position: UseId) -> bool {
-        let used = self.function.uses[position];
-        let cheap = self.free_of(self.work.machine.allowed(used.constraint) - self.work.costly());
-        let var = self.var(used.var);
-        if !var.is_rematerialised() || var.reg.is_some() {
-            return false;
-        }
-        if !cheap.is_empty() && self.outlives(used) {
-            let reg = self.choose(used.var, cheap);
-            self.occupy(reg, used.var);
-            self.function.uses[position].location = Location::of(reg);
-        }
-        self.pass(position);
-        true
     }
 
     /// Leaves a parameter where it arrived, unless that cannot serve as its slot.
@@ -102,5 +64,55 @@ impl Assigner<'_> {
             self.evict(var.reg);
         }
         Ok(())
+    }
+}
+
+/// Each takes the uses of one instruction. If it declines, that is assigned like any other.
+impl State {
+    /// Lets the target of a copy take over the register of a source that dies.
+    #[inline(never)]
+    pub(super) fn try_coalesce(&mut self, vars: &mut [Var], uses: &mut [Use]) -> bool {
+        let [source, target] = uses else {
+            return false;
+        };
+        let (from, to) = (&vars[source.var.index()], &vars[target.var.index()]);
+        let reg = from.reg;
+        if self.live_out.outlives(*source, from)
+            || !self.machine.allowed(target.constraint).has(reg)
+            || !self.live_out.outlives(*target, to)
+            // A variable that the loop expects elsewhere would only have to move later.
+            || (to.home != reg && self.current_loop.houses(target.var, to.home))
+        {
+            return false;
+        }
+        self.registers.release(reg, vars);
+        self.registers.forget(target.var, vars);
+        (source.location, target.location) = (Location::of(reg), Location::of(reg));
+        vars[source.var.index()].next_use = source.next;
+        let to = &mut vars[target.var.index()];
+        to.next_use = target.next;
+        self.occupy(reg, target.var, to);
+        self.registers.dirty |= RegSet::single(reg);
+        true
+    }
+
+    /// Gives a constant a register that costs nothing, or else leaves it to be made where it is used.
+    #[inline(never)]
+    pub(super) fn try_constant(&mut self, vars: &mut [Var], uses: &mut [Use]) -> bool {
+        let [used] = uses else {
+            return false;
+        };
+        let var = &mut vars[used.var.index()];
+        if !var.is_rematerialised() || var.reg.is_some() {
+            return false;
+        }
+        var.next_use = used.next;
+        let cheap = self.machine.allowed(used.constraint) - self.costly() - self.registers.occupied;
+        if !cheap.is_empty() && self.live_out.outlives(*used, var) {
+            let reg = self.choose(vars, used.var, cheap);
+            self.occupy(reg, used.var, &mut vars[used.var.index()]);
+            used.location = Location::of(reg);
+        }
+        true
     }
 }

@@ -22,6 +22,7 @@ mod instruction;
 mod list;
 mod loops;
 mod operands;
+mod own;
 mod registers;
 mod short;
 mod state;
@@ -33,7 +34,7 @@ mod verify;
 
 use super::flow::Flow;
 use super::liveness::Liveness;
-use super::{BlockId, Edits, Function, Kind};
+use super::{BlockId, Edits, Function, InstId, Span};
 use assigner::{Assigned, Assigner};
 pub(super) use state::State;
 
@@ -50,38 +51,44 @@ pub(super) fn run(
         cold::leave_out(function, &work.machine);
     }
     let mut assigner = Assigner::new(function, flow, liveness, work, edits);
+    let mut start = assigner.function.blocks[BlockId::FIRST];
+    let mut is_fallen_into = false;
     for block in blocks {
         if block == first_cold {
             cold::begin(assigner.function, assigner.work);
         }
-        assigner.enter_block(block)?;
+        let end = assigner.function.blocks[block.next()];
+        assigner.enter_block(block, is_fallen_into)?;
         #[cfg(all(feature = "check", debug_assertions))]
         assigner.verify_entry(block);
-        assigner.assign_block(block)?;
-        assigner.leave_block(block);
+        assigner.assign_block(block, end.first_inst)?;
+        let edges = Span::new(start.first_edge, end.first_edge);
+        if !edges.is_empty() {
+            assigner.take_edges(block, edges, start.falls_through);
+        }
+        if start.falls_through {
+            assigner.fall_through(block, !edges.is_empty());
+        }
+        (is_fallen_into, start) = (start.falls_through, end);
     }
     Ok(())
 }
 
 impl Assigner<'_> {
     #[inline]
-    fn assign_block(&mut self, block: BlockId) -> Assigned<()> {
+    fn assign_block(&mut self, block: BlockId, end: InstId) -> Assigned<()> {
         (self.work.live_out).load(self.liveness, block, |entry| entry.live_out);
-        let end = self.function.blocks[block.next()].first_inst;
-        while self.inst < end {
-            if self.function.insts[self.inst].kind == Kind::Plain {
-                #[cfg(all(feature = "check", debug_assertions))]
-                self.verify_short_way(end);
-                #[cfg(not(all(feature = "check", debug_assertions)))]
-                self.take_short_way(end);
-                if self.inst == end {
-                    break;
-                }
+        loop {
+            #[cfg(all(feature = "check", debug_assertions))]
+            self.verify_short_way(end);
+            #[cfg(not(all(feature = "check", debug_assertions)))]
+            self.take_short_way(end);
+            if self.inst == end {
+                return Ok(());
             }
             self.take_general_way()?;
             #[cfg(all(feature = "check", debug_assertions))]
             self.verify_registers();
         }
-        Ok(())
     }
 }

@@ -5,18 +5,10 @@
 //! the instruction runs. It is *barred* if the instruction may not put a result in it.
 
 use super::assigner::{Assigned, Assigner};
+use super::fold::Folding;
+use super::own::Own;
 use crate::regalloc::live_set::LiveSet;
 use crate::regalloc::{Cause, Kind, Location, PhysReg, RegSet, Span, Use, UseId, Var, VarId};
-
-/// Where an instruction's reads are, before anything is fetched.
-struct Located {
-    count: usize,
-    /// The registers of those that are in one that will do.
-    in_place: RegSet,
-    /// How many are not.
-    missing: u32,
-    fates: Fates,
-}
 
 /// What an instruction does to the registers of the variables that it reads.
 #[derive(Clone, Copy, Default)]
@@ -38,28 +30,58 @@ impl Fates {
 }
 
 impl Assigner<'_> {
-    #[inline(never)]
+    /// The commonest shapes have instances of their own, in which the loops over uses are unrolled.
+    #[inline(always)]
     pub(super) fn assign_operands(&mut self, kind: Kind, uses: Span<UseId>) -> Assigned<()> {
+        let reads = |used: &Use| used.is(Use::READ);
+        match (kind, &self.function.uses[uses]) {
+            (Kind::Plain, [_, b]) if reads(b) => self.assign_plain::<2, 0>(),
+            (Kind::Plain | Kind::Copy, [a, b]) if reads(a) && !reads(b) => {
+                self.assign_plain::<1, 1>()
+            }
+            _ => self.assign_any(kind, uses),
+        }
+    }
+
+    /// For `READS` reads and `WRITES` other uses, none of them fixed.
+    #[inline(never)]
+    fn assign_plain<const READS: usize, const WRITES: usize>(&mut self) -> Assigned<()> {
+        let own = Own::counted(self.position, READS);
+        self.assign_uses(Kind::Plain, own, own.after(WRITES), RegSet::EMPTY)
+    }
+
+    #[inline(never)]
+    fn assign_any(&mut self, kind: Kind, uses: Span<UseId>) -> Assigned<()> {
         let fixed = match kind {
             Kind::Fixed => self.fetch_fixed_reads(uses)?,
             _ => RegSet::EMPTY,
         };
-        let located = self.locate_reads(uses);
-        let (reads, writes) = uses.split(located.count);
-        let (mut locked, mut fates, mut may_fold) = (fixed | located.in_place, located.fates, true);
-        if located.missing > 0 {
-            let is_sole_need = kind == Kind::Plain && located.missing == 1 && writes.is_empty();
-            if let Some(position) = self.choose_folded(reads, locked, is_sole_need) {
+        let reads = Own::counted(uses.start, self.function.reads_of(uses).len());
+        self.assign_uses(kind, reads, reads.after(uses.len() - reads.count), fixed)
+    }
+
+    /// The fixed reads are in place, and all fixed uses have the `fixed` registers.
+    #[inline(always)]
+    fn assign_uses(&mut self, kind: Kind, reads: Own, writes: Own, fixed: RegSet) -> Assigned<()> {
+        let (in_place, missing) = self.locate_reads(reads);
+        let (mut locked, mut may_fold) = (fixed | in_place, true);
+        if missing > 0 {
+            let how = &Folding {
+                position: reads.start,
+                locked,
+                is_sole_need: kind == Kind::Plain && missing == 1 && writes.count == 0,
+            };
+            if let Some(position) = self.choose_folded(reads, how) {
                 self.fold(position);
                 may_fold = false;
             }
-            if located.missing > u32::from(!may_fold) {
+            if missing > u32::from(!may_fold) {
                 locked = self.fetch_reads(reads, fixed, locked)?;
-                fates = self.pass_reads(reads);
             }
         }
+        let fates = self.pass_reads(reads);
         let barred = match kind {
-            Kind::Fixed => self.function.fixed_regs(writes),
+            Kind::Fixed => self.function.fixed_regs(writes.span()),
             Kind::EarlyClobber => locked,
             _ => RegSet::EMPTY,
         };
@@ -95,56 +117,41 @@ impl Assigner<'_> {
         Ok(fixed)
     }
 
-    /// Gives each read that is not fixed the register that its variable is in.
+    /// Gives each read that is not fixed the register that its variable is in. Returns those
+    /// registers that will do, and how many reads have none.
     #[inline(always)]
-    fn locate_reads(&mut self, uses: Span<UseId>) -> Located {
-        let (vars, live_out) = (self.function.vars.as_mut_slice(), &self.work.live_out);
-        let mut located = Located {
-            count: 0,
-            in_place: RegSet::EMPTY,
-            missing: 0,
-            fates: Fates::default(),
-        };
-        for used in &mut self.function.uses[uses] {
-            if !used.is(Use::READ) {
-                break;
-            }
+    fn locate_reads(&mut self, reads: Own) -> (RegSet, u32) {
+        let vars = self.function.vars.as_mut_slice();
+        let (mut in_place, mut missing) = (RegSet::EMPTY, 0);
+        for used in reads.of_mut(&mut self.function.uses) {
             let var = &mut vars[used.var.index()];
-            located.count += 1;
-            located.fates.add(*used, var, live_out);
             // All are passed now, so that it makes no difference how far the short way got.
             var.next_use = used.next;
             if used.constraint.fixed_reg().is_none() {
-                let in_place = self.work.machine.allowed(used.constraint) & RegSet::of(var.reg);
+                let reg = self.work.machine.allowed(used.constraint) & RegSet::of(var.reg);
                 used.location = Location::of(var.reg);
-                located.in_place |= in_place;
-                located.missing += u32::from(in_place.is_empty());
+                (in_place, missing) = (in_place | reg, missing + u32::from(reg.is_empty()));
             }
         }
-        located
+        (in_place, missing)
     }
 
     /// Brings the reads that are neither fixed nor folded to registers that will do. Returns
     /// `locked` with those registers added.
     #[inline(always)]
-    fn fetch_reads(
-        &mut self,
-        reads: Span<UseId>,
-        fixed: RegSet,
-        mut locked: RegSet,
-    ) -> Assigned<RegSet> {
-        for position in reads {
+    fn fetch_reads(&mut self, reads: Own, fixed: RegSet, mut locked: RegSet) -> Assigned<RegSet> {
+        for position in reads.positions() {
             let used = self.function.uses[position];
             if used.location == Location::SLOT || used.constraint.fixed_reg().is_some() {
                 continue;
             }
             let allowed = self.work.machine.allowed(used.constraint);
-            let (mut reg, free) = (self.var(used.var).reg, self.free_of(allowed - locked));
-            if reg.is_none() && !free.is_empty() {
-                reg = self.choose(used.var, free);
-                self.load_into(reg, used.var);
-            } else if !allowed.has(reg) {
-                (reg, locked) = self.fetch_with_effort(position, reads, fixed, locked)?;
+            let mut reg = self.var(used.var).reg;
+            if reg.is_none() {
+                reg = self.reload(used.var, allowed, locked);
+            }
+            if !allowed.has(reg) {
+                (reg, locked) = self.fetch_with_effort(position, reads.span(), fixed, locked)?;
             }
             locked |= RegSet::single(reg);
             self.function.uses[position].location = Location::of(reg);
@@ -152,7 +159,17 @@ impl Assigner<'_> {
         Ok(locked)
     }
 
-    /// For the read at `position`, if its variable is in the wrong register, or none is free.
+    /// Loads `id` into one of the `allowed` registers, and returns that, or `NONE` if none can be had.
+    #[inline(never)]
+    fn reload(&mut self, id: VarId, allowed: RegSet, locked: RegSet) -> PhysReg {
+        let Ok(reg) = self.take(id, allowed, locked) else {
+            return PhysReg::NONE;
+        };
+        self.load_into(reg, id);
+        reg
+    }
+
+    /// For the read at `position`, if its variable is in the wrong register, or none can be had.
     /// Returns its register, and what is locked then.
     #[inline(never)]
     fn fetch_with_effort(
@@ -218,9 +235,9 @@ impl Assigner<'_> {
 
     /// Passes the reads, which are in place, and says what becomes of their registers.
     #[inline(always)]
-    pub(super) fn pass_reads(&mut self, reads: Span<UseId>) -> Fates {
+    pub(super) fn pass_reads(&mut self, reads: Own) -> Fates {
         let (vars, mut fates) = (self.function.vars.as_mut_slice(), Fates::default());
-        for &used in &self.function.uses[reads] {
+        for &used in reads.of(&self.function.uses) {
             let var = &mut vars[used.var.index()];
             var.next_use = used.next;
             fates.add(used, var, &self.work.live_out);
@@ -233,19 +250,19 @@ impl Assigner<'_> {
     pub(super) fn complete(
         &mut self,
         Fates { updated, mut dying }: Fates,
-        writes: Span<UseId>,
+        writes: Own,
         locked: RegSet,
         barred: RegSet,
         may_fold: bool,
     ) -> Assigned<()> {
         self.work.registers.dirty |= updated;
-        if !writes.is_empty() {
+        if writes.count > 0 {
             // A result may take over the register of a source that dies, unless that is written.
-            (dying - updated).for_each(|reg| self.release(reg));
+            self.release_all(dying - updated);
             let unused = self.assign_writes(writes, locked, barred | updated, may_fold)?;
             dying = (dying & updated) | unused;
         }
-        dying.for_each(|reg| self.release(reg));
+        self.release_all(dying);
         Ok(())
     }
 
@@ -254,16 +271,16 @@ impl Assigner<'_> {
     #[inline(always)]
     fn assign_writes(
         &mut self,
-        uses: Span<UseId>,
+        uses: Own,
         locked: RegSet,
         mut barred: RegSet,
         mut may_fold: bool,
     ) -> Assigned<RegSet> {
         let mut unused = RegSet::EMPTY;
-        for position in uses {
+        for position in uses.positions() {
             let used = self.pass(position);
             self.forget(used.var);
-            if may_fold && used.is(Use::FOLDABLE) && self.prefers_slot(used, barred, false) {
+            if may_fold && self.folds_result(used, barred) {
                 may_fold = false;
                 self.fold(position);
                 continue;

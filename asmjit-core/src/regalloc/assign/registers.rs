@@ -68,6 +68,23 @@ impl Registers {
         self.intact -= freed;
     }
 
+    #[inline(never)]
+    pub fn release_all(&mut self, regs: RegSet, vars: &mut [Var]) {
+        regs.for_each(|reg| vars[self.holder(reg).index()].reg = PhysReg::NONE);
+        self.occupied -= regs;
+        self.dirty -= regs;
+        self.intact -= regs;
+    }
+
+    /// Releases the register of `id`, if it has one.
+    #[inline(always)]
+    pub fn forget(&mut self, id: VarId, vars: &mut [Var]) {
+        let reg = vars[id.index()].reg;
+        if reg.is_some() {
+            self.release(reg, vars);
+        }
+    }
+
     #[inline]
     pub fn set(&mut self, reg: PhysReg, var: VarId) {
         debug_assert!(!self.occupied.has(reg));

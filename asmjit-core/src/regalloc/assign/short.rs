@@ -1,94 +1,120 @@
-//! The short way: a tight loop over plain instructions that need no code inserted.
+//! The short way: a tight loop over the instructions that need no code inserted.
 //!
-//! It accepts one whose reads are in registers that will do. One of them may stay in its slot
-//! instead, or else there may be one result that a register is free for. It has no policy of its own.
+//! It accepts one whose reads are in registers that will do, and that has at most one result, for
+//! which a register is free. One operand may be in its slot instead. It has no policy of its own.
 
 use super::assigner::Assigner;
 use super::state::State;
-use crate::regalloc::{Inst, InstId, Kind, Location, RegSet, Span, Use, UseId, Var};
+use crate::regalloc::{InstId, Kind, Location, RegSet, Span, Use, UseId, Var};
 
 impl Assigner<'_> {
     /// Steps to the first instruction that it declines, or to `end`.
     ///
     /// It may have passed some uses of that instruction, all of which the general way passes again.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn take_short_way(&mut self, end: InstId) {
-        let function = &mut *self.function;
-        let insts = &function.insts[Span::new(self.inst, end)];
-        let (uses, vars) = (&mut function.uses, &mut function.vars);
-        let left;
-        (left, self.position) = self.work.run(vars, uses, self.position, insts);
-        self.inst = InstId::new(end.index() - left);
+        let (function, work) = (&mut *self.function, &mut *self.work);
+        let (vars, uses) = (function.vars.as_mut_slice(), function.uses.as_mut_slice());
+        let mut insts = function.insts[Span::new(self.inst, end)].iter();
+        let mut first = self.position.index();
+        while let [inst, ..] = insts.as_slice() {
+            let (mut reads, is_plain) = (Reads::at(UseId::new(first)), inst.kind == Kind::Plain);
+            // If any use only writes, the last does.
+            if is_plain
+                && inst.use_count == 2
+                && let [a, b] = &mut uses[first..first + 2]
+                && b.is(Use::READ)
+            {
+                if !(reads.accept(work, vars, a) && reads.accept(work, vars, b)) {
+                    break;
+                }
+                first += 2;
+            } else if is_plain
+                && inst.use_count == 1
+                && let a = &mut uses[first]
+                && a.is(Use::READ)
+            {
+                if !reads.accept(work, vars, a) {
+                    break;
+                }
+                first += 1;
+            } else if !(is_plain && inst.use_count == 0) {
+                let own = &mut uses[first..first + usize::from(inst.use_count)];
+                if !work.try_other(vars, own, UseId::new(first), inst.kind) {
+                    break;
+                }
+                first += own.len();
+            }
+            reads.release(work, vars);
+            insts.next();
+        }
+        (self.inst, self.position) = (InstId::new(end.index() - insts.len()), UseId::new(first));
     }
 }
 
+/// Each takes the uses of one instruction. They have no loops, which would cost more than they do.
 impl State {
-    /// Returns how many of `insts` are left, and the position of the first of those.
-    #[inline(never)]
-    fn run(
-        &mut self,
-        vars: &mut [Var],
-        uses: &mut [Use],
-        mut position: UseId,
-        insts: &[Inst],
-    ) -> (usize, UseId) {
-        let (mut insts, mut uses) = (insts.iter(), &mut uses[position.index()..]);
-        while let [inst, ..] = insts.as_slice()
-            && inst.kind == Kind::Plain
-            && let Some((own, later)) = uses.split_at_mut_checked(inst.use_count.into())
-            && self.try_instruction(vars, own, position)
-        {
-            (uses, position) = (later, inst.uses_from(position).end);
-            insts.next();
+    #[inline(always)]
+    fn try_other(&mut self, vars: &mut [Var], uses: &mut [Use], first: UseId, kind: Kind) -> bool {
+        let is_done = match kind {
+            Kind::Copy => self.try_coalesce(vars, uses),
+            Kind::Constant => self.try_constant(vars, uses),
+            _ => false,
+        };
+        match (kind, uses) {
+            _ if is_done => true,
+            (Kind::Plain, uses) if uses.last().is_some_and(|last| last.is(Use::READ)) => {
+                self.try_reads(vars, uses, first)
+            }
+            (Kind::Plain | Kind::Constant, [result]) => self.try_result(vars, [], result),
+            (Kind::Plain | Kind::Copy, [a, result]) => self.try_result(vars, [a], result),
+            (Kind::Plain, [a, b, result]) => self.try_result(vars, [a, b], result),
+            _ => false,
         }
-        (insts.len(), position)
     }
 
-    #[inline(always)]
-    fn try_instruction(&mut self, vars: &mut [Var], uses: &mut [Use], position: UseId) -> bool {
-        let mut reads = Reads::at(position);
-        let is_accepted = match uses {
-            [] => true,
-            // If any use only writes, the last does.
-            [.., last] if !last.is(Use::READ) => return self.try_with_result(vars, uses),
-            [a, b] => reads.accept(self, vars, a) && reads.accept(self, vars, b),
-            [a] => reads.accept(self, vars, a),
-            _ => uses.iter_mut().all(|used| reads.accept(self, vars, used)),
-        };
+    #[inline(never)]
+    fn try_reads(&mut self, vars: &mut [Var], uses: &mut [Use], first: UseId) -> bool {
+        let mut reads = Reads::at(first);
+        let is_accepted = uses.iter_mut().all(|used| reads.accept(self, vars, used));
         if is_accepted {
-            reads
-                .dying
-                .for_each(|reg| self.registers.release(reg, vars));
+            reads.release(self, vars);
         }
         is_accepted
     }
 
     #[inline(never)]
-    fn try_with_result(&mut self, vars: &mut [Var], uses: &mut [Use]) -> bool {
-        let [sources @ .., result] = uses else {
-            return false;
-        };
-        let allowed = self.machine.allowed(result.constraint);
-        let mut reads = Reads {
-            may_fold: false,
-            ..Reads::at(UseId::NONE)
-        };
-        let is_accepted = !result.is(Use::FOLDABLE)
-            && !(allowed - self.registers.occupied).is_empty()
-            && (sources.iter_mut())
-                .all(|used| !used.is(Use::WRITE) && reads.accept(self, vars, used));
-        if !is_accepted {
+    fn try_result<const N: usize>(
+        &mut self,
+        vars: &mut [Var],
+        sources: [&mut Use; N],
+        result: &mut Use,
+    ) -> bool {
+        let mut reads = Reads::without_slot();
+        for source in sources {
+            if source.is(Use::WRITE) || !reads.accept(self, vars, source) {
+                return false;
+            }
+        }
+        self.try_write(vars, result, reads.dying)
+    }
+
+    /// The rest of `try_result`, where the sources in the `dying` registers have been passed.
+    #[inline(never)]
+    fn try_write(&mut self, vars: &mut [Var], result: &mut Use, dying: RegSet) -> bool {
+        let (id, var) = (result.var, &vars[result.var.index()]);
+        let freed = dying | RegSet::of(var.reg);
+        let free = self.machine.allowed(result.constraint) - (self.registers.occupied - freed);
+        // A pinned result has become a read.
+        if free.is_empty() || result.is(Use::READ) || self.may_fold_result(result, var, free) {
             return false;
         }
-        let (id, seen) = (result.var, *result);
-        for reg in reads.dying | RegSet::of(vars[id.index()].reg) {
-            self.registers.release(reg, vars);
-        }
-        let reg = self.choose(vars, id, allowed - self.registers.occupied);
+        freed.for_each(|reg| self.registers.release(reg, vars));
+        let reg = self.choose(vars, id, free);
         let var = &mut vars[id.index()];
-        (result.location, var.next_use) = (Location::of(reg), seen.next);
+        (result.location, var.next_use) = (Location::of(reg), result.next);
         self.occupy(reg, id, var);
-        match self.live_out.outlives(seen, var) {
+        match self.live_out.outlives(*result, var) {
             true => self.registers.dirty |= RegSet::single(reg),
             false => self.registers.release(reg, vars),
         }
@@ -115,24 +141,39 @@ impl Reads {
     }
 
     #[inline(always)]
+    fn without_slot() -> Self {
+        Self {
+            may_fold: false,
+            ..Self::at(UseId::NONE)
+        }
+    }
+
+    #[inline(always)]
+    fn release(self, work: &mut State, vars: &mut [Var]) {
+        if !self.dying.is_empty() {
+            work.registers.release_all(self.dying, vars);
+        }
+    }
+
+    #[inline(always)]
     fn accept(&mut self, work: &mut State, vars: &mut [Var], used: &mut Use) -> bool {
         let var = &mut vars[used.var.index()];
         var.next_use = used.next;
-        if var.reg.is_none() {
-            used.location = Location::SLOT;
-            return std::mem::take(&mut self.may_fold)
-                && work.keeps_in_slot(*used, var, self.position);
-        }
-        let reg = RegSet::single(var.reg);
         used.location = Location::of(var.reg);
-        if (work.machine.allowed(used.constraint) & reg).is_empty() {
-            return used.is_pinned();
+        if var.reg >= work.first_restricted {
+            if var.reg.is_none() {
+                used.location = Location::SLOT;
+                return std::mem::take(&mut self.may_fold)
+                    && work.keeps_in_slot(*used, var, self.position);
+            } else if !work.machine.allowed(used.constraint).has(var.reg) {
+                return used.is_pinned();
+            }
         }
         if used.is(Use::WRITE) {
-            work.registers.dirty |= reg;
+            work.registers.dirty |= RegSet::of(var.reg);
         }
         if !work.live_out.outlives(*used, var) {
-            self.dying |= reg;
+            self.dying |= RegSet::of(var.reg);
         }
         true
     }

@@ -32,6 +32,8 @@ pub(in crate::regalloc) struct State {
     pub(super) fixed: RegSet,
     pub(super) clobbered: RegSet,
     pub(super) has_priorities: bool,
+    /// Every register below this one meets any constraint of its bank that is not fixed.
+    pub(super) first_restricted: PhysReg,
 }
 
 impl State {
@@ -52,6 +54,7 @@ impl State {
         self.current_loop.leave();
         (self.changed, self.calls_passed) = (RegSet::EMPTY, 0);
         self.next_call = function.calls.first().copied().unwrap_or(UseId::NONE);
+        self.first_restricted = self.machine.first_restricted();
         self.take_summary(function);
     }
 

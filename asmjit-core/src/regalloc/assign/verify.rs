@@ -54,6 +54,7 @@ impl Assigner<'_> {
     fn restore(&mut self, snapshot: Snapshot) {
         (self.inst, self.position) = (snapshot.inst, snapshot.position);
         (self.work.registers, self.work.changed) = (snapshot.registers, snapshot.changed);
+        self.work.spilled.truncate(snapshot.spilled);
         for (position, (used, var)) in
             Span::counted(self.position, snapshot.operands.len()).zip(snapshot.operands)
         {

@@ -10,7 +10,8 @@ fn it_yields_each_pending_block_once_in_sweeps_towards_the_entry() {
     for seed in 0..200 {
         let mut random = Random::new(seed);
         let count = random.pick(&[1, 5, 64, 65, 300, 5000]);
-        list.fill(count);
+        list.make_room(count);
+        (0..count).for_each(|block| list.push(BlockId::new(block)));
         // The sweep has yet to pass the blocks below `front`.
         let (mut pending, mut front) = (BTreeSet::from_iter(0..count), count);
         while seed % 4 > 0 && list.pop().is_some() {

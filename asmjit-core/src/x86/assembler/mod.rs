@@ -3,7 +3,7 @@
 //! There are two ways. The `general` one takes every instruction and finds every mistake: `check`
 //! and `address` judge the operands, `fields` fits them to a form by its `rules`, and `encode` writes
 //! the bytes. The short one takes an unmodified instruction whose operands can be `packed`, and that
-//! has a `shortcut`. In tests, `verify` holds it to the general way's bytes.
+//! has a `shortcut`, which it can `write`. In tests, `verify` holds it to the general way's bytes.
 
 mod address;
 mod check;
@@ -21,6 +21,7 @@ mod syntax;
 #[cfg(all(feature = "check", debug_assertions))]
 mod verify;
 mod watch;
+mod write;
 
 use std::fmt;
 
@@ -36,8 +37,9 @@ use crate::{Code, Error, Label};
 pub(super) use address::fault_error;
 pub(super) use check::check_register;
 use cleared::Cleared;
-pub(super) use modrm::FrameAddress;
+pub(super) use modrm::{FrameAddress, Indexing};
 pub(super) use packed::Packed;
+pub(super) use write::{Fields, Rm};
 
 /// Emits instructions with physical registers, exactly as they are written.
 ///

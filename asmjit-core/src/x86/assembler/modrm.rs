@@ -5,7 +5,7 @@ pub(super) const NO_INDEX: u8 = 4;
 
 /// The upper five bits of an address's SIB byte, and in the lowest whether it needs that byte.
 #[derive(Clone, Copy)]
-pub(super) struct Indexing(u8);
+pub(crate) struct Indexing(u8);
 
 impl Indexing {
     pub const NONE: Self = Self(NO_INDEX << 3);

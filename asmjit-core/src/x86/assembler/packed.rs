@@ -1,19 +1,18 @@
 //! The operands that the short way takes, in a few integers.
 
-use super::modrm::{FrameAddress, Indexing, NO_INDEX};
+use super::modrm::{Indexing, NO_INDEX};
+use super::write::{Fields, Rm};
 use crate::x86::instruction::{Address, Base, Imm, ImmRange, Operand, RegClass, Register};
-use crate::x86::table::Shortcut;
+use crate::x86::table::{Pattern, Shortcut};
 
 /// The operands of a plain instruction: up to three registers, one of which may be the base of an
 /// address of the usual class, and one immediate.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Packed {
-    /// As a `Shortcut` takes them.
+    /// The numbers of the registers, a byte each. The fourth is the address's index.
     pub(super) ids: u32,
     pub(super) memory: Option<(Indexing, i32)>,
-    /// In place of `memory`. Its base is not among the `ids`, as it needs no bit in a prefix.
-    pub(super) in_frame: Option<FrameAddress>,
-    pub immediate: Option<i64>,
+    pub(super) immediate: Option<i64>,
 }
 
 impl Packed {
@@ -63,51 +62,58 @@ impl Packed {
             return false;
         };
         self.set_register(place, base.id);
-        self.set_memory(displacement);
+        self.memory = Some((Indexing::NONE, displacement));
         match (address.index, address.scale) {
             (None, _) => {}
             (Some(Register::Physical(index)), scale @ (1 | 2 | 4 | 8))
                 if index.class == class && index.id != NO_INDEX =>
             {
-                self.set_index(index.id, scale);
+                self.set_register(3, index.id);
+                self.memory = Some((Indexing::new(index.id, scale), displacement));
             }
             _ => return false,
         }
         base.class == class
     }
 
-    /// Sets the register, or the address's base, at one of the first three places.
     #[inline]
-    pub fn set_register(&mut self, place: u8, id: u8) {
+    fn set_register(&mut self, place: u8, id: u8) {
         self.ids |= u32::from(id) << (8 * (place % 4));
     }
 
-    /// Has the operand at `place` be this address.
-    #[inline]
-    pub fn put_in_frame(&mut self, place: u8, address: FrameAddress) {
-        self.ids &= !(0xFF << (8 * (place % 4)));
-        self.in_frame = Some(address);
-    }
-
-    /// Adds an address without an index.
-    #[inline]
-    pub fn set_memory(&mut self, displacement: i32) {
-        self.memory = Some((Indexing::NONE, displacement));
-    }
-
-    /// Gives the address an index, which must not be the stack pointer. `scale` is 1, 2, 4 or 8.
-    #[inline]
-    pub fn set_index(&mut self, id: u8, scale: u8) {
-        self.set_register(3, id);
-        if let Some((indexing, _)) = &mut self.memory {
-            *indexing = Indexing::new(id, scale);
+    /// One register.
+    #[inline(always)]
+    pub fn register(id: u8) -> Self {
+        let ids = id.into();
+        Self {
+            ids,
+            ..Self::default()
         }
     }
 
     #[inline(always)]
     pub(super) fn fits(self, shortcut: &Shortcut, bad_id_bits: u32) -> bool {
-        let (min, max, _) = shortcut.immediate.limits();
-        self.ids & (shortcut.mask | bad_id_bits) == shortcut.fixed
-            && self.immediate.is_none_or(|n| *min <= n && n <= *max)
+        let [wanted, guarded] = [0, 4].map(|shift| shortcut.guard >> shift & 0x0F_0F0F);
+        (self.ids ^ wanted) & (guarded | bad_id_bits) == 0 && shortcut.takes(self.immediate)
+    }
+
+    #[inline(always)]
+    pub(super) fn fields(self, pattern: Pattern) -> Fields {
+        let id = |place: u8| ((self.ids & 0xFF_FFFF) >> (8 * place)) as u8;
+        let [reg, rm, vvvv] = pattern.places();
+        Fields {
+            reg: id(reg),
+            rm: match self.memory {
+                None => Rm::Register(id(rm)),
+                Some((indexing, displacement)) => Rm::Memory {
+                    base: id(rm),
+                    index: (self.ids >> 24) as u8,
+                    indexing,
+                    displacement,
+                },
+            },
+            vvvv: id(vvvv),
+            immediate: self.immediate.unwrap_or(0),
+        }
     }
 }

@@ -5,65 +5,111 @@
 
 use super::Assembler;
 use super::cleared::BAD_ID_BITS_64;
-use super::modrm::Addressing;
 use super::packed::Packed;
+use super::write::{Fields, write};
 use crate::Label;
-use crate::code::{FixupValue, JumpKind, WINDOW};
+use crate::code::{FixupValue, JumpKind};
 use crate::error::Site;
 use crate::x86::arch::X86;
 use crate::x86::instruction::{Known, Operand, Overload, RegClass};
-use crate::x86::table::{SHORTCUTS, Shortcut};
+use crate::x86::table::{Pattern, Shortcut};
 
 impl Assembler {
     /// Looks the overload's shortcuts up.
-    #[inline(always)]
-    pub(crate) fn try_packed(&mut self, overload: Overload, packed: Packed) -> bool {
-        let mut index = self.cleared.first_shortcut(overload);
-        while !packed.fits(&SHORTCUTS[index], self.cleared.bad_id_bits) {
-            if !SHORTCUTS[index].has_next {
-                return false;
-            }
-            index += 1;
-        }
-        self.cleared.has(SHORTCUTS[index].needs)
-            && self.try_write(overload, &SHORTCUTS[index], packed)
+    #[inline(never)]
+    fn try_packed(&mut self, overload: Overload, packed: Packed) -> bool {
+        let fits = |shortcut: &Shortcut| packed.fits(shortcut, self.cleared.bad_id_bits);
+        (overload.find_shortcut(self.cleared.mode, fits)).is_some_and(|shortcut| {
+            self.cleared.has(shortcut.needs) && self.try_write(overload, shortcut, packed)
+        })
     }
 
     /// The same on 64 bits, with the shortcuts as constants. It folds to a few instructions.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn try_known<K: Known<X86>>(&mut self, packed: Packed) -> bool {
-        self.try_among(
-            K::OVERLOAD,
-            const { &K::OVERLOAD.first_shortcuts() },
-            packed,
-        )
+        let shortcuts = const { &K::OVERLOAD.first_shortcuts(0) };
+        // No loop: the optimiser would not unroll it early enough to fold it.
+        macro_rules! try_each {
+            ($($index:literal)*) => {$(
+                let shortcut = &shortcuts[$index];
+                if shortcut.is(Shortcut::IN_64) && packed.fits(shortcut, BAD_ID_BITS_64) {
+                    return self.cleared.has_on_64_bits(shortcut.needs)
+                        && self.try_write(K::OVERLOAD, shortcut, packed);
+                }
+            )*};
+        }
+        try_each!(0 1 2);
+        false
     }
 
-    /// A jump whose size `finish` chooses, if that is what the overload is.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn try_write(&mut self, _overload: Overload, shortcut: &Shortcut, packed: Packed) -> bool {
+        let Some(out) = self.section.buffer.window() else {
+            return false;
+        };
+        let Shortcut { pattern, core, .. } = *shortcut;
+        let len = write(out, shortcut, pattern, core, packed.fields(pattern));
+        self.section.buffer.advance(len);
+        #[cfg(all(feature = "check", debug_assertions))]
+        self.verify_packed(len, _overload, packed);
+        true
+    }
+
+    /// For a `Compiler` that does not list, and knows that the shortcut takes the fields. `core` and
+    /// `pattern` are as for `write`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn try_fields(
+        &mut self,
+        shortcut: &Shortcut,
+        pattern: Pattern,
+        core: u32,
+        fields: Fields,
+    ) -> bool {
+        let is_cleared = !pattern.has(Pattern::EXTENDED) || self.cleared.has(shortcut.needs);
+        let Some(out) = self.section.buffer.window().filter(|_| is_cleared) else {
+            return false;
+        };
+        let len = write(out, shortcut, pattern, core, fields);
+        self.section.buffer.advance(len);
+        true
+    }
+
+    /// A jump whose size `finish` chooses, if that is what the overload is. The label is its own.
     #[inline(always)]
-    pub(crate) fn try_jump(&mut self, overload: Overload, to: Label, site: Option<Site>) -> bool {
-        let Shortcut { last, needs, .. } = SHORTCUTS[self.cleared.first_shortcut(overload)];
-        self.cleared.has(needs) && self.try_short_jump(overload, last, to, site)
+    pub(crate) fn try_jump(&mut self, overload: Overload, to: u32, site: Option<Site>) -> bool {
+        let shortcut = overload.find_shortcut(self.cleared.mode, |it| self.cleared.has(it.needs));
+        shortcut.is_some_and(|shortcut| self.try_short_jump(overload, shortcut.opcode(), to, site))
     }
 
-    #[inline(never)]
+    #[inline]
     fn try_short_jump(
         &mut self,
         _overload: Overload,
         opcode: u8,
-        to: Label,
+        to: u32,
         site: Option<Site>,
     ) -> bool {
-        let may_jump = self.section.labels().owns(to) && self.section.has_room_for_jump();
-        let Some(out) = self.section.buffer.window().filter(|_| may_jump) else {
+        let has_room = self.section.has_room_for_jump();
+        let Some(out) = self.section.buffer.window().filter(|_| has_room) else {
             return false;
         };
         (out[0], out[1]) = (opcode, 0);
         self.section.buffer.advance(2);
-        (self.section).add_jump(JumpKind(opcode), 2, to.0.index, site);
+        (self.section).add_jump(JumpKind(opcode), 2, to, site);
         #[cfg(all(feature = "check", debug_assertions))]
-        self.verify(2, _overload, &[Operand::Label(to)]);
+        self.verify(
+            2,
+            _overload,
+            &[Operand::Label(self.section.labels().label(to))],
+        );
         true
+    }
+
+    /// The same for any label.
+    #[inline(never)]
+    fn try_jump_to(&mut self, overload: Overload, opcode: u8, to: Label, site: Site) -> bool {
+        self.section.labels().owns(to)
+            && self.try_short_jump(overload, opcode, to.0.index, Some(site))
     }
 
     /// On 64 bits, a call that has these bytes, and then the distance to the label of this index.
@@ -71,7 +117,7 @@ impl Assembler {
     pub(crate) fn try_call<const N: usize>(&mut self, opcode: &[u8; N], label: u32) -> bool {
         let mut field = self.section.position();
         let window = self.section.buffer.window();
-        let Some(out) = window.filter(|_| self.cleared.allows_plain_on_64_bits()) else {
+        let Some(out) = window.filter(|_| self.cleared.has_on_64_bits(0)) else {
             return false;
         };
         out[..N].copy_from_slice(opcode);
@@ -98,9 +144,11 @@ impl Assembler {
         #[cfg(all(feature = "check", debug_assertions))]
         let start = self.section.buffer.len();
         let emitted = match *operands {
-            [Operand::Label(to)] => self.try_jump(overload, to, site),
+            [Operand::Label(to)] => {
+                self.section.labels().owns(to) && self.try_jump(overload, to.0.index, site)
+            }
             _ => match Packed::of(operands, self.cleared.address_class) {
-                Some(packed) => self.try_packed_apart(overload, packed),
+                Some(packed) => self.try_packed(overload, packed),
                 None => false,
             },
         };
@@ -122,9 +170,10 @@ impl Assembler {
         let start = self.section.buffer.len();
         let emitted = match *operands {
             [Operand::Label(to)] => {
-                let [shortcut, ..] = const { &K::OVERLOAD.first_shortcuts() };
-                self.cleared.allows_on_64_bits(shortcut)
-                    && self.try_short_jump(K::OVERLOAD, shortcut.last, to, Some(site))
+                let [shortcut, ..] = const { &K::OVERLOAD.first_shortcuts(0) };
+                shortcut.is(Shortcut::IN_64)
+                    && self.cleared.has_on_64_bits(shortcut.needs)
+                    && self.try_jump_to(K::OVERLOAD, shortcut.opcode(), to, site)
             }
             _ => match Packed::of(operands, RegClass::R64) {
                 Some(packed) => self.try_known::<K>(packed),
@@ -137,95 +186,4 @@ impl Assembler {
         }
         emitted
     }
-
-    #[inline(never)]
-    pub(crate) fn try_packed_apart(&mut self, overload: Overload, packed: Packed) -> bool {
-        self.try_packed(overload, packed)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn try_among(
-        &mut self,
-        overload: Overload,
-        [first, second, third]: &[Shortcut; 3],
-        packed: Packed,
-    ) -> bool {
-        if packed.fits(first, BAD_ID_BITS_64) {
-            self.cleared.allows_on_64_bits(first) && self.try_write(overload, first, packed)
-        } else if first.has_next && packed.fits(second, BAD_ID_BITS_64) {
-            self.cleared.allows_on_64_bits(second) && self.try_write(overload, second, packed)
-        } else {
-            (second.has_next && packed.fits(third, BAD_ID_BITS_64))
-                && (self.cleared.allows_on_64_bits(third)
-                    && self.try_write(overload, third, packed))
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn try_write(&mut self, _overload: Overload, shortcut: &Shortcut, packed: Packed) -> bool {
-        let Some(out) = self.section.buffer.window() else {
-            return false;
-        };
-        let len = write(out, shortcut, packed);
-        self.section.buffer.advance(len);
-        #[cfg(all(feature = "check", debug_assertions))]
-        if packed.in_frame.is_none() {
-            self.verify_packed(len, _overload, packed);
-        }
-        true
-    }
-}
-
-/// The sum of the bytes of `ids`, each times its weight. The products stay too small to carry.
-#[inline(always)]
-fn dot(ids: u32, weights: u32) -> u32 {
-    ids.wrapping_mul(weights) >> 24
-}
-
-/// Writes the instruction and returns its length.
-///
-/// Register numbers are as good as random to the branch predictor, so they only index tables. Bytes
-/// that may be absent are written anyway, and then overwritten. Masks spare bounds checks.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn write(out: &mut [u8; WINDOW], shortcut: &Shortcut, packed: Packed) -> usize {
-    let Packed {
-        ids,
-        memory,
-        in_frame,
-        immediate,
-    } = packed;
-    let extensions = dot(ids >> 3 & 0x0101_0101, shortcut.rex_weights);
-    let is_long = (extensions | Shortcut::ALWAYS as u32) & u32::from(shortcut.long_for) != 0;
-    let [short, long] = shortcut.starts;
-    let mut start = std::hint::select_unpredictable(is_long, long, short);
-    start ^= extensions.wrapping_shl(shortcut.extension_shift.into());
-    if shortcut.vvvv_weights != 0 {
-        start ^= dot(ids, shortcut.vvvv_weights) << (11 + 8 * u32::from(is_long));
-    }
-    out[..4].copy_from_slice(&start.to_le_bytes());
-    if shortcut.last_at >= 4 {
-        out[4] = shortcut.fifth;
-    }
-    let mut len = usize::from(shortcut.last_at & 7) + usize::from(is_long);
-
-    let last = u32::from(shortcut.last) | dot(ids & 0x0707_0707, shortcut.last_weights);
-    if let Some((indexing, displacement)) = memory {
-        let is_long = displacement != displacement as i8 as i32;
-        let address = Addressing::new(last as u8, indexing, displacement, is_long);
-        out[len..][..2].copy_from_slice(&address.bytes.to_le_bytes());
-        out[len + usize::from(address.start & 3)..][..4]
-            .copy_from_slice(&displacement.to_le_bytes());
-        len += usize::from(address.end & 7);
-    } else if let Some(address) = in_frame {
-        out[len..][..8].copy_from_slice(&(address.0 | u64::from(last & 0x38)).to_le_bytes());
-        len += address.len();
-    } else {
-        out[len] = last as u8;
-        len += 1;
-    }
-    if let Some(value) = immediate {
-        out[len..][..8].copy_from_slice(&value.to_le_bytes());
-        len += shortcut.immediate.limits().2;
-    }
-    len
 }

@@ -1,7 +1,7 @@
 //! Proves each use of the short way against the general one, in this workspace's tests.
 //!
-//! Bytes are checked against the packed operands, which are all that a `Compiler` gives. Where the
-//! assembler did the packing, they are also checked against the operands as they were written.
+//! Bytes are checked against the packed operands. Where the assembler did the packing, they are also
+//! checked against the operands as they were written. The checker judges what a `Compiler` gives as fields.
 
 use super::Assembler;
 use super::packed::Packed;
@@ -74,8 +74,7 @@ mod tests {
     fn a_wrong_register_is_caught() {
         let mut a = Assembler::new(Target::X64);
         a.db(&[0xFF, 0xC0]);
-        let mut ecx = Packed::default();
-        ecx.set_register(0, 1);
+        let ecx = Packed::register(1);
         a.verify_packed(2, Overload::find("inc", &[Kind::R32]).unwrap(), ecx);
     }
 }

@@ -5,16 +5,24 @@ use crate::builder::recording::Records;
 use crate::compiler::record::Facts;
 use crate::compiler::request;
 use crate::x86::arch::X86;
-use crate::x86::instruction::{Known, Modifiers, Reg, Register};
+use crate::x86::instruction::{Known, Modifiers, Operand, Reg, Register};
+use crate::x86::table::{Shortcut, first_that};
 
 impl Records for X86 {
-    #[inline(always)]
-    fn facts<K: Known<Self>>() -> Facts<'static, Self> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn facts<K: Known<Self>>(operands: &[Operand]) -> Facts<'static, Self> {
+        let shortcuts = const { &K::OVERLOAD.first_shortcuts(Shortcut::FOR_VARIABLES) };
+        let tied = const { &K::OVERLOAD.first_shortcuts(Shortcut::FOR_VARIABLES)[0].tied() };
         Facts {
             overload: K::OVERLOAD,
             usage: const { K::OVERLOAD.usage() },
             roles: const { &K::OVERLOAD.first_roles() },
-            encoder: Some(encoders::simple::<K>),
+            is_constant: true,
+            shortcut: match encoders::immediate_of(operands) {
+                Some(immediate) => first_that(shortcuts, |shortcut| shortcut.takes(immediate)),
+                None => None,
+            },
+            tied_shortcut: tied.is(Shortcut::IN_64).then_some(tied),
         }
     }
 
@@ -32,22 +40,6 @@ impl Records for X86 {
             // VEX has no room for the upper 16 registers.
             restricts_vectors: flags & Modifiers::VEX != 0,
         })
-    }
-}
-
-#[cfg(feature = "portable")]
-impl crate::x86::instruction::Overload {
-    /// Its facts, with the encoder for `N` registers, of which the last is a number instead if
-    /// `IMMEDIATE`. Those must be its operands.
-    #[inline(always)]
-    pub(crate) fn plain_facts<const N: usize, const IMMEDIATE: bool>(self) -> Facts<'static, X86> {
-        let usage = self.usage();
-        Facts {
-            overload: self,
-            usage,
-            roles: usage.roles(super::usage::ROLES),
-            encoder: Some(encoders::plain::<N, IMMEDIATE>),
-        }
     }
 }
 

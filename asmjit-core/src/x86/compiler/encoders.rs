@@ -1,259 +1,206 @@
-//! Encoders for the commonest instructions, one of which is recorded with each.
+//! The short way to emit what was recorded.
 //!
-//! An encoder knows what uses and extras its instruction has, and so examines next to nothing. It
-//! reports no errors. It declines what the assembler has no shortcut for, and everything on 32 bits.
-
-use std::marker::PhantomData;
+//! A simple instruction is recorded with its `Shortcut`, so that only its registers are left to fill
+//! in. Nothing here reports an error: what is declined goes the general way.
 
 use super::usage::{mark, own};
-use crate::compiler::op::{Anchor, Extra, Op, Opcode, Rest};
-use crate::compiler::usage::Shape;
+use crate::compiler::emit::Writer;
+use crate::compiler::op::{Anchor, Extra, Op, Rest};
+use crate::imm::ImmRange;
 use crate::regalloc::{Location, Use};
 use crate::x86::Assembler;
 use crate::x86::arch::X86;
-use crate::x86::assembler::{FrameAddress, Packed};
-use crate::x86::instruction::{Known, Numbered, Overload};
-use crate::x86::table::Kind;
+use crate::x86::assembler::{Fields, FrameAddress, Indexing, Rm};
+use crate::x86::instruction::{Operand, Overload};
+use crate::x86::table::{ABSENT, Class, Pattern, Shortcut, common_patterns};
 
-pub(super) type Mov32 = Numbered<{ own::MOV_R32_R32.0 }>;
-pub(super) type Mov64 = Numbered<{ own::MOV_R64_R64.0 }>;
-
-/// The overload that takes a slot in place of the register at `AT`, or `K` if there is none.
-struct Folded<K, const AT: usize>(PhantomData<K>);
-
-impl<K: Known<X86>, const AT: usize> Known<X86> for Folded<K, AT> {
-    const OVERLOAD: Overload = K::OVERLOAD.folded(&K::OVERLOAD.first_roles()[AT]);
+/// The shortcut of an overload that has only one, in both modes.
+pub(super) const fn only(overload: Overload) -> Shortcut {
+    let [shortcut, ..] = overload.first_shortcuts(Shortcut::FOR_VARIABLES);
+    assert!(shortcut.is(Shortcut::IN_64));
+    shortcut
 }
 
-const fn can_fold<K: Known<X86>>() -> bool {
-    Folded::<K, 0>::OVERLOAD.0 != K::OVERLOAD.0
-        || Folded::<K, 1>::OVERLOAD.0 != K::OVERLOAD.0
-        || Folded::<K, 2>::OVERLOAD.0 != K::OVERLOAD.0
+/// The immediate that a shortcut must take, if there is one; or nothing if none takes the operands.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn immediate_of(operands: &[Operand]) -> Option<Option<i64>> {
+    // No loop: the optimiser would not unroll it early enough to fold it.
+    if !(suits(operands.first()) && suits(operands.get(1)) && suits(operands.get(2))) {
+        return None;
+    }
+    match operands.last() {
+        Some(&Operand::Imm(imm)) => (imm.range == ImmRange::Signed).then_some(Some(imm.bits)),
+        _ => Some(None),
+    }
 }
 
-/// A simple instruction, whose operands were recorded from the last to the first. Its immediate is
-/// signed, and its address is a base, perhaps an index, and a displacement of 32 bits.
-pub(super) fn simple<K: Known<X86>>(
-    asm: &mut Assembler,
-    rest: &mut Rest<'_>,
-    op: &Op<X86>,
-) -> bool {
-    let Some(found) = Found::new(const { &K::OVERLOAD.first_kinds() }, rest, op) else {
-        return false;
-    };
-    let is_copy = const { matches!(K::OVERLOAD.usage().shape, Shape::Copy) };
-    let is_idle = is_copy
-        && !matches!(op.code, Opcode::Instruction(_))
-        && found.location(0) == found.location(1);
-    if is_idle || asm.try_known::<K>(found.packed) {
-        (rest.uses, rest.extras) = (found.later_uses, found.later_extras);
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn suits(operand: Option<&Operand>) -> bool {
+    let Some(Operand::Mem(address)) = operand else {
         return true;
-    }
-    (const { can_fold::<K>() }) && folded::<K>(asm, rest, op)
-}
-
-/// `simple`, if one of the variables is in its slot. It is apart, so that neither saves registers.
-#[inline(never)]
-fn folded<K: Known<X86>>(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<X86>) -> bool {
-    let Some(found) = Found::new(const { &K::OVERLOAD.first_kinds() }, rest, op) else {
-        return false;
     };
-    let emitted = found.try_folded::<K, 0>(asm, rest)
-        || found.try_folded::<K, 1>(asm, rest)
-        || found.try_folded::<K, 2>(asm, rest);
-    if emitted {
-        (rest.uses, rest.extras) = (found.later_uses, found.later_extras);
-    }
-    emitted
+    address.segment.is_none()
+        && matches!(address.scale, 1 | 2 | 4 | 8)
+        && i32::try_from(address.displacement).is_ok()
 }
 
-/// An idiom, which has one register twice.
-pub(super) fn idiom(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<X86>) -> bool {
-    let (Opcode::Instruction(overload), [used, later @ ..]) = (op.code, rest.uses) else {
-        return false;
-    };
-    let mut packed = Packed::default();
-    packed.set_register(0, used.location.number() % 32);
-    packed.set_register(1, used.location.number() % 32);
-    let emitted = asm.try_packed_apart(overload, packed);
-    if emitted {
-        rest.uses = later;
-    }
-    emitted
-}
-
-/// `simple` for any overload that takes `N` registers, of which the last is a number instead if
-/// `IMMEDIATE`.
-#[cfg(feature = "portable")]
-pub(super) fn plain<const N: usize, const IMMEDIATE: bool>(
+/// Emits `op`, and takes what is its own from `rest`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn simple(
     asm: &mut Assembler,
-    rest: &mut Rest<'_>,
+    shortcut: &Shortcut,
     op: &Op<X86>,
+    rest: &mut Rest<'_>,
 ) -> bool {
-    let kinds = const { &plain_kinds(N, IMMEDIATE) };
-    let (Opcode::Instruction(overload), Some(found)) = (op.code, Found::new(kinds, rest, op))
-    else {
-        return false;
-    };
-    let emitted = asm.try_packed_apart(overload, found.packed);
-    if emitted {
-        (rest.uses, rest.extras) = (found.later_uses, found.later_extras);
+    macro_rules! by_class {
+        ($($class:ident = ($($part:expr),*),)*) => {
+            match shortcut.class {
+                $(Class::$class => {
+                    in_pattern(const { Pattern::of($($part),*) }, asm, shortcut, op, rest).is_some()
+                })*
+                Class::Other => in_any_pattern(asm, shortcut, op, rest),
+            }
+        };
     }
-    emitted
+    common_patterns!(by_class)
 }
 
-/// `Found` treats all kinds of register alike.
-#[cfg(feature = "portable")]
-const fn plain_kinds(count: usize, has_immediate: bool) -> [Option<Kind>; 5] {
-    let (mut kinds, mut at) = ([None; 5], 0);
-    while at < count {
-        kinds[at] = Some(Kind::Xmm);
-        at += 1;
+#[inline(never)]
+fn in_any_pattern(
+    asm: &mut Assembler,
+    shortcut: &Shortcut,
+    op: &Op<X86>,
+    rest: &mut Rest<'_>,
+) -> bool {
+    in_pattern(shortcut.pattern, asm, shortcut, op, rest).is_some()
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn in_pattern(
+    pattern: Pattern,
+    asm: &mut Assembler,
+    shortcut: &Shortcut,
+    op: &Op<X86>,
+    rest: &mut Rest<'_>,
+) -> Option<()> {
+    let mut found = Found {
+        rest: *rest,
+        uses: [&Use::IN_FIRST_REGISTER; 3],
+        address: None,
+    };
+    let immediate = match pattern.has(Pattern::IMMEDIATE) {
+        true => match *found.rest.extras.split_off_first()? {
+            Extra::Imm { bits, .. } => bits,
+            _ => return None,
+        },
+        false => 0,
+    };
+    // Operands were recorded from the last to the first.
+    found.add(2, pattern, op)?;
+    found.add(1, pattern, op)?;
+    found.add(0, pattern, op)?;
+
+    let [reg, rm, vvvv] = found.uses;
+    let (mut core, mut fields) = (
+        shortcut.core,
+        Fields {
+            reg: reg.location.number(),
+            rm: found.address.unwrap_or(Rm::Register(rm.location.number())),
+            vvvv: vvvv.location.number(),
+            immediate,
+        },
+    );
+    // Slots and the upper vector registers have such a bit, and so has an operand that is left out.
+    let odd_bits = if pattern.has(Pattern::EXTENDED) {
+        0x10
+    } else {
+        0xF0
+    };
+    if (fields.reg | rm.location.number() | fields.vvvv) & odd_bits == 0 {
+        let is_idle = pattern.has(Pattern::COPY) && reg.location == rm.location;
+        let has_shorter_form = pattern.has(Pattern::IMMEDIATE)
+            && rm.location.number() == 0
+            && shortcut.is(Shortcut::NOT_FOR_AX);
+        let emitted =
+            !is_idle && !has_shorter_form && asm.try_fields(shortcut, pattern, core, fields);
+        return emitted.then(|| found.take_from(rest, pattern));
     }
-    if has_immediate {
-        kinds[count - 1] = Some(Kind::Imm);
+    if pattern.has(Pattern::MEMORY | Pattern::NO_MODRM) {
+        return None;
     }
-    kinds
+    let (mut in_slot, mut way) = (rm, Shortcut::FOLDS);
+    if pattern.places()[0] != ABSENT && reg.location == Location::SLOT {
+        (in_slot, way) = (reg, Shortcut::FOLDS_EXCHANGED);
+        (fields.reg, core) = (rm.location.number(), shortcut.exchanged_core());
+    }
+    let folds = in_slot.location == Location::SLOT
+        && (fields.reg | fields.vvvv) & odd_bits == 0
+        && shortcut.is(way);
+    let slot = rest.slots.get(in_slot.var.index()).filter(|_| folds)?;
+    fields.rm = Rm::Frame(FrameAddress(slot.encoded));
+    (asm.try_fields(shortcut, pattern, core, fields)).then(|| found.take_from(rest, pattern))
 }
 
 /// The operands of a simple instruction.
 struct Found<'a> {
-    /// The numbers of slots, masks, MMX and upper vector registers are such that no shortcut fits.
-    packed: Packed,
-    variables: [Option<&'a Use>; 3],
-    later_uses: &'a [Use],
-    later_extras: &'a [Extra],
+    rest: Rest<'a>,
+    /// Those of `reg`, `rm` and `vvvv`.
+    uses: [&'a Use; 3],
+    address: Option<Rm>,
 }
 
 impl<'a> Found<'a> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn new(kinds: &[Option<Kind>; 5], rest: &Rest<'a>, op: &Op<X86>) -> Option<Self> {
-        if !matches!(kinds, [.., None | Some(Kind::Imm), None]) {
-            return None;
+    #[inline(always)]
+    fn take_from(&self, rest: &mut Rest<'a>, pattern: Pattern) {
+        rest.uses = self.rest.uses;
+        if pattern.has(Pattern::IMMEDIATE | Pattern::MEMORY) {
+            rest.extras = self.rest.extras;
         }
-        let mut found = Self {
-            packed: Packed::default(),
-            variables: [None; 3],
-            later_uses: rest.uses,
-            later_extras: rest.extras,
-        };
-        // No loop: the optimiser would not unroll it early enough to fold it.
-        found.add(3, kinds[3], op)?;
-        found.add(2, kinds[2], op)?;
-        found.add(1, kinds[1], op)?;
-        found.add(0, kinds[0], op)?;
-        Some(found)
     }
 
+    /// Takes the operand at `place`, unless that is an immediate or there is none.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn add(&mut self, at: u8, kind: Option<Kind>, op: &Op<X86>) -> Option<()> {
-        match kind {
-            None => {}
-            Some(kind) if kind.is_register() => {
-                let used = self.later_uses.split_off_first()?;
-                let number = used.location.number();
-                let is_general = matches!(kind, Kind::R8 | Kind::R16 | Kind::R32 | Kind::R64);
-                (self.packed).set_register(at, if is_general { number } else { number % 32 });
-                *self.variables.get_mut(usize::from(at))? = Some(used);
+    fn add(&mut self, place: u8, pattern: Pattern, op: &Op<X86>) -> Option<()> {
+        let [reg, rm, vvvv] = pattern.places();
+        if place == rm && pattern.has(Pattern::MEMORY) {
+            let Extra::Memory(memory) = *self.rest.extras.split_off_first()? else {
+                return None;
+            };
+            let base = self.rest.uses.split_off_first()?.location.number();
+            let (mut index, mut indexing) = (0, Indexing::NONE);
+            if op.is_indexed {
+                index = self.rest.uses.split_off_first()?.location.number();
+                indexing = Indexing::new(index, memory.scale);
             }
-            Some(kind) => match *self.later_extras.split_off_first()? {
-                Extra::Imm { bits, .. } if kind == Kind::Imm && self.packed.immediate.is_none() => {
-                    self.packed.immediate = Some(bits);
-                }
-                Extra::Memory(memory) if kind != Kind::Imm => {
-                    let base = self.later_uses.split_off_first()?;
-                    self.packed.set_register(at, base.location.number());
-                    self.packed.set_memory(memory.displacement as i32);
-                    if op.is_indexed {
-                        let index = self.later_uses.split_off_first()?;
-                        self.packed.set_index(index.location.number(), memory.scale);
-                    }
-                }
-                _ => return None,
-            },
+            self.address = Some(Rm::Memory {
+                base,
+                index,
+                indexing,
+                displacement: memory.displacement as i32,
+            });
+        } else if place == reg || place == rm || place == vvvv {
+            let used = self.rest.uses.split_off_first()?;
+            let [in_reg, in_rm, in_vvvv] = self.uses;
+            self.uses = [
+                if place == reg { used } else { in_reg },
+                if place == rm { used } else { in_rm },
+                if place == vvvv { used } else { in_vvvv },
+            ];
         }
         Some(())
     }
-
-    #[inline(always)]
-    fn location(&self, at: usize) -> Option<Location> {
-        self.variables[at].map(|used| used.location)
-    }
-
-    /// Emits the instruction if the variable at `AT` is in its slot.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn try_folded<K: Known<X86>, const AT: usize>(
-        &self,
-        asm: &mut Assembler,
-        rest: &Rest<'_>,
-    ) -> bool {
-        if const { Folded::<K, AT>::OVERLOAD.0 != K::OVERLOAD.0 }
-            && let Some(packed) = self.with_slot(AT, rest)
-        {
-            return asm.try_known::<Folded<K, AT>>(packed);
-        }
-        false
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn with_slot(&self, at: usize, rest: &Rest<'_>) -> Option<Packed> {
-        let used = self.variables[at].filter(|used| used.location == Location::SLOT)?;
-        let slot = rest.slots.get(used.var.index())?;
-        let mut packed = self.packed;
-        packed.put_in_frame(at as u8, FrameAddress(slot.encoded));
-        Some(packed)
-    }
-}
-
-/// A general-purpose variable gets a number below 2³¹. A 32-bit move is the shortest, and clears
-/// the upper half.
-pub(super) fn small_constant(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<X86>) -> bool {
-    match (rest.uses, rest.extras) {
-        (
-            [
-                Use {
-                    location: Location::LEFT_OUT,
-                    ..
-                },
-                uses @ ..,
-            ],
-            [_, extras @ ..],
-        ) => {
-            (rest.uses, rest.extras) = (uses, extras);
-            true
-        }
-        ([used, ..], _) if used.location.number() < 16 => {
-            simple::<Numbered<{ own::MOV_R32_IMM.0 }>>(asm, rest, op)
-        }
-        _ => false,
-    }
-}
-
-/// A conditional jump with nothing but its label.
-pub(super) fn branch(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<X86>) -> bool {
-    rest.take_edge(op, |overload, label| {
-        asm.try_jump(overload, asm.section.labels().label(label), None)
-    })
 }
 
 /// A call of a label, or through an entry of the pool, in a function that leaves the vector and MMX
 /// units clean.
-pub(super) fn call(asm: &mut Assembler, rest: &mut Rest<'_>, op: &Op<X86>) -> bool {
-    let (Opcode::Call(overload, _), 1, [callee, later_extras @ ..]) =
-        (op.code, op.extras, rest.extras)
-    else {
-        return false;
-    };
-    let emitted = !rest.marks.has(mark::WIDE | mark::MMX)
+#[inline]
+pub(super) fn call(w: &mut Writer<'_, X86>, overload: Overload, callee: &Extra) -> bool {
+    !w.body.summary.uses(mark::WIDE | mark::MMX)
         && match (overload, *callee) {
-            (own::CALL_LABEL, Extra::Label { index, .. }) => asm.try_call(&[0xE8], index),
+            (own::CALL_LABEL, Extra::Label { index, .. }) => w.asm.try_call(&[0xE8], index),
             (own::CALL_M64, Extra::Memory(memory)) if memory.anchor == Anchor::Constant => {
-                asm.try_call(&[0xFF, 0x15], memory.id)
+                w.asm.try_call(&[0xFF, 0x15], memory.id)
             }
             _ => false,
-        };
-    if emitted {
-        (rest.uses, rest.extras) = (&rest.uses[op.call_uses.into()..], later_extras);
-    }
-    emitted
+        }
 }

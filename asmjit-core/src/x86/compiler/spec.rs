@@ -17,6 +17,7 @@ use crate::x86::assembler::FrameAddress;
 use crate::x86::cond::Cond;
 use crate::x86::instruction::{Overload, Reg};
 use crate::x86::names::RegisterName;
+use crate::x86::table::Shortcut;
 use crate::x86::{Assembler, Feature, Target};
 use crate::{Code, Error};
 
@@ -26,6 +27,7 @@ impl Arch for X86 {
     type Reg = Reg;
     type Cond = Cond;
     type Overload = Overload;
+    type Shortcut = &'static Shortcut;
     type Notes = Notes;
     type Tracked = Tracked;
 }

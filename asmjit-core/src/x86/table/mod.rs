@@ -10,8 +10,11 @@ pub struct Overload(pub u16);
 
 #[allow(dead_code, reason = "only the build script makes records")]
 mod records;
+mod shortcut;
 
 pub(crate) use records::*;
+pub use shortcut::Shortcut;
+pub(crate) use shortcut::{ABSENT, Class, Pattern, common_patterns};
 
 include!(concat!(env!("OUT_DIR"), "/encoder.rs"));
 
@@ -32,7 +35,7 @@ impl Kind {
         })
     }
 
-    #[inline]
+    #[cfg(all(feature = "check", debug_assertions))]
     pub(crate) fn is_register(self) -> bool {
         (self as u8) < Self::Imm as u8
     }
@@ -121,23 +124,37 @@ impl Overload {
         &RECIPES[entry.recipes.into()..][..entry.recipe_count.into()]
     }
 
-    /// Its first shortcuts on 64 bits. The last repeats if it has fewer.
-    pub(super) const fn first_shortcuts(self) -> [Shortcut; 3] {
-        let first = FIRST_SHORTCUTS[1][self.0 as usize] as usize;
-        let second = first + SHORTCUTS[first].has_next as usize;
-        let third = second + SHORTCUTS[second].has_next as usize;
-        [SHORTCUTS[first], SHORTCUTS[second], SHORTCUTS[third]]
+    /// The first of its shortcuts that has all of `flags` and passes `test`.
+    #[inline(always)]
+    pub(super) fn find_shortcut(
+        self,
+        flags: u8,
+        test: impl Fn(&Shortcut) -> bool,
+    ) -> Option<&'static Shortcut> {
+        for shortcut in &SHORTCUTS[FIRST_SHORTCUTS[usize::from(self.0)].into()..] {
+            if shortcut.is(flags) && test(shortcut) {
+                return Some(shortcut);
+            } else if !shortcut.is(Shortcut::HAS_NEXT) {
+                break;
+            }
+        }
+        None
     }
 
-    /// The kinds of its first five operands.
-    pub(super) const fn first_kinds(self) -> [Option<Kind>; 5] {
-        let entry = &OVERLOADS[self.0 as usize];
-        let (mut kinds, mut at) = ([None; 5], 0);
-        while at < entry.arity as usize && at < kinds.len() {
-            kinds[at] = Some(KINDS[entry.kinds as usize + at]);
-            at += 1;
+    /// The first of its shortcuts on 64 bits that have all of `flags`, filled up with `NONE`.
+    pub(super) const fn first_shortcuts(self, flags: u8) -> [Shortcut; 3] {
+        let (mut found, mut count) = ([Shortcut::NONE; 3], 0);
+        let mut index = FIRST_SHORTCUTS[self.0 as usize] as usize;
+        loop {
+            if count < found.len() && SHORTCUTS[index].is(Shortcut::IN_64 | flags) {
+                found[count] = SHORTCUTS[index];
+                count += 1;
+            }
+            if !SHORTCUTS[index].is(Shortcut::HAS_NEXT) {
+                return found;
+            }
+            index += 1;
         }
-        kinds
     }
 
     fn mnemonic_index(self) -> usize {
@@ -150,6 +167,20 @@ impl Recipe {
     #[inline]
     pub(super) fn slots(&self) -> &'static [Slot] {
         &SLOTS[self.slots.into()..]
+    }
+}
+
+/// The first of a constant's `first_shortcuts` that passes `test`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn first_that(
+    [first, second, third]: &[Shortcut; 3],
+    test: impl Fn(&Shortcut) -> bool,
+) -> Option<&Shortcut> {
+    // No loop: the optimiser would not unroll it early enough to fold it.
+    match () {
+        _ if first.is(Shortcut::IN_64) && test(first) => Some(first),
+        _ if second.is(Shortcut::IN_64) && test(second) => Some(second),
+        _ => (third.is(Shortcut::IN_64) && test(third)).then_some(third),
     }
 }
 

@@ -162,43 +162,6 @@ pub enum Listed {
     ForSuffix,
 }
 
-record! {
-    /// A legacy or VEX form, worked out ahead for unmodified instructions with plain operands.
-    ///
-    /// It is applied to *ids*: the register numbers of the first three operands, a byte each, where
-    /// a memory operand stands for its base; and that operand's index in the fourth byte. A field
-    /// of the encoding is then the dot product of those bytes with a vector of weights.
-    pub struct Shortcut {
-        /// It applies if these bits of the ids equal `fixed`.
-        mask: u32,
-        fixed: u32,
-        /// Weights for the ids' low three bits, which go into `last`.
-        last_weights: u32,
-        /// Weights for their fourth bits, which go into REX or VEX.
-        rex_weights: u32,
-        /// Weights for whole ids, which give `VEX.vvvv`.
-        vvvv_weights: u32,
-        /// The first four bytes on register 0, from the lowest. The second version is a byte longer:
-        /// it has a REX prefix, or the three-byte VEX prefix.
-        starts: [u32; 2],
-        /// The fifth byte of the longer.
-        fifth: u8,
-        /// Where the shorter has `last`.
-        last_at: u8,
-        /// ModRM, or the opcode where there is none.
-        last: u8,
-        /// Where `starts` have REX's three register bits, or their inverses.
-        extension_shift: u8,
-        /// Those of the three bits that call for the longer, or `ALWAYS`.
-        long_for: u8,
-        immediate: ImmediateField,
-        /// As in `Recipe`, or `NEVER`.
-        needs: u8,
-        /// The next shortcut is to be tried where this does not apply.
-        has_next: bool,
-    }
-}
-
 /// The least and the greatest immediate of this many bits. It may be given with either signedness,
 /// unless the CPU extends its sign.
 #[inline]
@@ -208,49 +171,4 @@ pub const fn bounds(bits: u8, is_extended: bool) -> (i64, i64) {
         true => (least, !least),
         false => (least, !(least << 1)),
     }
-}
-
-/// The immediates that a shortcut takes.
-#[derive(Clone, Copy)]
-#[repr(u8)]
-pub enum ImmediateField {
-    One,
-    Byte,
-    SignedByte,
-    Word,
-    Dword,
-    SignedDword,
-    Qword,
-}
-
-impl ImmediateField {
-    /// The least and the greatest value, and the bytes that it takes.
-    #[inline]
-    pub fn limits(self) -> &'static (i64, i64, usize) {
-        const fn field(bytes: u8, is_extended: bool, spared: i64) -> (i64, i64, usize) {
-            let (least, greatest) = bounds(8 * bytes, is_extended);
-            (least, greatest - spared, bytes as usize)
-        }
-        const LIMITS: &[(i64, i64, usize); 7] = &[
-            (1, 1, 0),
-            field(1, false, 0),
-            field(1, true, 0),
-            // A form with a sign-extended byte may fit the highest values of these two as well.
-            field(2, false, 0x80),
-            field(4, false, 0x80),
-            field(4, true, 0),
-            field(8, true, 0),
-        ];
-        &LIMITS[self as usize]
-    }
-}
-
-impl Shortcut {
-    /// A set of features that no assembler ever clears for use: the overload has no shortcut.
-    pub const NEVER: u8 = 0xFF;
-
-    /// The values of `long_for`.
-    pub const ALWAYS: u8 = 0b1000;
-    pub const R_X_OR_B: u8 = 0b111;
-    pub const X_OR_B: u8 = 0b011;
 }

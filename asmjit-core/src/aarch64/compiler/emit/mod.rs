@@ -3,17 +3,19 @@
 mod put;
 mod transfer;
 
+use super::encoders::{self, Encoder};
 use super::own::*;
 use super::registers::{ALL_GENERAL, ALL_VECTORS, FP, IP0, IP1, RESERVED, physical, vector};
 use super::usage::mark;
 use super::{exclusive, frame, scratch};
-use crate::aarch64::Target;
 use crate::aarch64::arch::AArch64;
 use crate::aarch64::instruction::{Base, Operand, Overload, Reg, RegClass, Register};
+use crate::aarch64::{Assembler, Target};
 use crate::compiler::arch::{Emit, Spec};
 use crate::compiler::body::{Body, FramePointer, Summary};
 use crate::compiler::emit::Writer;
 use crate::compiler::job::Job;
+use crate::compiler::op::{Extra, Op, Rest};
 use crate::imm::Imm;
 use crate::regalloc::{Machine, RegSet, Use};
 use crate::view::View;
@@ -104,6 +106,26 @@ impl Emit for AArch64 {
             }
             _ => w.put(overload, operands),
         }
+    }
+
+    #[inline(always)]
+    fn try_shortcut(
+        asm: &mut Assembler,
+        Encoder(encode): Encoder,
+        op: &Op<Self>,
+        rest: &mut Rest<'_>,
+    ) -> bool {
+        encode(asm, rest, op)
+    }
+
+    #[inline]
+    fn try_jump(asm: &mut Assembler, overload: Overload, label: u32) -> bool {
+        encoders::jump(asm, overload, label)
+    }
+
+    #[inline]
+    fn try_call(w: &mut Writer<'_, Self>, overload: Overload, callee: &Extra) -> bool {
+        encoders::call(w.asm, overload, callee)
     }
 
     fn try_bare_return(w: &mut Writer<'_, Self>) -> Result<bool, Error> {

@@ -1,8 +1,10 @@
 //! Moves, loads, stores and constants of whole variables. None of them changes the flags.
 
 use crate::Error;
+use crate::aarch64::Assembler;
 use crate::aarch64::arch::AArch64;
 use crate::aarch64::compiler::access::access;
+use crate::aarch64::compiler::encoders::{MovW, MovX};
 use crate::aarch64::compiler::integer::as_double;
 use crate::aarch64::compiler::own::*;
 use crate::aarch64::compiler::registers::{operand, physical};
@@ -12,9 +14,9 @@ use crate::compiler::arch::{Direction, Lower, Transfer};
 use crate::compiler::bank::GENERAL;
 use crate::compiler::body::Hook;
 use crate::compiler::emit::Writer;
-use crate::compiler::op::Extra;
+use crate::compiler::op::{Extra, Slot};
 use crate::imm::Imm;
-use crate::regalloc::{Action, Edit, PhysReg};
+use crate::regalloc::{Action, PhysReg};
 use crate::view::View;
 
 /// The view of a variable's slot.
@@ -135,31 +137,38 @@ impl Transfer for AArch64 {
         Ok(())
     }
 
-    /// The short way to spill or reload a variable whose slot is in reach.
+    /// The short way to move an integer, or to spill or reload a variable whose slot is in reach.
     #[inline]
-    fn try_edit(w: &mut Writer<'_, Self>, edit: &Edit, view: View) -> bool {
-        match (edit.action, view) {
-            (Action::Store(reg), View::R32) => w.transfer::<{ STR_W_MEM.0 }>(edit, view, reg),
-            (Action::Store(reg), View::R64) => w.transfer::<{ STR_X_MEM.0 }>(edit, view, reg),
-            (Action::Store(reg), View::V128) => w.transfer::<{ STR_Q_MEM.0 }>(edit, view, reg),
-            (Action::Load(reg), View::R32) => w.transfer::<{ LDR_W_MEM.0 }>(edit, view, reg),
-            (Action::Load(reg), View::R64) => w.transfer::<{ LDR_X_MEM.0 }>(edit, view, reg),
-            (Action::Load(reg), View::V128) => w.transfer::<{ LDR_Q_MEM.0 }>(edit, view, reg),
+    fn try_edit(asm: &mut Assembler, action: Action, view: View, slot: &Slot) -> bool {
+        match (action, view) {
+            (Action::Store(reg), View::R32) => transfer::<{ STR_W_MEM.0 }>(asm, view, reg, slot),
+            (Action::Store(reg), View::R64) => transfer::<{ STR_X_MEM.0 }>(asm, view, reg, slot),
+            (Action::Store(reg), View::V128) => transfer::<{ STR_Q_MEM.0 }>(asm, view, reg, slot),
+            (Action::Load(reg), View::R32) => transfer::<{ LDR_W_MEM.0 }>(asm, view, reg, slot),
+            (Action::Load(reg), View::R64) => transfer::<{ LDR_X_MEM.0 }>(asm, view, reg, slot),
+            (Action::Load(reg), View::V128) => transfer::<{ LDR_Q_MEM.0 }>(asm, view, reg, slot),
+            (Action::Move { to, from }, View::R32) => {
+                asm.try_known::<MovW>(&[operand(view, to), operand(view, from)], None)
+            }
+            (Action::Move { to, from }, View::R64) => {
+                asm.try_known::<MovX>(&[operand(view, to), operand(view, from)], None)
+            }
             _ => false,
         }
     }
 }
 
-impl Writer<'_, AArch64> {
-    #[inline(always)]
-    fn transfer<const OVERLOAD: u16>(&mut self, edit: &Edit, view: View, reg: PhysReg) -> bool {
-        let slot = self.rest.slots[edit.var.index()];
-        let base = Base::Register(Register::Physical(physical(View::R64, slot.base)));
-        let address = Address {
-            displacement: slot.displacement.into(),
-            ..Address::at(base)
-        };
-        self.asm
-            .try_known::<Numbered<OVERLOAD>>(&[operand(view, reg), Operand::Mem(&address)], None)
-    }
+#[inline(always)]
+fn transfer<const OVERLOAD: u16>(
+    asm: &mut Assembler,
+    view: View,
+    reg: PhysReg,
+    slot: &Slot,
+) -> bool {
+    let base = Base::Register(Register::Physical(physical(View::R64, slot.base)));
+    let address = Address {
+        displacement: slot.displacement.into(),
+        ..Address::at(base)
+    };
+    asm.try_known::<Numbered<OVERLOAD>>(&[operand(view, reg), Operand::Mem(&address)], None)
 }

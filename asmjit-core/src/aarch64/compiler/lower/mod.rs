@@ -4,17 +4,18 @@ mod address;
 mod condition;
 mod target;
 
+use super::access;
 use super::alias::Compiler;
+use super::encoders::{self, Encoder};
 use super::integer::is_movable;
 use super::own::*;
-use super::{access, encoders};
 use crate::aarch64::arch::AArch64;
 use crate::aarch64::assembler::fault_error;
 use crate::aarch64::instruction::{Address, Operand, Overload, Reg, RegClass, Shift};
 use crate::aarch64::table::rules::immediate::Immediate;
 use crate::compiler::arch::{Conversion, Direction, Lower};
 use crate::compiler::bank::GENERAL;
-use crate::compiler::op::{Encoder, Extra};
+use crate::compiler::op::Extra;
 use crate::compiler::request::{Callee, Condition, Subject, Value};
 use crate::error::Site;
 use crate::imm::Imm;
@@ -217,31 +218,17 @@ impl Lower for AArch64 {
         bits == 0
     }
 
-    const BRANCH_ENCODER: Encoder<Self> = encoders::branch;
-
     #[inline]
-    fn move_encoder(var: &Var) -> Option<Encoder<Self>> {
-        Some(match (var.bank, var.size) {
+    fn move_shortcut(var: &Var) -> Option<Encoder> {
+        Some(Encoder(match (var.bank, var.size) {
             (GENERAL, 4) => encoders::simple::<encoders::MovW>,
             (GENERAL, _) => encoders::simple::<encoders::MovX>,
             _ => encoders::simple::<encoders::MovVector>,
-        })
+        }))
     }
 
     #[inline]
-    fn constant_encoder(var: &Var, value: &Extra) -> Option<Encoder<Self>> {
-        let is_small = matches!(
-            value,
-            Extra::Imm {
-                bits: 0..=0xFFFF_FFFF,
-                ..
-            }
-        );
-        (var.bank == GENERAL && is_small).then_some(encoders::small_constant)
-    }
-
-    #[inline]
-    fn suits_encoders(_: &Address) -> bool {
-        true
+    fn constant_shortcut(bits: i64) -> Option<Encoder> {
+        (u32::try_from(bits).is_ok()).then_some(Encoder(encoders::small_constant))
     }
 }

@@ -14,18 +14,17 @@ const _: () = assert!(1 + u16::BITS + WEIGHT_BITS + ID_BITS == u64::BITS);
 pub(super) struct Candidate(u64);
 
 impl Candidate {
+    /// An idle one is in a register, and the loop does not use it. It has yet to get its weight.
     #[inline]
-    pub fn unranked(id: VarId) -> Self {
+    pub fn new(id: VarId, is_idle: bool, priority: u16) -> Self {
         debug_assert!(id.index() < 1 << ID_BITS);
-        Self(id.number().into())
+        let class = u64::from(is_idle) << u16::BITS | u64::from(priority);
+        Self(class << (WEIGHT_BITS + ID_BITS) | u64::from(id.number()))
     }
 
-    /// An idle one is in a register, and the loop does not use it.
     #[inline]
-    pub fn ranked(self, idle: bool, priority: u16, weight: u64) -> Self {
-        let lightness = MOST_WEIGHT.saturating_sub(weight);
-        let class = u64::from(idle) << u16::BITS | u64::from(priority);
-        Self((class << WEIGHT_BITS | lightness) << ID_BITS | self.0)
+    pub fn weighing(self, weight: u64) -> Self {
+        Self(self.0 | MOST_WEIGHT.saturating_sub(weight) << ID_BITS)
     }
 
     #[inline]

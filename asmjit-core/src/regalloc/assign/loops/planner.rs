@@ -35,14 +35,12 @@ pub(in super::super) struct Planner {
 }
 
 impl Planner {
+    #[inline]
     pub fn reset(&mut self, function: &Function, flow: &Flow) {
-        let has_loops = !flow.loops.is_empty();
-        self.survey.reset(if has_loops {
-            function.nonlocals.len()
-        } else {
-            0
-        });
-        self.plans.refill(flow.loops.len(), Plan::default());
+        if !flow.loops.is_empty() {
+            self.survey.reset(function.vars.len());
+            self.plans.refill(flow.loops.len(), Plan::default());
+        }
     }
 
     /// The banks that have too few registers for a loop.
@@ -53,10 +51,9 @@ impl Planner {
 
     /// Whether the plan of a crowded loop leaves `var` in memory.
     #[inline]
-    pub fn left_out(&self, var: &Var, loop_id: LoopId) -> bool {
+    pub fn left_out(&self, var: VarId, loop_id: LoopId) -> bool {
         debug_assert!(loop_id.is_some());
-        let tally = self.survey.tallies.get(var.nonlocal);
-        tally.is_some_and(|tally| tally.left_out_of == loop_id)
+        self.survey.tallies[var].left_out_of == loop_id
     }
 
     /// The registers with which to enter `target` from outside its loop, unless to plan them would
@@ -111,17 +108,18 @@ impl Planner {
         &mut self,
         loop_id: LoopId,
         mut room: PerBank<usize>,
-        vars: &IdVec<VarId, Var>,
+        vars: &[Var],
     ) -> RegSet {
         let Survey {
             candidates,
             tallies,
             ..
         } = &mut self.survey;
-        let (candidates, mut kept) = (&mut candidates[..], 0);
+        let (candidates, tallies, mut kept) = (&mut candidates[..], tallies.as_mut_slice(), 0);
         let mut incumbents = RegSet::EMPTY;
         for index in 0..candidates.len() {
-            let var = &vars[candidates[index].id()];
+            let id = candidates[index].id().index();
+            let var = &vars[id];
             let room = &mut room[var.bank];
             if *room > 0 || var.is_unspillable() {
                 *room = room.saturating_sub(1);
@@ -129,7 +127,7 @@ impl Planner {
                 candidates[kept] = candidates[index];
                 kept += 1;
             } else {
-                tallies[var.nonlocal].left_out_of = loop_id;
+                tallies[id].left_out_of = loop_id;
             }
         }
         self.survey.candidates.truncate(kept);
@@ -158,7 +156,7 @@ impl Planner {
             if resident.is_idle() && disturbed.has(reg) {
                 continue;
             }
-            let is_written = self.survey.tallies[var.nonlocal].flags.has(Use::WRITE);
+            let is_written = self.survey.tallies[resident.id()].flags.has(Use::WRITE);
             let is_dirty = is_written || arrival.registers.dirty.has(var.reg);
             self.chosen.set(reg, resident.id());
             self.chosen.dirty |= RegSet::single(reg).only_if(is_dirty);

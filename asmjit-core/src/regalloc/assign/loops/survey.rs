@@ -6,7 +6,7 @@ use crate::regalloc::flow::{Flow, Loop};
 use crate::regalloc::ids::LoopId;
 use crate::regalloc::live_set::LiveSet;
 use crate::regalloc::machine::PerBank;
-use crate::regalloc::{Flags, Function, IdVec, Kind, Machine, NonlocalId, RegSet, Span, Use, Var};
+use crate::regalloc::{Flags, Function, IdVec, Kind, Machine, RegSet, Span, Use, Var, VarId};
 use crate::room::Room;
 
 /// What one use is worth, and what it is worth to be in a register already: a trade costs a store
@@ -31,31 +31,37 @@ pub(in super::super) struct Arrival<'a> {
     pub costly: RegSet,
 }
 
-/// What is known of a nonlocal from the latest survey that met it.
+/// What is known of a variable from the latest survey that met it.
 #[derive(Clone, Copy)]
 pub(super) struct Tally {
-    survey: u32,
+    /// The survey's number, with `ON_ENTRY` and `LIVE` in its lowest bits.
+    state: u32,
     weight: u64,
     /// The loop whose plan had no register for it, or `NONE`.
     pub left_out_of: LoopId,
     /// The flags of all its uses.
     pub flags: Flags<Use>,
-    life: Flags<Self>,
 }
 
-impl Tally {
-    /// It is live where the loop is entered, and so competes for a register.
-    const ON_ENTRY: Flags<Self> = Flags::bit(0);
-    /// It is live at the use that the survey has come to.
-    const LIVE: Flags<Self> = Flags::bit(1);
+/// It is live where the loop is entered, and so competes for a register.
+const ON_ENTRY: u32 = 1;
+/// It is live at the use that the survey has come to.
+const LIVE: u32 = 2;
+const CARRIED: u32 = ON_ENTRY | LIVE;
 
+impl Tally {
     const BLANK: Self = Self {
-        survey: 0,
+        state: 0,
         weight: 0,
         left_out_of: LoopId::NONE,
         flags: Flags::EMPTY,
-        life: Flags::EMPTY,
     };
+
+    #[inline(always)]
+    fn add(&mut self, used: &Use, weight: u64) {
+        self.weight += weight;
+        self.flags |= used.flags;
+    }
 }
 
 /// What a loop needs.
@@ -89,37 +95,41 @@ impl Crowd {
 #[derive(Default)]
 pub(super) struct Survey {
     /// They bear the number of their survey, so that none has to clear them.
-    pub tallies: IdVec<NonlocalId, Tally>,
+    pub tallies: IdVec<VarId, Tally>,
     /// The variables that are live on entry, and that the loop uses or that are in a register.
     pub candidates: Vec<Candidate>,
     number: u32,
+    wanted: PerBank<usize>,
+    crowd: Crowd,
 }
 
 impl Survey {
-    pub fn reset(&mut self, nonlocal_count: usize) {
-        self.tallies.refill(nonlocal_count, Tally::BLANK);
+    pub fn reset(&mut self, var_count: usize) {
+        self.tallies.refill(var_count, Tally::BLANK);
         self.number = 0;
     }
 
     /// Surveys a loop, and leaves the candidates sorted.
     #[inline]
     pub fn run(&mut self, found: Loop, arrival: &Arrival) -> Needs {
-        self.number += 1;
+        self.number += CARRIED + 1;
         self.candidates.clear();
+        (self.wanted, self.crowd) = Default::default();
+        self.tally_uses(found, arrival);
+        self.rank_candidates(arrival);
         Needs {
-            temporaries: self.tally_uses(found, arrival),
-            wanted: self.rank_candidates(arrival),
+            wanted: self.wanted,
+            temporaries: self.crowd.peak,
             disturbed: disturbed_by(found, arrival),
         }
     }
 
-    /// Makes candidates of the used variables that are live on entry. Returns `Needs::temporaries`,
-    /// which is an estimate: it takes the blocks as if each fell into the next.
+    /// Makes candidates of the used variables that are live on entry. The count of temporaries is an
+    /// estimate: it takes the blocks as if each fell into the next.
     #[inline]
-    fn tally_uses(&mut self, found: Loop, arrival: &Arrival) -> PerBank<usize> {
+    fn tally_uses(&mut self, found: Loop, arrival: &Arrival) {
         let Arrival { function, flow, .. } = *arrival;
-        let mut crowd = Crowd::default();
-        self.candidates.reserve(self.tallies.len());
+        self.candidates.reserve(function.nonlocals.len());
         // Blocks of one depth that follow each other are taken together.
         let (mut start, nodes) = (found.header, Span::new(found.header, found.last.next()));
         for run in flow.nodes[nodes].chunk_by(|a, b| a.innermost == b.innermost) {
@@ -128,82 +138,70 @@ impl Survey {
             let [first, after] = [start, end].map(|block| function.blocks[block].first_use);
             let uses = &function.uses[Span::new(first, after)];
             let weight = USE_WEIGHT << (DOUBLINGS_PER_LEVEL * depth);
-            self.tally_run(uses, &function.vars, weight, arrival.live_in, &mut crowd);
+            self.tally_run(uses, &function.vars, weight, arrival.live_in);
             start = end;
         }
-        crowd.peak
     }
 
     #[inline(never)]
-    fn tally_run(
-        &mut self,
-        uses: &[Use],
-        vars: &[Var],
-        weight: u64,
-        live_in: &LiveSet,
-        crowd: &mut Crowd,
-    ) {
-        let (tallies, survey) = (self.tallies.as_mut_slice(), self.number);
+    fn tally_run(&mut self, uses: &[Use], vars: &[Var], weight: u64, live_in: &LiveSet) {
+        let carried = self.number | CARRIED;
         for used in uses {
-            let var = &vars[used.var.index()];
-            let Some(tally) = tallies.get_mut(var.nonlocal.index()) else {
-                crowd.pass(var, used.is(Use::READ), used.is(Use::READ_AGAIN));
-                continue;
-            };
-            if tally.survey != survey {
-                let life = match live_in.has(var) {
-                    true => Tally::ON_ENTRY | Tally::LIVE,
-                    false => Flags::EMPTY,
-                };
-                *tally = Tally {
-                    survey,
-                    life,
-                    ..Tally::BLANK
-                };
-                if life != Flags::EMPTY {
-                    self.candidates.push_in_room(Candidate::unranked(used.var));
-                }
-            }
-            tally.weight += weight;
-            tally.flags |= used.flags;
-            let is_carried = tally.life == Tally::ON_ENTRY | Tally::LIVE;
-            if !(is_carried && used.is(Use::READ_AGAIN | Use::LAST_IN_BLOCK)) {
-                let is_needed_later = tally.life.has(Tally::ON_ENTRY) || used.next.is_some();
-                let stays_live =
-                    used.is(Use::READ_AGAIN) || (used.is(Use::LAST_IN_BLOCK) && is_needed_later);
-                crowd.pass(var, tally.life.has(Tally::LIVE), stays_live);
-                tally.life = (tally.life - Tally::LIVE) | Tally::LIVE.only_if(stays_live);
+            let tally = &mut self.tallies[used.var];
+            if tally.state == carried && used.is(Use::READ_AGAIN | Use::LAST_IN_BLOCK) {
+                tally.add(used, weight);
+            } else {
+                self.tally_otherwise(used, &vars[used.var.index()], weight, live_in);
             }
         }
+    }
+
+    /// For the first use of a variable, and one that starts or ends a life.
+    #[inline(always)]
+    fn tally_otherwise(&mut self, used: &Use, var: &Var, weight: u64, live_in: &LiveSet) {
+        if var.nonlocal.is_none() {
+            return (self.crowd).pass(var, used.is(Use::READ), used.is(Use::READ_AGAIN));
+        }
+        let tally = &mut self.tallies[used.var];
+        if tally.state < self.number {
+            *tally = Tally::BLANK;
+            tally.state = self.number;
+            if live_in.has(var) {
+                tally.state |= CARRIED;
+                tally.weight = u64::from(var.reg.is_some()) * INCUMBENT_WEIGHT;
+                self.wanted[var.bank] += 1;
+                (self.candidates).push_in_room(Candidate::new(used.var, false, var.priority));
+                if used.is(Use::READ_AGAIN | Use::LAST_IN_BLOCK) {
+                    return tally.add(used, weight);
+                }
+            }
+        }
+        tally.add(used, weight);
+        let is_needed_later = tally.state & ON_ENTRY != 0 || used.next.is_some();
+        let stays_live =
+            used.is(Use::READ_AGAIN) || (used.is(Use::LAST_IN_BLOCK) && is_needed_later);
+        self.crowd.pass(var, tally.state & LIVE != 0, stays_live);
+        tally.state = (tally.state & !LIVE) | (LIVE * u32::from(stays_live));
     }
 
     /// Adds the live variables that are in registers to the candidates, and sorts them all.
-    /// Returns `Needs::wanted`.
     #[inline(never)]
-    fn rank_candidates(&mut self, arrival: &Arrival) -> PerBank<usize> {
-        let (vars, tallies) = (
-            arrival.function.vars.as_slice(),
-            self.tallies.as_mut_slice(),
-        );
-        let mut wanted = PerBank::filled(0);
+    fn rank_candidates(&mut self, arrival: &Arrival) {
+        let (vars, tallies) = (&arrival.function.vars, self.tallies.as_mut_slice());
+        for candidate in &mut self.candidates {
+            *candidate = candidate.weighing(tallies[candidate.id().index()].weight);
+        }
         for reg in arrival.live {
             let id = arrival.registers.holder(reg);
-            let tally = &mut tallies[vars[id.index()].nonlocal.index()];
-            if tally.survey != self.number {
-                *tally = Tally::BLANK;
-                self.candidates.push(Candidate::unranked(id));
+            if tallies[id.index()].state < self.number {
+                tallies[id.index()] = Tally::BLANK;
+                let (var, is_idle) = (&vars[id], !vars[id].is_unspillable());
+                self.wanted[var.bank] += usize::from(!is_idle);
+                let candidate = Candidate::new(id, is_idle, var.priority);
+                self.candidates.push(candidate.weighing(INCUMBENT_WEIGHT));
             }
         }
-        for candidate in &mut self.candidates {
-            let var = &vars[candidate.id().index()];
-            let weight = tallies[var.nonlocal.index()].weight;
-            let idle = weight == 0 && !var.is_unspillable();
-            let weight = weight + u64::from(var.reg.is_some()) * INCUMBENT_WEIGHT;
-            wanted[var.bank] += usize::from(!idle);
-            *candidate = candidate.ranked(idle, var.priority, weight);
-        }
         self.candidates.sort_unstable();
-        wanted
     }
 }
 

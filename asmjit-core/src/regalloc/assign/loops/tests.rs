@@ -137,7 +137,7 @@ impl Nest {
             let id = flow.nodes[target].innermost;
             Some(Outcome {
                 residents,
-                left_out: Vec::from_iter(function.vars.iter().map(|var| planner.left_out(var, id))),
+                left_out: Vec::from_iter(function.vars.ids().map(|var| planner.left_out(var, id))),
                 crowded: planner.crowded(id),
             })
         };

@@ -9,7 +9,7 @@ use crate::x86::arch::X86;
 use crate::x86::compiler::encoders;
 use crate::x86::compiler::registers::{BX, R15, SP};
 use crate::x86::compiler::usage::own;
-use crate::x86::instruction::{Numbered, Operand, View};
+use crate::x86::instruction::{Operand, View};
 use crate::x86::{Compiler, Emitter, FrameStyle, Mem, Target, Var, Ymm, reg};
 use crate::{Error, ErrorKind, abi};
 
@@ -271,11 +271,11 @@ fn an_edit_that_moves_half_a_vector() {
 }
 
 #[test]
-fn an_encoder_that_emits_another_instruction() {
+fn a_shortcut_that_emits_another_instruction() {
     let exchange = |c: &mut Compiler, _: &mut Frame| {
         let is_add = |code| code == Opcode::Instruction(own::ADD_R64_R64);
         let add = c.body.ops.iter_mut().find(|op| is_add(op.code));
-        add.unwrap().encoder = Some(encoders::simple::<Numbered<{ own::OR_R64_R64.0 }>>);
+        add.unwrap().shortcut = Some(const { &encoders::only(own::OR_R64_R64) });
     };
     corrupt(add_and_store, exchange, "the short way emits");
 }
@@ -287,7 +287,9 @@ fn a_short_way_that_records_a_read_as_a_write() {
         overload: own::ADD_R64_R64,
         usage: own::ADD_R64_R64.usage(),
         roles: &own::MOV_R64_R64.first_roles(),
-        encoder: None,
+        is_constant: false,
+        shortcut: None,
+        tied_shortcut: None,
     };
     let operands = [a.erased(), p.erased()].map(Operand::Var);
     let site = std::panic::Location::caller();

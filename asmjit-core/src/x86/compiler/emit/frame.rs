@@ -214,9 +214,7 @@ impl Writer<'_, X86> {
         in_32: Overload,
         reg: PhysReg,
     ) -> Result<(), Error> {
-        let mut packed = Packed::default();
-        packed.set_register(0, reg.number());
-        match self.asm.try_known::<Numbered<IN_64>>(packed) {
+        match (self.asm).try_known::<Numbered<IN_64>>(Packed::register(reg.number())) {
             true => Ok(()),
             false => self.put(self.by_mode(in_32, Overload(IN_64)), &[self.register(reg)]),
         }

@@ -5,16 +5,17 @@ mod machine;
 mod put;
 mod transfer;
 
+use super::encoders;
 use super::spec::Tracked;
 use super::usage::{mark, own};
 use crate::compiler::arch::Emit;
 use crate::compiler::body::Summary;
 use crate::compiler::emit::Writer;
-use crate::compiler::op::part;
+use crate::compiler::op::{Extra, Op, Rest, part};
 use crate::regalloc::{Machine, Use};
 use crate::x86::arch::X86;
 use crate::x86::instruction::{Modifiers, Operand, Overload, Reg};
-use crate::x86::{Feature, Target};
+use crate::x86::{Assembler, Feature, Target};
 use crate::{Error, Label};
 
 impl Emit for X86 {
@@ -51,8 +52,28 @@ impl Emit for X86 {
     }
 
     #[inline]
-    fn allows_encoders(w: &Writer<'_, Self>) -> bool {
+    fn allows_short_ways(w: &Writer<'_, Self>) -> bool {
         w.tracked.upper_dirty || !w.body.summary.uses(mark::WIDE)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn try_shortcut(
+        asm: &mut Assembler,
+        shortcut: Self::Shortcut,
+        op: &Op<Self>,
+        rest: &mut Rest<'_>,
+    ) -> bool {
+        encoders::simple(asm, shortcut, op, rest)
+    }
+
+    #[inline(always)]
+    fn try_jump(asm: &mut Assembler, overload: Overload, label: u32) -> bool {
+        asm.try_jump(overload, label, None)
+    }
+
+    #[inline]
+    fn try_call(w: &mut Writer<'_, Self>, overload: Overload, callee: &Extra) -> bool {
+        encoders::call(w, overload, callee)
     }
 
     fn try_bare_return(w: &mut Writer<'_, Self>) -> Result<bool, Error> {

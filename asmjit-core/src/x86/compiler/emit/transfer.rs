@@ -5,17 +5,19 @@ use crate::compiler::arch::Transfer;
 use crate::compiler::bank::GENERAL;
 use crate::compiler::body::Hook;
 use crate::compiler::emit::Writer;
-use crate::compiler::op::Extra;
+use crate::compiler::op::{Extra, Slot};
 use crate::imm::Imm;
-use crate::regalloc::{Action, Edit, PhysReg};
+use crate::regalloc::{Action, PhysReg};
 use crate::view::View;
-use crate::x86::Feature;
 use crate::x86::arch::X86;
-use crate::x86::assembler::{FrameAddress, Packed};
+use crate::x86::assembler::{Fields, FrameAddress, Rm};
+use crate::x86::compiler::encoders::only;
 use crate::x86::compiler::registers::{AX, BX, class_of, operand, physical};
 use crate::x86::compiler::usage::mark;
 use crate::x86::compiler::usage::own::*;
-use crate::x86::instruction::{Address, Numbered, Operand, Overload, RegClass};
+use crate::x86::instruction::{Address, Operand, Overload, RegClass};
+use crate::x86::table::Shortcut;
+use crate::x86::{Assembler, Feature};
 
 /// The instructions that move values of one view.
 #[derive(Clone, Copy)]
@@ -150,17 +152,31 @@ impl Transfer for X86 {
     }
 
     /// The short way to move, spill or reload a general-purpose variable.
-    #[inline]
-    fn try_edit(w: &mut Writer<'_, Self>, edit: &Edit, view: View) -> bool {
-        match (edit.action, view) {
-            (Action::Store(reg), View::R32) => w.transfer::<{ MOV_M32_R32.0 }>(edit, 0, reg),
-            (Action::Store(reg), View::R64) => w.transfer::<{ MOV_M64_R64.0 }>(edit, 0, reg),
-            (Action::Load(reg), View::R32) => w.transfer::<{ MOV_R32_M32.0 }>(edit, 1, reg),
-            (Action::Load(reg), View::R64) => w.transfer::<{ MOV_R64_M64.0 }>(edit, 1, reg),
-            (Action::Move { to, from }, View::R32) => w.try_move::<{ MOV_R32_R32.0 }>(to, from),
-            (Action::Move { to, from }, View::R64) => w.try_move::<{ MOV_R64_R64.0 }>(to, from),
-            _ => false,
-        }
+    #[inline(always)]
+    fn try_edit(asm: &mut Assembler, action: Action, view: View, slot: &Slot) -> bool {
+        const COPIES: &[Shortcut; 2] = &[only(MOV_R32_R32), only(MOV_R64_R64)];
+        const LOADS: &[Shortcut; 2] = &[only(MOV_R32_M32), only(MOV_R64_M64)];
+        const STORES: &[Shortcut; 2] = &[only(MOV_M32_R32), only(MOV_M64_R64)];
+        let width = match view {
+            View::R8 | View::R16 | View::R32 => 0,
+            View::R64 => 1,
+            _ => return false,
+        };
+        let in_slot = Rm::Frame(FrameAddress(slot.encoded));
+        let (shortcut, reg, rm) = match action {
+            Action::Move { to, from } => (&COPIES[width], from, Rm::Register(to.number())),
+            Action::Load(reg) => (&LOADS[width], reg, in_slot),
+            Action::Store(reg) => (&STORES[width], reg, in_slot),
+            _ => return false,
+        };
+        let fields = Fields {
+            reg: reg.number(),
+            rm,
+            vvvv: 0,
+            immediate: 0,
+        };
+        // The fields say all that differs between their patterns.
+        asm.try_fields(shortcut, LOADS[0].pattern, shortcut.core, fields)
     }
 }
 
@@ -248,21 +264,5 @@ impl Writer<'_, X86> {
     pub(super) fn load_address(&mut self, to: PhysReg, address: &Address) -> Result<(), Error> {
         let lea = self.by_mode(LEA_R32_MEM, LEA_R64_MEM);
         self.put(lea, &[self.register(to), Operand::Mem(address)])
-    }
-
-    #[inline(always)]
-    fn try_move<const OVERLOAD: u16>(&mut self, to: PhysReg, from: PhysReg) -> bool {
-        let mut packed = Packed::default();
-        packed.set_register(0, to.number());
-        packed.set_register(1, from.number());
-        self.asm.try_known::<Numbered<OVERLOAD>>(packed)
-    }
-
-    #[inline(always)]
-    fn transfer<const OVERLOAD: u16>(&mut self, edit: &Edit, slot_at: u8, reg: PhysReg) -> bool {
-        let (mut packed, slot) = (Packed::default(), self.rest.slots[edit.var.index()]);
-        packed.set_register(1 - slot_at, reg.number());
-        packed.put_in_frame(slot_at, FrameAddress(slot.encoded));
-        self.asm.try_known::<Numbered<OVERLOAD>>(packed)
     }
 }

@@ -85,7 +85,7 @@ impl Compiler {
         };
         self.lower(overload, &operands.map(Operand::Var), site)?;
         if let Some(op) = self.body.ops.last_mut() {
-            op.code = Opcode::Adaptive(overload);
+            (op.code, op.shortcut) = (Opcode::Adaptive(overload), None);
         }
         match (comparison, when) {
             (Lt | Gt, true) => self.jump(own::JA_LABEL, label, site),

@@ -11,7 +11,7 @@ use super::encoders;
 use super::usage::own;
 use crate::compiler::arch::{Conversion, Direction, Lower};
 use crate::compiler::bank::GENERAL;
-use crate::compiler::op::{Encoder, Extra};
+use crate::compiler::op::Extra;
 use crate::compiler::request::{Callee, Condition, Subject, Value};
 use crate::error::Site;
 use crate::imm::Imm;
@@ -21,6 +21,7 @@ use crate::view::View;
 use crate::x86::arch::X86;
 use crate::x86::assembler::fault_error;
 use crate::x86::instruction::{Address, Operand, Overload};
+use crate::x86::table::Shortcut;
 use crate::{Error, Label};
 
 impl Lower for X86 {
@@ -218,35 +219,33 @@ impl Lower for X86 {
         var.size == 4 || i32::try_from(bits).is_ok()
     }
 
-    const BRANCH_ENCODER: Encoder<Self> = encoders::branch;
-    const IDIOM_ENCODER: Option<Encoder<Self>> = Some(encoders::idiom);
-    const CALL_ENCODER: Option<Encoder<Self>> = Some(encoders::call);
+    #[inline(always)]
+    fn shortcut(
+        overload: Overload,
+        operands: &[Operand],
+        is_64_bit: bool,
+    ) -> Option<Self::Shortcut> {
+        let immediate = encoders::immediate_of(operands)?;
+        let mode = if is_64_bit {
+            Shortcut::IN_64
+        } else {
+            Shortcut::IN_32
+        };
+        overload.find_shortcut(mode | Shortcut::FOR_VARIABLES, |it| it.takes(immediate))
+    }
 
     #[inline]
-    fn move_encoder(var: &Var) -> Option<Encoder<Self>> {
+    fn move_shortcut(var: &Var) -> Option<Self::Shortcut> {
         match (var.bank, var.size) {
-            (GENERAL, 4) => Some(encoders::simple::<encoders::Mov32>),
-            (GENERAL, _) => Some(encoders::simple::<encoders::Mov64>),
+            (GENERAL, 4) => Some(const { &encoders::only(own::MOV_R32_R32) }),
+            (GENERAL, _) => Some(const { &encoders::only(own::MOV_R64_R64) }),
             _ => None,
         }
     }
 
+    /// A 32-bit move is the shortest, and clears the upper half.
     #[inline]
-    fn constant_encoder(var: &Var, value: &Extra) -> Option<Encoder<Self>> {
-        let is_small = matches!(
-            value,
-            Extra::Imm {
-                bits: 0..=0x7FFF_FFFF,
-                ..
-            }
-        );
-        (var.bank == GENERAL && is_small).then_some(encoders::small_constant)
-    }
-
-    #[inline]
-    fn suits_encoders(address: &Address) -> bool {
-        address.segment.is_none()
-            && matches!(address.scale, 1 | 2 | 4 | 8)
-            && i32::try_from(address.displacement).is_ok()
+    fn constant_shortcut(bits: i64) -> Option<Self::Shortcut> {
+        ((0..=0x7FFF_FFFF).contains(&bits)).then_some(const { &encoders::only(own::MOV_R32_IMM) })
     }
 }

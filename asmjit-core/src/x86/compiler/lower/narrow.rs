@@ -1,5 +1,6 @@
 //! Gives operands of native width 32 bits, on a 32-bit target.
 
+use crate::compiler::op::MAX_OPERANDS;
 use crate::operand::Width;
 use crate::view::View;
 use crate::x86::compiler::alias::Compiler;
@@ -15,7 +16,9 @@ impl Compiler {
         overload: Overload,
         operands: &[Operand],
     ) -> Result<Overload, Error> {
-        let mut kinds: Vec<Kind> = overload.kinds().to_vec();
+        let mut kinds = [Kind::Imm; MAX_OPERANDS];
+        let kinds = &mut kinds[..overload.kinds().len()];
+        kinds.copy_from_slice(overload.kinds());
         let (mut changed, mut inferred) = (false, None);
         for (at, (kind, operand)) in kinds.iter_mut().zip(operands).enumerate() {
             match (*operand, *kind) {
@@ -33,18 +36,22 @@ impl Compiler {
             return Ok(overload);
         }
         // These widen to the native width, or move it, and have another name at 32 bits.
-        let mnemonic = match overload.mnemonic() {
-            "movsxd" => "mov",
-            "cqo" => "cdq",
-            "jrcxz" => "jecxz",
-            "movq" => "movd",
-            "vmovq" => "vmovd",
-            other => other,
+        let renamed = match overload.mnemonic() {
+            "movsxd" => Some("mov"),
+            "cqo" => Some("cdq"),
+            "jrcxz" => Some("jecxz"),
+            "movq" => Some("movd"),
+            "vmovq" => Some("vmovd"),
+            _ => None,
         };
-        let mut found = Overload::find(mnemonic, &kinds);
+        let find = |kinds: &[Kind]| match renamed {
+            Some(mnemonic) => Overload::find(mnemonic, kinds),
+            None => overload.sibling(kinds),
+        };
+        let mut found = find(kinds);
         if let (None, Some(at)) = (found, inferred) {
             kinds[at] = Kind::M32;
-            found = Overload::find(mnemonic, &kinds);
+            found = find(kinds);
         }
         found.ok_or_else(|| {
             let message = "pointers, `isize`, `usize` and `native[..]` have 32 bits on this \
