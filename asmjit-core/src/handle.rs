@@ -16,12 +16,12 @@ impl Stamp {
     pub fn fresh() -> Self {
         thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
 
-        let mut stamp = NEXT.get();
-        if stamp.is_multiple_of(BATCH) {
-            stamp = take(BATCH);
-        }
-        NEXT.set(stamp + 1);
-        Self(stamp)
+        NEXT.with(|next| {
+            if next.get().is_multiple_of(BATCH) {
+                next.set(take(BATCH));
+            }
+            Self(next.replace(next.get() + 1))
+        })
     }
 }
 

@@ -13,7 +13,7 @@ use super::var::Var;
 use super::var_type::Variable;
 use crate::Label;
 use crate::abi::{Layout, Prototype, Signature, Type, ValueType};
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, Held};
 use crate::compiler::request::{Call, Callee, Value};
 use crate::imm::Imm;
 use crate::operand::{Address, Base, Operand};
@@ -145,7 +145,7 @@ impl<A: Dialect> Compiler<A> {
     ) -> Label {
         let signature = signature.prototype().into_owned();
         self.prepare_for(&signature);
-        let signature = Cow::<Prototype>::Owned(signature).into();
+        let signature = Held::Made(signature.into());
         self.declare_function(name.into(), signature, Location::caller())
     }
 

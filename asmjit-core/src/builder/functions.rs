@@ -12,7 +12,8 @@ use super::value::AsValue;
 use super::var::Var;
 use super::var_type::Variable;
 use crate::abi::{AnyAbi, C, CStruct, FnType, Param, Results};
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, Held};
+use crate::error::Site;
 use crate::operand::{Address, Base};
 use crate::{Func, Label};
 
@@ -53,7 +54,7 @@ impl<A: Dialect> Compiler<A> {
         name: impl Into<Cow<'static, str>>,
     ) -> Func<F, Conv> {
         self.prepare_for(prototype::<F, Conv>());
-        let signature = Cow::Borrowed(prototype::<F, Conv>()).into();
+        let signature = Held::Fixed(prototype::<F, Conv>());
         Func::new(self.declare_function(name.into(), signature, Location::caller()))
     }
 
@@ -85,9 +86,13 @@ impl<A: Dialect> Compiler<A> {
     #[inline]
     #[track_caller]
     pub fn named_param<T: Variable>(&mut self, index: usize, name: &'static str) -> Var<T> {
-        let var = self.var_at::<T>(name, Location::caller());
-        self.bind_param(index, var.value(), Location::caller());
-        var
+        self.param_at(index, name, Location::caller())
+    }
+
+    /// One copy for each type, as `var_at`.
+    #[inline(never)]
+    fn param_at<T: Variable>(&mut self, index: usize, name: &'static str, site: Site) -> Var<T> {
+        Var::new(self.new_param(index, T::VIEW, name, site))
     }
 
     /// A [`named_param`](Self::named_param) of any type. A struct is memory in the frame, like a

@@ -50,16 +50,15 @@ impl Buffer {
     }
 
     /// The bytes, leaving the buffer empty.
-    pub fn take(&mut self) -> Vec<u8> {
+    pub fn take(&mut self) -> Box<[u8]> {
         let len = std::mem::take(&mut self.len) as usize;
         if len < HANDED_OVER {
-            return self.room[..len].to_vec();
+            return self.room[..len].into();
         }
         let next = vec![0; self.room.len().min(MOST_RESERVED)];
         let mut bytes = std::mem::replace(&mut self.room, next);
         bytes.truncate(len);
-        bytes.shrink_to_fit();
-        bytes
+        bytes.into()
     }
 
     /// The bytes after the end, unless the buffer would have to grow, as it would near the limit.

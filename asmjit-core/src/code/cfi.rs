@@ -49,7 +49,7 @@ pub(crate) fn table(code: &Code, reader: Reader, locate: impl Fn(u32) -> Address
 
     let mut table = FrameTable::default();
     let at_entry = table.add_cie(at_entry);
-    for function in &code.functions {
+    for function in code.functions.iter() {
         let start = locate(function.range.start);
         table.add_fde(at_entry, describe(code, function, start, reader));
     }

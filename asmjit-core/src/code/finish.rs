@@ -3,10 +3,9 @@
 use std::io::Write;
 use std::ops::Range;
 
-use super::Offsets;
 use super::fixup::Fixup;
 use super::{
-    Binding, Cause, Code, FixupValue, Gap, Imports, Isa, Labels, Layout, Relocated, Relocation,
+    Binding, Cause, Code, FixupValue, Functions, Gap, Imports, Isa, Labels, Layout, Offsets, Relocated, Relocation,
     Section, listing, logs,
 };
 use crate::Error;
@@ -16,24 +15,26 @@ impl<I: Isa> Section<I> {
     /// depends on its final offsets.
     #[inline]
     pub fn finish(&mut self, complete: impl FnOnce(&mut Code, &Layout)) -> Result<Code, Error> {
-        let mut code = Code {
-            bytes: Vec::new(),
+        // It is made in its `Result`, which spares a copy.
+        let mut result = Ok(Code {
+            bytes: Box::default(),
             alignment: I::UNIT,
             machine: self.machine,
-            bound_at: self.bound_at,
             unwinds: false,
             stamp: self.labels.stamp(),
             label_offsets: Offsets::default(),
-            functions: Box::default(),
+            functions: Functions::default(),
             frame_steps: Box::default(),
             uncommon: None,
-        };
-        let assembled = self.assemble(&mut code);
-        if assembled.is_ok() {
-            complete(&mut code, &self.layout);
+        });
+        if let Ok(code) = &mut result {
+            match self.assemble(code) {
+                Ok(()) => complete(code, &self.layout),
+                Err(error) => result = Err(error),
+            }
         }
         self.reset();
-        assembled.map(|()| code)
+        result
     }
 
     /// Forgets all that was emitted, and keeps the buffers.
@@ -44,7 +45,10 @@ impl<I: Isa> Section<I> {
         self.layout.clear();
         self.fixups.clear();
         self.address_tables.clear();
-        (self.error, self.imports, self.bound_at) = (None, None, None);
+        self.bound_at = None;
+        if self.error.is_some() || self.imports.is_some() {
+            (self.error, self.imports) = (None, None);
+        }
         if !self.pool.is_empty() {
             self.pool.clear();
             self.veneers.clear();
@@ -92,6 +96,10 @@ impl<I: Isa> Section<I> {
         }
         if cfg!(feature = "object") && !self.address_tables.is_empty() {
             self.list_address_tables(code);
+        }
+        #[cfg(feature = "object")]
+        if self.bound_at.is_some() {
+            code.uncommon_mut().bound_at = self.bound_at;
         }
         if self.is_listing() {
             self.render_listing(code);
@@ -309,7 +317,7 @@ fn open<I: Isa>(
     labels: &Labels,
     label_offsets: &[u32],
     size: usize,
-) -> Vec<u8> {
+) -> Box<[u8]> {
     let mut code = Vec::with_capacity(size);
     let mut copied = 0;
     for gap in gaps {
@@ -339,5 +347,5 @@ fn open<I: Isa>(
         }
     }
     code.extend_from_slice(&buffer[copied..]);
-    code
+    code.into()
 }

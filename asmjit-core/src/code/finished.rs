@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Offsets;
 use super::{
-    FrameStep, FunctionInfo, Import, Label, Machine, PatchLimits, Relocated, Relocation,
+    FrameStep, FunctionInfo, Functions, Import, Label, Machine, PatchLimits, Relocated, Relocation,
     SourceLine, listing,
 };
 use crate::error::Site;
@@ -19,13 +19,10 @@ use crate::{Error, ErrorKind};
 #[derive(Clone)]
 pub struct Code {
     /// The code and its data, for base 0.
-    pub(crate) bytes: Vec<u8>,
+    pub(crate) bytes: Box<[u8]>,
     /// The power of two that the base must be a multiple of.
     pub(crate) alignment: u16,
     pub(crate) machine: Machine,
-    /// The first line that put an address of this process in it.
-    #[cfg_attr(not(feature = "object"), allow(dead_code))]
-    pub(crate) bound_at: Option<Site>,
     /// It has a call whose signature may unwind.
     pub(crate) unwinds: bool,
     /// The owner of the labels.
@@ -33,7 +30,7 @@ pub struct Code {
     /// Each label's offset, or `u32::MAX` if it is unbound.
     pub(crate) label_offsets: Offsets,
     /// The `Compiler`'s functions, by ascending offset. An `Assembler` has none.
-    pub(crate) functions: Box<[FunctionInfo]>,
+    pub(crate) functions: Functions,
     /// The steps of every prolog and epilog, by ascending offset.
     pub(crate) frame_steps: Box<[FrameStep]>,
     /// Apart, so that a small function's `Code` is quick to move and to drop.
@@ -60,6 +57,11 @@ pub(crate) struct AddressTable {
 #[derive(Clone, Default)]
 pub(crate) struct Uncommon {
     pub globals: GlobalRegisters,
+    /// The first line that put an address of this process in it.
+    #[cfg(feature = "object")]
+    pub bound_at: Option<Site>,
+    /// The ascending entries of the functions whose convention is a C that is not this host's.
+    pub foreign_entries: Vec<u32>,
     /// By ascending offset.
     pub relocations: Vec<Relocation>,
     /// Why this process cannot run the code: another mode, or an instruction that the CPU lacks.
@@ -89,6 +91,9 @@ impl Code {
     pub(crate) fn uncommon(&self) -> &Uncommon {
         static NONE: Uncommon = Uncommon {
             globals: GlobalRegisters(0),
+            #[cfg(feature = "object")]
+            bound_at: None,
+            foreign_entries: Vec::new(),
             relocations: Vec::new(),
             unloadable: None,
             listing: None,

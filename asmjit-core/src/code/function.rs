@@ -9,7 +9,7 @@
 )]
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::path::Path;
 
 use crate::error::Site;
@@ -22,8 +22,32 @@ pub(crate) struct FunctionInfo {
     pub site: Site,
     /// The offsets of its instructions. It is entered at the first.
     pub range: Range<u32>,
-    /// Its convention is C, and the target's C is not this host's.
-    pub foreign_c: bool,
+}
+
+/// The functions of a `Code`. Most has one, which then needs no allocation.
+#[derive(Clone)]
+pub(crate) enum Functions {
+    One(FunctionInfo),
+    Many(Box<[FunctionInfo]>),
+}
+
+impl Default for Functions {
+    #[inline]
+    fn default() -> Self {
+        Self::Many(Box::default())
+    }
+}
+
+impl Deref for Functions {
+    type Target = [FunctionInfo];
+
+    #[inline]
+    fn deref(&self) -> &[FunctionInfo] {
+        match self {
+            Self::One(function) => std::slice::from_ref(function),
+            Self::Many(functions) => functions,
+        }
+    }
 }
 
 impl FunctionInfo {

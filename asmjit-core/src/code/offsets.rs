@@ -5,31 +5,31 @@ use std::ops::{Deref, DerefMut};
 /// Most code has no more labels than this, and then their offsets need no allocation.
 const FEW: usize = 5;
 
-/// By the labels' indices.
+/// By the labels' indices. There may be more of them, which are `u32::MAX`.
 #[derive(Clone)]
 pub(crate) enum Offsets {
-    Few([u32; FEW], u8),
+    Few([u32; FEW]),
     Many(Box<[u32]>),
 }
 
 impl Default for Offsets {
     #[inline]
     fn default() -> Self {
-        Self::Few([0; FEW], 0)
+        Self::Few([u32::MAX; FEW])
     }
 }
 
 impl Offsets {
     #[inline]
     pub fn new(offsets: impl ExactSizeIterator<Item = u32>) -> Self {
-        let (mut few, len) = ([0; FEW], offsets.len());
-        if len > FEW {
+        let mut few = [u32::MAX; FEW];
+        if offsets.len() > FEW {
             return Self::Many(offsets.collect());
         }
         few.iter_mut()
             .zip(offsets)
             .for_each(|(place, offset)| *place = offset);
-        Self::Few(few, len as u8)
+        Self::Few(few)
     }
 }
 
@@ -39,7 +39,7 @@ impl Deref for Offsets {
     #[inline]
     fn deref(&self) -> &[u32] {
         match self {
-            Self::Few(offsets, len) => &offsets[..usize::from(*len)],
+            Self::Few(offsets) => offsets,
             Self::Many(offsets) => offsets,
         }
     }
@@ -49,7 +49,7 @@ impl DerefMut for Offsets {
     #[inline]
     fn deref_mut(&mut self) -> &mut [u32] {
         match self {
-            Self::Few(offsets, len) => &mut offsets[..usize::from(*len)],
+            Self::Few(offsets) => offsets,
             Self::Many(offsets) => offsets,
         }
     }

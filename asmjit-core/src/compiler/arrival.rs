@@ -4,15 +4,18 @@ use super::places::Passing;
 use super::spot::Spot;
 use crate::abi::ValueType;
 use crate::operand::VarRef;
+use crate::view::View;
 
 /// A value on its way into the function.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Arrival {
     pub ty: ValueType,
     pub passing: Passing,
     /// The variables for `Passing::places`, once the user has asked for it. Of `Passing::Parts` it
     /// has the first, and the others have the next numbers.
     pub vars: [Option<VarRef>; 2],
+    /// It is last, so that `new` does not copy its unused bytes along with the next field.
     pub destination: Destination,
 }
 
@@ -40,5 +43,18 @@ impl Arrival {
             vars: [None; 2],
             destination: Destination::Nowhere,
         }
+    }
+
+    /// Makes `var` its destination, if it has none and arrives as just such a variable. That must
+    /// be seen as it is declared.
+    #[inline(always)]
+    pub fn try_take(&mut self, var: VarRef) -> bool {
+        let fits = matches!(self.ty, ValueType::Plain(ty) if View::of(ty) == var.view)
+            && matches!(self.passing, Passing::Whole(_))
+            && matches!(self.destination, Destination::Nowhere);
+        if fits {
+            (self.vars[0], self.destination) = (Some(var), Destination::AsItArrives);
+        }
+        fits
     }
 }

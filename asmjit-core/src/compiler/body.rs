@@ -225,8 +225,10 @@ impl<A: Spec> Body<A> {
         self.ops.clear();
         self.extras.clear();
         self.jumps.clear();
-        self.tables.clear();
-        self.custom_calls.clear();
+        if !(self.tables.is_empty() && self.custom_calls.is_empty()) {
+            self.tables.clear();
+            self.custom_calls.clear();
+        }
         self.areas.clear();
         self.labels.clear();
         (self.has_wide_reads, self.has_cold_code) = (false, false);
@@ -263,11 +265,16 @@ impl<A: Spec> Body<A> {
         self.jumps.shrink_to_fit();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn drop_hooks(&mut self) {
         if !self.hooks.is_empty() || !self.raws.is_empty() {
-            self.hooks.clear();
-            self.raws.clear();
+            self.clear_hooks();
         }
+    }
+
+    #[cold]
+    fn clear_hooks(&mut self) {
+        self.hooks.clear();
+        self.raws.clear();
     }
 }

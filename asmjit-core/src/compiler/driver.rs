@@ -77,7 +77,7 @@ impl<A: Lower + Emit> Compiler<A> {
             body: &self.body,
             globals: &self.globals,
             edits: &self.allocator.edits,
-            frame,
+            frame: &frame,
             slots: &self.slots,
         };
         check::allocation(&job, self.asm.target())?;

@@ -53,7 +53,7 @@ impl<A: Spec> Summary<A> {
 }
 
 /// A finished layout.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Frame {
     pub frame_pointer: bool,
     /// The link register is saved.
@@ -107,6 +107,9 @@ impl Frame {
         let probe = RegSet::single(summary.rules.probe).only_if(extent >= u64::from(PAGE / 2));
         let halved = summary.halved & summary.rules.wholly_saved();
         let saved = (demands.changed | probe | halved) & summary.rules.callee_saved;
+        if saved.is_empty() && !frame_pointer && summary.outgoing.is_none() && extent == 1 {
+            return Ok(Self::empty(summary));
+        }
         let untold = untold::<A>(saved, word) - probe;
         let pushed = (saved & (A::STACK.pushed | summary.rules.half_saved)) - untold;
         let saved_vectors = saved - pushed;
@@ -169,6 +172,18 @@ impl Frame {
             areas: areas as i64 - i64::from(below),
             parameters: summary.growth.into(),
         })
+    }
+
+    /// That of a leaf which keeps nothing on the stack.
+    #[inline]
+    fn empty<A: Spec>(summary: &Summary<A>) -> Self {
+        let linkage = summary.rules.word * A::STACK.return_words;
+        Self {
+            linkage,
+            pushed_depth: linkage,
+            parameters: summary.growth.into(),
+            ..Self::default()
+        }
     }
 
     /// The register and displacement of what lies `offset` above the caller's stack pointer.
@@ -242,6 +257,7 @@ impl Frame {
         registers.zip((first..).step_by(bytes as usize))
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         let saves = self.pushed | self.saved_vectors;
         !self.frame_pointer && !self.saves_link && saves.is_empty() && self.allocated == 0

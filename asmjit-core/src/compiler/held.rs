@@ -1,6 +1,5 @@
 //! A large value that is cheap to move.
 
-use std::borrow::Cow;
 use std::ops::Deref;
 
 /// Like a `Cow`, but it fits two registers.
@@ -18,16 +17,6 @@ impl<T> Deref for Held<T> {
         match self {
             Self::Fixed(value) => value,
             Self::Made(value) => value,
-        }
-    }
-}
-
-impl<T: Clone> From<Cow<'static, T>> for Held<T> {
-    #[inline]
-    fn from(value: Cow<'static, T>) -> Self {
-        match value {
-            Cow::Borrowed(value) => Self::Fixed(value),
-            Cow::Owned(value) => Self::Made(Box::new(value)),
         }
     }
 }

@@ -16,7 +16,7 @@ pub(crate) struct Job<'a, A: Arch> {
     #[cfg_attr(not(feature = "check"), allow(dead_code))]
     pub globals: &'a Globals,
     pub edits: &'a Edits,
-    pub frame: Frame,
+    pub frame: &'a Frame,
     /// Up to the last variable that has one.
     pub slots: &'a IdVec<VarId, Slot>,
 }

@@ -35,4 +35,5 @@ pub(crate) mod spot;
 mod state;
 pub(crate) mod usage;
 
+pub(crate) use held::Held;
 pub use state::Compiler;

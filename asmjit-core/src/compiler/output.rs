@@ -7,15 +7,17 @@ use std::sync::Arc;
 use super::declared::Declared;
 use crate::Code;
 use crate::code::{
-    FrameChange, FrameStep, FunctionInfo, GlobalRegisters, Layout, Position, SourceLine,
+    FrameChange, FrameStep, FunctionInfo, Functions, GlobalRegisters, Layout, Position, SourceLine,
 };
 use crate::error::Site;
 use crate::regalloc::RegSet;
 
 #[derive(Default)]
 pub(crate) struct Output {
-    /// The index of each function's declaration, its extent, and whether its C is not the host's.
-    functions: Vec<(usize, Range<Position>, bool)>,
+    /// The index of each function's declaration, and its extent.
+    functions: Vec<(usize, Range<Position>)>,
+    /// The entries of those whose convention is a C that is not the host's.
+    pub foreign_entries: Vec<Position>,
     steps: Vec<(Position, FrameChange)>,
     lines: Vec<(Position, Site)>,
     pub keeps_lines: bool,
@@ -31,6 +33,7 @@ pub(crate) struct Output {
 impl Output {
     pub fn clear(&mut self) {
         self.functions.clear();
+        self.foreign_entries.clear();
         self.steps.clear();
         self.lines.clear();
         self.callees.clear();
@@ -42,10 +45,9 @@ impl Output {
         !self.functions.is_empty()
     }
 
-    /// `is_foreign_c` says that the function's convention is a C that is not the host's.
     #[inline]
-    pub fn add_function(&mut self, index: usize, extent: Range<Position>, is_foreign_c: bool) {
-        self.functions.push((index, extent, is_foreign_c));
+    pub fn add_function(&mut self, index: usize, extent: Range<Position>) {
+        self.functions.push((index, extent));
     }
 
     #[inline]
@@ -63,16 +65,18 @@ impl Output {
 
     #[inline]
     pub fn describe(&mut self, declared: &mut [Declared], code: &mut Code, layout: &Layout) {
-        let mut functions = Vec::with_capacity(self.functions.len());
-        for &(index, ref extent, foreign_c) in &self.functions {
-            functions.push(FunctionInfo {
-                name: std::mem::take(&mut declared[index].name),
-                site: declared[index].site,
-                range: layout.offset(extent.start)..layout.offset(extent.end),
-                foreign_c,
-            });
+        let mut describe = |(index, extent): &(usize, Range<Position>)| FunctionInfo {
+            name: std::mem::take(&mut declared[*index].name),
+            site: declared[*index].site,
+            range: layout.offset(extent.start)..layout.offset(extent.end),
+        };
+        code.functions = match &self.functions[..] {
+            [one] => Functions::One(describe(one)),
+            many => Functions::Many(many.iter().map(describe).collect()),
+        };
+        for &entry in &self.foreign_entries {
+            (code.uncommon_mut().foreign_entries).push(layout.offset(entry));
         }
-        code.functions = functions.into_boxed_slice();
         code.unwinds = self.unwinds;
         if !self.globals.is_empty() {
             code.uncommon_mut().globals = GlobalRegisters(self.globals.0);

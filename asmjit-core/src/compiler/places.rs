@@ -14,6 +14,12 @@ const MAX_POPPED: u32 = 0xFFFF;
 /// More turns than any bank has registers.
 const ALL_TURNS: u32 = 1 << 16;
 
+#[cold]
+fn pops_too_much() -> Error {
+    let message = "a callee pops at most 65,535 bytes; pass large structs behind pointers";
+    Error::new(ErrorKind::Limit, message)
+}
+
 /// Where one variable's worth travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
@@ -136,7 +142,7 @@ impl Places {
     }
 
     /// The stack space of the arguments, or the size of the memory for results.
-    #[inline]
+    #[inline(always)]
     pub fn stack_bytes(&self, rules: &Rules) -> u32 {
         match rules.callee_pops && !self.for_results {
             // A tail call then keeps whatever alignment the stack has.
@@ -147,14 +153,10 @@ impl Places {
     }
 
     /// How much of the arguments' stack space the callee pops.
-    #[inline]
+    #[inline(always)]
     pub fn popped_bytes(&self, rules: &Rules) -> Result<u32, Error> {
         match self.result_pointer {
-            _ if rules.callee_pops && self.stack_bytes(rules) > MAX_POPPED => {
-                let message =
-                    "a callee pops at most 65,535 bytes; pass large structs behind pointers";
-                Err(Error::new(ErrorKind::Limit, message))
-            }
+            _ if rules.callee_pops && self.stack_bytes(rules) > MAX_POPPED => Err(pops_too_much()),
             _ if rules.callee_pops => Ok(self.stack_bytes(rules)),
             Some(Place::Stack(_)) if rules.pops_result_pointer => Ok(rules.word),
             _ => Ok(0),

@@ -27,6 +27,7 @@ pub(crate) struct Demands {
 
 impl Allocator {
     /// Finds the flow graph of `function`, whose edges must all have their targets.
+    #[inline]
     pub fn analyze(&mut self, function: &mut Function) {
         self.flow.build(function);
         if !function.presumed_new.is_empty() {
@@ -72,7 +73,10 @@ impl Allocator {
         if !function.pad_edges.is_empty() {
             write_through::add_stores(function, &mut self.edits, spilled)?;
         }
-        let slots = self.slots.lay_out(function, &self.liveness, spilled);
+        let slots = match spilled.is_empty() {
+            true => SlotArea::default(),
+            false => self.slots.lay_out(function, &self.liveness, spilled),
+        };
         if frugal {
             self.free_all_but_edits();
         }

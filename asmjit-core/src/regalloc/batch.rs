@@ -59,7 +59,7 @@ pub(super) fn scan(
     block: BlockId,
     uses: &[Use],
 ) -> Mention {
-    let (mut exposed, mut all, mut has_others) = (0, 0, false);
+    let (mut exposed, mut all, mut others) = (0, 0, u32::MAX);
     for used in uses {
         let nonlocal = vars[used.var.index()].nonlocal;
         if nonlocal.index() < BATCH_SIZE {
@@ -67,10 +67,11 @@ pub(super) fn scan(
                 select_unpredictable(used.is(Use::EXPOSED), exposed | nonlocal.bit(), exposed);
             all |= nonlocal.bit();
         } else {
-            has_others |= nonlocal.is_some();
+            others &= nonlocal.number();
         }
     }
-    if has_others {
+    // `NONE` has all bits.
+    if others != u32::MAX {
         scan_others(batches, vars, block, uses);
     }
     Mention {

@@ -66,6 +66,13 @@ impl LiveSet {
         first.live_out & !self.first == 0 && liveness.after(first).all(covered)
     }
 
+    /// How many it has, if there is only one batch.
+    #[inline]
+    pub fn len_of_one_batch(&self) -> usize {
+        debug_assert!(self.words.is_empty());
+        self.first.count_ones() as usize
+    }
+
     #[inline(always)]
     pub fn has(&self, var: &Var) -> bool {
         if var.nonlocal.index() < BATCH_SIZE {

@@ -11,6 +11,7 @@ use crate::room::Room;
 
 impl Function {
     /// Empties it, and opens the entry block.
+    #[inline]
     pub fn reset(&mut self) {
         self.vars.clear();
         self.pad_edges.clear();

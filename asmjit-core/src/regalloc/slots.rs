@@ -36,15 +36,13 @@ pub(super) struct Slots {
 }
 
 impl Slots {
+    /// There must be some that are `spilled`.
     pub fn lay_out(
         &mut self,
         function: &mut Function,
         liveness: &Liveness,
         spilled: &[VarId],
     ) -> SlotArea {
-        if spilled.is_empty() {
-            return SlotArea::default();
-        }
         // If all are in use at one point, nothing can be shared, however far their lives extend.
         let vars = spilled.iter().map(|&id| &function.vars[id]);
         let (latest_start, earliest_end) = vars.fold(ALWAYS, |(start, end), var| {

@@ -59,7 +59,7 @@ impl<F, Abi> JitFn<F, Abi> {
     }
 
     pub(crate) fn may_unwind(&self) -> bool {
-        self.code.unwinds
+        self.code.unwinds()
     }
 
     /// The same function under another type, which must be its own again before a call.

@@ -16,14 +16,15 @@ pub(super) struct Loaded {
     pub memory: Allocation,
     /// The latest of its own memory and that of all code that it calls.
     pub epoch: Epoch,
-    /// A panic may come out of it.
-    pub unwinds: bool,
     uncommon: Option<Box<Uncommon>>,
 }
 
 /// What most code has none of.
 struct Uncommon {
+    /// A panic may come out of it.
+    unwinds: bool,
     globals: GlobalRegisters,
+    foreign_entries: Vec<u32>,
     listing: Option<String>,
     /// The other `Loaded`s that this code calls, and all else that it keeps.
     callees: Vec<Arc<dyn Any + Send + Sync>>,
@@ -55,9 +56,12 @@ impl Loaded {
         {
             memory.retire_on_drop();
         }
-        let uncommon = code.uncommon.as_deref().map(|parts| {
+        let uncommon = (code.unwinds || code.uncommon.is_some()).then(|| {
+            let parts = code.uncommon();
             Box::new(Uncommon {
+                unwinds: code.unwinds,
                 globals: parts.globals,
+                foreign_entries: parts.foreign_entries.clone(),
                 listing: parts.listing.clone(),
                 callees: parts.callees.clone(),
             })
@@ -68,7 +72,6 @@ impl Loaded {
             _registration: registration,
             epoch: epochs.fold(memory.epoch, Epoch::max),
             memory,
-            unwinds: code.unwinds,
             uncommon,
         }))
     }
@@ -77,6 +80,17 @@ impl Loaded {
     pub fn globals(&self) -> GlobalRegisters {
         let parts = self.uncommon.as_ref();
         parts.map(|parts| parts.globals).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn unwinds(&self) -> bool {
+        self.uncommon.as_ref().is_some_and(|parts| parts.unwinds)
+    }
+
+    /// As in the `Code`.
+    #[inline]
+    pub fn foreign_entries(&self) -> &[u32] {
+        (self.uncommon.as_ref()).map_or(&[], |parts| &parts.foreign_entries)
     }
 
     #[inline]

@@ -23,8 +23,6 @@ pub struct Module {
     len: usize,
     stamp: Stamp,
     label_offsets: Offsets,
-    /// The ascending entries of the functions whose C convention is not this host's.
-    foreign_entries: Vec<u32>,
     patch_limits: OnceBox<PatchLimits>,
 }
 
@@ -36,7 +34,6 @@ impl Module {
             len: code.bytes.len(),
             stamp: code.stamp,
             label_offsets: code.label_offsets.clone(),
-            foreign_entries: foreign_entries(code),
             patch_limits: OnceBox::new(),
         }
     }
@@ -89,7 +86,7 @@ impl Module {
         label: Label,
     ) -> Result<JitFn<F, Abi>, Error> {
         let offset = self.offset_of(label)?;
-        check_callable(Abi::NAMED, offset, &self.foreign_entries)?;
+        check_callable(Abi::NAMED, offset, self.loaded.foreign_entries())?;
         Ok(JitFn::new(self.loaded.clone(), offset))
     }
 
@@ -162,14 +159,8 @@ impl fmt::Debug for Module {
 #[track_caller]
 pub(super) fn entry_of(code: &Code, label: Label, convention: Convention) -> Result<usize, Error> {
     let offset = offset_of(label, code.stamp, &code.label_offsets)?;
-    check_callable(convention, offset, &foreign_entries(code))?;
+    check_callable(convention, offset, &code.uncommon().foreign_entries)?;
     Ok(offset)
-}
-
-#[inline]
-fn foreign_entries(code: &Code) -> Vec<u32> {
-    let foreign = code.functions.iter().filter(|function| function.foreign_c);
-    foreign.map(|function| function.range.start).collect()
 }
 
 #[inline]

@@ -17,11 +17,10 @@ fn load(runtime: &Runtime, callee: Option<&JitFn<fn() -> u8>>) -> JitFn<fn() -> 
         bytes: host::function_returning(0).into(),
         alignment: 1,
         machine: Machine::HOST,
-        bound_at: None,
         unwinds: false,
         stamp: labels.stamp(),
         label_offsets: crate::code::Offsets::new([0].into_iter()),
-        functions: Box::default(),
+        functions: Default::default(),
         frame_steps: Box::default(),
         uncommon: None,
     };

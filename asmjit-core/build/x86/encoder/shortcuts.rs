@@ -70,8 +70,8 @@ fn chain(mnemonic: &Mnemonic, number: usize, recipes: &[Recipe], is_64_bit: bool
     let forms = (overload.forms.iter()).map(|&k| (&mnemonic.forms[k], &recipes[k]));
     let mut rest = (forms.filter(usable))
         .map(|(form, recipe)| Some((shortcut(kinds, form, recipe, is_64_bit)?, form)));
-    // What is known of the registers for which no earlier shortcut is right.
-    let mut for_variables = Shortcut::FOR_VARIABLES;
+    // Whether no earlier shortcut is right for only some registers, but for one for register 0.
+    let (mut for_variables, mut for_ax) = (true, None);
     let mut chain = Vec::new();
     while let Some(Some((mut shortcut, form))) = rest.next() {
         let rm = shortcut.pattern.places()[1];
@@ -87,11 +87,12 @@ fn chain(mnemonic: &Mnemonic, number: usize, recipes: &[Recipe], is_64_bit: bool
         let fixed = form.operands.iter().filter(|op| op.fixed.is_some()).count();
         let has_number = kinds.last() == Some(&Kind::Imm);
         if fixed == 0 && suits_variables(kinds) {
-            shortcut.flags |= for_variables;
+            for_variables &= for_ax.is_none_or(|shorter| allow_ax_form(&mut shortcut, &shorter));
+            shortcut.flags |= Shortcut::FOR_VARIABLES * u8::from(for_variables);
         } else if fixed == 1 && shortcut.guard == ONLY_AX && has_number && kinds.len() == 2 {
-            for_variables |= Shortcut::NOT_FOR_AX;
+            for_variables &= for_ax.replace(shortcut).is_none();
         } else {
-            for_variables = 0;
+            for_variables = false;
         }
         chain.push(shortcut);
         if fixed == 0 && !shortcut.pattern.has(Pattern::IMMEDIATE) {
@@ -134,12 +135,23 @@ fn allow_exchange(shortcut: &mut Shortcut, other: &Shortcut, flag: u8) -> bool {
     let is_alike = agree(
         shortcut,
         [rm, reg, vvvv],
-        exchanging.exchanged_core(),
+        exchanging.other_core(),
         other,
     ) && shortcut.pattern.has(Pattern::BYTE_REG)
         == shortcut.pattern.has(Pattern::BYTE_RM);
     if is_alike {
         *shortcut = exchanging;
+    }
+    is_alike
+}
+
+/// Sets `HAS_AX_FORM`, if `shorter` differs only in its opcode and in having no ModRM.
+fn allow_ax_form(shortcut: &mut Shortcut, shorter: &Shortcut) -> bool {
+    let rest = |it: &Shortcut| (it.core as u8, it.prefix, it.map, it.needs, it.immediate);
+    let is_alike = rest(shortcut) == rest(shorter) && shorter.pattern.has(Pattern::NO_MODRM);
+    if is_alike {
+        shortcut.core |= u32::from(shorter.opcode()) << 24;
+        shortcut.flags |= Shortcut::HAS_AX_FORM;
     }
     is_alike
 }

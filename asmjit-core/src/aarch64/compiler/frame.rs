@@ -55,9 +55,6 @@ const fn accesses(single: &str, pair: &str) -> [[Overload; 2]; 3] {
 
 pub(super) fn prolog(w: &mut Writer<'_>) -> Result<(), Error> {
     let (frame, summary) = (w.job.frame, &w.body.summary);
-    if frame.is_empty() && summary.growth == 0 {
-        return Ok(());
-    }
     let rest = frame.allocated + frame.realigned.unwrap_or(0);
     let depth = summary.growth + frame.pushed_depth + rest;
     if depth > STRIDE {
@@ -222,7 +219,7 @@ struct Saves {
 
 impl Saves {
     fn new(w: &Writer<'_>) -> Self {
-        let frame: &Frame = &w.job.frame;
+        let frame: &Frame = w.job.frame;
         let mut saves = Self {
             list: [Saved {
                 kind: SavedKind::General,

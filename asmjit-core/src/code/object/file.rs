@@ -42,7 +42,7 @@ impl File {
         }
         let mut object = Object::new(container, machine.linking.architecture, Endianness::Little);
         let text = object.section_id(StandardSection::Text);
-        let mut bytes = code.bytes.clone();
+        let mut bytes = code.bytes.to_vec();
         // Some formats add what is in a field to its relocation.
         for relocation in &code.uncommon().relocations {
             if let Relocated::Address(_) = relocation.value {

@@ -90,7 +90,7 @@ impl Code {
     }
 
     fn write_object(&self, format: ObjectFormat) -> Result<Vec<u8>, Error> {
-        if let Some(site) = self.bound_at {
+        if let Some(site) = self.uncommon().bound_at {
             return Err(bound_to_process().at(site));
         }
         let mut file = File::new(self, format)?;

@@ -26,7 +26,7 @@ pub(super) fn add(file: &mut File, code: &Code) -> Result<Vec<SymbolId>, Error> 
         symbols.add_global(name, text, *offset, size)?;
         exported.insert(*offset);
     }
-    for function in &code.functions {
+    for function in code.functions.iter() {
         let (offset, size) = (function.range.start, function.range.len());
         if exported.contains(&offset) {
             continue;

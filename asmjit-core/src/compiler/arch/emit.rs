@@ -94,6 +94,12 @@ pub(crate) trait Emit: Lower + Transfer + Check {
     /// Marks this place as one that an indirect call or jump may reach.
     fn landing_pad(w: &mut Writer<'_, Self>) -> Result<(), Error>;
 
+    /// What holds of the CPU's state where the function is entered.
+    #[inline]
+    fn tracked_at_entry(_: &Summary<Self>) -> Self::Tracked {
+        Self::Tracked::default()
+    }
+
     /// What holds of the CPU's state at any label of the function.
     #[inline]
     fn tracked_at_label(_: &Summary<Self>) -> Self::Tracked {

@@ -20,7 +20,7 @@ fn floor<A: Spec + Check>(job: &Job<'_, A>) -> i64 {
 
 /// How far the body's stack pointer is below the caller's, at least.
 fn depth<A: Spec + Check>(job: &Job<'_, A>) -> i64 {
-    let frame = &job.frame;
+    let frame = job.frame;
     let linkage = u32::from(frame.frame_pointer) + u32::from(frame.saves_link);
     let pushes = A::STACK.return_words + linkage + frame.pushed.len() as u32;
     let mut saves = pushes * job.body.summary.rules.word;
@@ -51,7 +51,7 @@ pub(super) fn is_aligned<A: Spec + Check>(job: &Job<'_, A>, place: Place, wanted
 }
 
 pub(super) fn check_layout<A: Spec + Check>(job: &Job<'_, A>) -> Result<(), Error> {
-    let (frame, summary) = (&job.frame, &job.body.summary);
+    let (frame, summary) = (job.frame, &job.body.summary);
     let pushes = depth(job) - i64::from(frame.allocated);
     let (mut saves, is_leaf) = (pushes, summary.outgoing.is_none());
     for (_, below) in (frame.vector_saves::<A>()).filter(|_| !A::STACK.has_link_register) {
@@ -111,7 +111,7 @@ pub(super) fn check_saves<A: Spec + Check>(
             _ => RegSet::EMPTY,
         };
     }
-    let frame = &job.frame;
+    let frame = job.frame;
     let frame_pointer = RegSet::of(A::STACK.frame_pointer).only_if(frame.frame_pointer);
     let restored = frame.pushed | frame.saved_vectors | frame_pointer;
     let (rules, signature) = (&job.body.summary.rules, &job.declared.signature);

@@ -25,16 +25,21 @@ pub(in crate::compiler) fn function<A: Emit>(
     let start = section.position();
 
     let mut writer = Writer::new(job, asm, output);
+    writer.tracked = A::tracked_at_entry(&job.body.summary);
     writer.note_line();
     if A::has_landing_pads(target) {
         A::landing_pad(&mut writer)?;
     }
-    A::prolog(&mut writer)?;
+    if !job.frame.is_empty() || job.body.summary.growth > 0 {
+        A::prolog(&mut writer)?;
+    }
     writer.instructions()?;
     writer.flush_stubs()?;
-    let is_foreign_c = A::is_foreign(target, &declared.signature);
     let extent = start..writer.asm.section().position();
-    writer.output.add_function(job.index, extent, is_foreign_c);
+    writer.output.add_function(job.index, extent);
+    if A::is_foreign(target, &declared.signature) {
+        writer.output.foreign_entries.push(start);
+    }
     if !job.body.tables.is_empty() {
         writer.tables();
     }

@@ -47,6 +47,11 @@ impl<A: Emit> Writer<'_, A> {
         match op.code {
             Opcode::Label => self.try_label(),
             Opcode::Jump(overload) => op.uses | op.extras == 0 && self.try_jump(overload),
+            Opcode::Note => {
+                self.rest.take(op);
+                true
+            }
+            Opcode::Return => false,
             _ => self.try_other(op),
         }
     }
@@ -67,13 +72,18 @@ impl<A: Emit> Writer<'_, A> {
     #[inline(never)]
     fn try_other(&mut self, op: &Op<A>) -> bool {
         let mut rest = self.rest;
-        let is_done = match (op.code, rest.take(op)) {
-            (Opcode::Call(overload, _), (_, [callee])) => A::try_call(self, overload, callee),
-            (Opcode::Copy(_) | Opcode::Move, ([from, to], _)) => from.location == to.location,
-            (Opcode::Constant | Opcode::Immediate(_), ([to], _)) => {
-                to.location == Location::LEFT_OUT
+        let (uses, extras) = rest.take(op);
+        let is_done = match op.code {
+            Opcode::Cold => true,
+            Opcode::Call(overload, _) => {
+                matches!(extras, [callee] if A::try_call(self, overload, callee))
             }
-            (Opcode::Note | Opcode::Cold, _) => true,
+            Opcode::Copy(_) | Opcode::Move => {
+                matches!(uses, [from, to] if from.location == to.location)
+            }
+            Opcode::Constant | Opcode::Immediate(_) => {
+                matches!(uses, [to] if to.location == Location::LEFT_OUT)
+            }
             _ => false,
         };
         if is_done {

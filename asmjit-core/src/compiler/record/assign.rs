@@ -10,6 +10,7 @@ use crate::error::Site;
 use crate::imm::{Imm, ImmRange};
 use crate::operand::{Address, Base, Operand, VarRef};
 use crate::regalloc::{Constraint, Kind, Use, Var, VarId};
+use crate::room::Room;
 use crate::view::View;
 use crate::{Error, ErrorKind};
 
@@ -279,24 +280,45 @@ impl<A: Lower> Compiler<A> {
         &mut self,
         target: VarId,
         value: Extra,
+        how: (Opcode<A>, Kind),
+        site: Site,
+    ) {
+        self.make_room();
+        self.add_constant_in_room(target, value, how, site);
+        self.check_length(site);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn add_constant_in_room(
+        &mut self,
+        target: VarId,
+        value: Extra,
         (code, kind): (Opcode<A>, Kind),
         site: Site,
     ) {
-        let function = &mut self.body.function;
-        let var = &function.vars[target];
+        let var = &self.body.function.vars[target];
         let (mut op, mut flags) = (Op::new(code, site), Use::WRITE);
+        (op.uses, op.extras) = (1, 1);
         if let Extra::Imm { bits, .. } = value
             && var.bank == GENERAL
         {
             op.shortcut = A::constant_shortcut(bits);
             flags |= Use::FOLDABLE.only_if(A::stores_directly(var, bits));
         }
-        let is_first = !var.is(Var::WRITTEN);
-        function.add_free_use(target, flags, Constraint::any(var.bank), 0);
+        let (is_first, any) = (!var.is(Var::WRITTEN), Constraint::any(var.bank));
+        self.begin_op_in_room(op, kind);
+        self.body.function.add_use_in_room(target, flags, any, 0);
         if is_first {
             self.body.mark_constant(target);
         }
+        self.body.extras.push_in_room(value);
+    }
+
+    /// Says that the instruction just recorded gives `var` its first value, which is this constant.
+    #[inline(never)]
+    pub(super) fn note_constant(&mut self, var: VarId, value: Extra, site: Site) {
+        self.body.mark_constant(var);
         self.body.extras.push(value);
-        self.push_op(op, kind);
+        self.end_op(Opcode::Note, Kind::Plain, site);
     }
 }

@@ -17,6 +17,22 @@ use crate::handle::Stamp;
 use crate::view::View;
 use crate::{Error, ErrorKind, Label};
 
+#[cold]
+fn no_function(is_our_label: bool) -> Error {
+    match is_our_label {
+        true => misuse("the label is not a function's; declare a function first"),
+        false => Error::new(
+            ErrorKind::ForeignHandle,
+            "the function belongs to another `Compiler`, or to this one before its last `finish`",
+        ),
+    }
+}
+
+#[cold]
+fn defined_twice(function: &Declared) -> Error {
+    misuse(format!("{} already has a body", function.title()))
+}
+
 impl<A: Lower> Compiler<A> {
     #[inline(never)]
     pub(crate) fn declare_function(
@@ -36,28 +52,25 @@ impl<A: Lower> Compiler<A> {
         if let Ok(stored) = self.role_of(label) {
             *stored = role;
         }
-        self.declared.push(Declared {
+        // Unlike `push`, this writes it in place.
+        self.declared.extend(std::iter::once_with(|| Declared {
             label,
             name,
             signature,
             site,
             defined: false,
             needed_at: None,
-        });
+        }));
         label
     }
 
     /// The index of the function that `label` enters.
-    pub(super) fn function_of(&mut self, label: Label) -> Result<usize, Error> {
-        match self.role_of(label) {
-            Ok(LabelRole::Function(index)) => Ok(*index as usize),
-            Ok(_) => Err(misuse(
-                "the label is not a function's; declare a function first",
-            )),
-            Err(_) => Err(Error::new(
-                ErrorKind::ForeignHandle,
-                "the function belongs to another `Compiler`, or to this one before its last `finish`",
-            )),
+    #[inline(always)]
+    pub(super) fn function_of(&self, label: Label) -> Result<usize, Error> {
+        let is_ours = self.asm.section().labels().owns(label);
+        match self.recorder.labels.get(label.0.index as usize) {
+            Some(&LabelRole::Function(index)) if is_ours => Ok(index as usize),
+            _ => Err(no_function(is_ours)),
         }
     }
 
@@ -87,11 +100,11 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Notes that the function with this index gets its body now, and returns the index.
-    #[inline]
+    #[inline(always)]
     fn claim(&mut self, index: usize) -> Result<usize, Error> {
         let declared = &mut self.declared[index];
         match std::mem::replace(&mut declared.defined, true) {
-            true => Err(misuse(format!("{} already has a body", declared.title()))),
+            true => Err(defined_twice(declared)),
             false => Ok(index),
         }
     }

@@ -163,9 +163,7 @@ impl<A: Lower> Compiler<A> {
             kind,
         );
         if let Some((var, value)) = constant {
-            self.body.mark_constant(var);
-            self.body.extras.push(value);
-            self.end_op(Opcode::Note, Kind::Plain, site);
+            self.note_constant(var, value, site);
         }
         if usage.shape == Shape::Trap {
             self.cut_flow();
@@ -339,11 +337,11 @@ impl<A: Lower> Compiler<A> {
         };
         let (var, role) = (self.index_of(*target).ok()?, &A::roles(usage)[0]);
         let declared = self.body.declarations[var].bytes;
-        if self.body.function.vars[var].is(Var::WRITTEN) {
+        if !self.is_first_write(role, var) {
             return None;
         }
         let value = match source {
-            Operand::Var(_) if tied != 0 && role.reach >= declared => Extra::zero(),
+            Operand::Var(_) if tied != 0 => Extra::zero(),
             Operand::Mem(Address {
                 base: Base::Constant(label),
                 index: None,

@@ -6,7 +6,7 @@ use super::errors::misuse;
 use crate::Error;
 use crate::abi::ValueType;
 use crate::compiler::arch::Lower;
-use crate::compiler::arrival::Destination;
+use crate::compiler::arrival::{Arrival, Destination};
 use crate::compiler::bank::GENERAL;
 use crate::compiler::op::{Anchor, Opcode, part};
 use crate::compiler::places::Place;
@@ -14,7 +14,8 @@ use crate::compiler::request::Value;
 use crate::compiler::spot::Spot;
 use crate::compiler::state::{Compiler, Phase};
 use crate::error::Site;
-use crate::operand::VarRef;
+use crate::handle::Handle;
+use crate::operand::{Operand, VarRef};
 use crate::regalloc::{ClobberId, Constraint, Kind, Use, Var};
 use crate::view::View;
 
@@ -23,6 +24,35 @@ impl<A: Lower> Compiler<A> {
     pub(crate) fn param_type(&self, index: usize) -> Option<ValueType> {
         let signature = &self.declared[self.begun?].signature;
         signature.params().get(index).copied()
+    }
+
+    /// A new variable for a parameter.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn new_param(
+        &mut self,
+        index: usize,
+        view: View,
+        name: &'static str,
+        site: Site,
+    ) -> Handle {
+        let handle = self.new_var(view, name, site);
+        let var = VarRef { handle, view };
+        let parameter = self.recorder.parameters.get_mut(index);
+        if !(self.phase == Phase::Parameters && parameter.is_some_and(|it| it.try_take(var))) {
+            self.bind_param(index, Value::Operand(Operand::Var(var)), site);
+        } else if index + 1 == self.recorder.parameters.len() {
+            self.open_if_all_taken(site);
+        }
+        handle
+    }
+
+    /// Spares the first instruction a second try.
+    #[inline(never)]
+    fn open_if_all_taken(&mut self, site: Site) {
+        let is_taken = |it: &Arrival| !matches!(it.destination, Destination::Nowhere);
+        if self.recorder.parameters.iter().all(is_taken) {
+            self.open_body(site);
+        }
     }
 
     /// `target` is new.

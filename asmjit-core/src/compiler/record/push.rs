@@ -74,8 +74,14 @@ impl<A: Lower> Compiler<A> {
         let uses = self.body.function.open_use_count();
         self.body.function.end_inst(kind);
         self.body.ops.push(Op { uses, extras, ..op });
+        self.check_length(op.site);
+    }
+
+    /// Follows an instruction that may be one too many.
+    #[inline(always)]
+    pub(super) fn check_length(&mut self, site: Site) {
         if self.body.ops.len() == MAX_INSTRUCTIONS {
-            self.refuse_more_instructions(op.site);
+            self.refuse_more_instructions(site);
         }
     }
 

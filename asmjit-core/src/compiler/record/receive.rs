@@ -27,13 +27,10 @@ impl<A: Lower> Compiler<A> {
         is_new: bool,
         site: Site,
     ) -> Result<(), Error> {
-        let &mut Arrival { ty, passing, .. } = arrival(&mut self.recorder);
-        if let (ValueType::Plain(ty), Passing::Whole(_)) = (ty, passing)
-            && let Value::Operand(Operand::Var(var)) = *target
-            && self.is_whole_of(var, View::of(ty))
+        if let Value::Operand(Operand::Var(var)) = *target
+            && self.is_whole_of(var, var.view)
+            && arrival(&mut self.recorder).try_take(var)
         {
-            let arrival = arrival(&mut self.recorder);
-            (arrival.vars[0], arrival.destination) = (Some(var), Destination::AsItArrives);
             return Ok(());
         }
         let mut directed = *arrival(&mut self.recorder);

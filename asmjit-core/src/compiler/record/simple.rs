@@ -14,7 +14,7 @@ use crate::compiler::usage::{Access, Effect, Role, Shape, Usage, width_class};
 use crate::error::Site;
 use crate::imm::Imm;
 use crate::operand::{Address, Base, Mode, Operand, Register, VarRef};
-use crate::regalloc::{Constraint, Kind, Span, Use, Var};
+use crate::regalloc::{Constraint, Kind, Span, Use, Var, VarId};
 use crate::room::Room;
 use crate::view::View;
 
@@ -178,7 +178,7 @@ impl<A: Lower> Compiler<A> {
         };
         let mut kind = Kind::Plain;
         match (facts.usage.shape, operands) {
-            (Shape::Idiom, &[V(a), V(b)]) if a.id() == b.id() => {
+            (Shape::Idiom | Shape::Zeroing, &[V(a), V(b)]) if a.id() == b.id() => {
                 return self.try_idiom(facts, a, site);
             }
             (Shape::Idiom | Shape::Zeroing, [.., V(a), V(b)]) if a.id() == b.id() => {
@@ -200,7 +200,7 @@ impl<A: Lower> Compiler<A> {
             {
                 if let Some(value) = self.moved_constant(facts.overload, to, imm) {
                     let code = Opcode::Immediate(facts.overload);
-                    self.add_constant(to.id(), value, (code, Kind::Constant), site);
+                    self.add_constant_in_room(to.id(), value, (code, Kind::Constant), site);
                     return true;
                 }
             }
@@ -236,7 +236,7 @@ impl<A: Lower> Compiler<A> {
     /// Records `op`, whose uses and extras are counted and must follow. This order keeps the fewest
     /// values alive, and so saves the fewest registers.
     #[inline(always)]
-    fn begin_op_in_room(&mut self, op: Op<A>, kind: Kind) {
+    pub(super) fn begin_op_in_room(&mut self, op: Op<A>, kind: Kind) {
         let function = &mut self.body.function;
         self.recorder.claimed_extras += usize::from(op.extras);
         self.body.ops.push_in_room(op);
@@ -249,6 +249,7 @@ impl<A: Lower> Compiler<A> {
         let role = &facts.roles[0];
         let replaces = role.access == Access::ReadWrite && !self.effect(facts, 0, var).merges();
         if replaces {
+            let is_zero = facts.usage.shape == Shape::Zeroing && self.is_first_write(role, var.id());
             self.add_marks(facts.usage);
             let op = Op {
                 shortcut: facts.tied_shortcut,
@@ -258,8 +259,18 @@ impl<A: Lower> Compiler<A> {
             };
             self.begin_op_in_room(op, Kind::Plain);
             (self.body.function).add_use_in_room(var.id(), Use::WRITE, role.constraint, 0);
+            if is_zero {
+                self.note_constant(var.id(), Extra::zero(), site);
+            }
         }
         replaces
+    }
+
+    /// Whether `role` writes all of a variable that has no value yet.
+    #[inline(always)]
+    pub(super) fn is_first_write(&self, role: &Role, var: VarId) -> bool {
+        !self.body.function.vars[var].is(Var::WRITTEN)
+            && role.reach >= self.body.declarations[var].bytes
     }
 
     /// The value that the instruction `mov` gives all of `target`, if it is a constant's.

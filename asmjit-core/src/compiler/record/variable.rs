@@ -36,7 +36,7 @@ impl<A: Lower> Compiler<A> {
             && declarations.len() < MAX_INSTRUCTIONS
             && (declarations.has_room_for(1) && vars.has_room_for(1));
         let index = match is_usual {
-            true => self.declare_var(view, name).number(),
+            true => self.declare_in_room(view, name).number(),
             false => self.try_new_var(view, name, site),
         };
         self.handle(index)
@@ -69,20 +69,28 @@ impl<A: Lower> Compiler<A> {
         Handle { stamp, index }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(super) fn declare_var(&mut self, view: View, name: &'static str) -> VarId {
+        self.body.declarations.reserve(1);
+        self.body.function.vars.reserve(1);
+        self.declare_in_room(view, name)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn declare_in_room(&mut self, view: View, name: &'static str) -> VarId {
         let view = self.concrete(view);
         let bytes = view.bytes(self.is_64_bit);
-        self.body.declarations.push(Declaration {
+        let (size, width) = self.make_room_for(view);
+        let id = self.body.function.vars.next_id();
+        (self.body.function.vars).push_in_room(Var::new(view.bank(), size, width));
+        self.body.declarations.push_in_room(Declaration {
             name,
             view,
             bytes,
             kept: view,
             labels_before: self.recorder.labels_bound,
         });
-        let (size, width) = self.make_room_for(view);
-        let vars = &mut self.body.function.vars;
-        vars.push(Var::new(view.bank(), size, width))
+        id
     }
 
     /// Notes that a variable keeps `view`, and returns the `size` and `width` of its `Var`.

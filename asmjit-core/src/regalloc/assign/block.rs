@@ -12,7 +12,7 @@ impl Assigner<'_> {
         match self.work.entries.get(block) {
             Some(state) => self.adopt(state, RegSet::EMPTY),
             None if is_fallen_into => {}
-            None if block == BlockId::FIRST && self.function.nonlocals.is_empty() => {}
+            None if block == BlockId::FIRST && !self.function.has_priorities => {}
             None => self.assume_state(block)?,
         }
         let innermost = self.flow.nodes[block].innermost;

@@ -81,7 +81,8 @@ impl Assigner<'_> {
             live,
             costly,
         };
-        if let Some(chosen) = work.planner.plan(target, &arrival) {
+        let is_settled = work.is_roomy && work.live_in.len_of_one_batch() == live.len();
+        if !is_settled && let Some(chosen) = work.planner.plan(target, &arrival) {
             return work.entries.fix(target, chosen, chosen.occupied);
         }
         // Anything may be written in there, and a clean register would cost a store each time.
@@ -104,8 +105,11 @@ impl Assigner<'_> {
     ) -> (EntryState, RegSet) {
         let Some(state) = self.work.entries.get(target) else {
             self.look_at(target);
-            let state = self.fix_state(target, source, self.survivors(source));
-            return match self.flow.enters_loop(source, target) {
+            let live = self.survivors(source);
+            let state = self.fix_state(target, source, live);
+            let registers = &self.work.registers;
+            let is_reached = || registers.matches(state) && state.occupied == live;
+            return match self.flow.enters_loop(source, target) && !is_reached() {
                 true => self.move_to(state, source, target, before),
                 false => (state, state.occupied),
             };

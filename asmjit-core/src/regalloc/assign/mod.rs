@@ -79,10 +79,13 @@ impl Assigner<'_> {
     fn assign_block(&mut self, block: BlockId, end: InstId) -> Assigned<()> {
         (self.work.live_out).load(self.liveness, block, |entry| entry.live_out);
         loop {
-            #[cfg(all(feature = "check", debug_assertions))]
-            self.verify_short_way(end);
-            #[cfg(not(all(feature = "check", debug_assertions)))]
-            self.take_short_way(end);
+            // The entry has no short way.
+            if self.inst != InstId::FIRST {
+                #[cfg(all(feature = "check", debug_assertions))]
+                self.verify_short_way(end);
+                #[cfg(not(all(feature = "check", debug_assertions)))]
+                self.take_short_way(end);
+            }
             if self.inst == end {
                 return Ok(());
             }

@@ -4,10 +4,14 @@ use crate::regalloc::reg_set::PerReg;
 use crate::regalloc::{PhysReg, RegSet, Var, VarId};
 
 /// The contents of the registers.
+///
+/// The sets lie apart. Side by side they would be updated as one vector, whose load has to wait for
+/// the stores to its halves.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub(super) struct Registers {
-    holders: PerReg<VarId>,
     pub occupied: RegSet,
+    holders: PerReg<VarId>,
     /// Those whose variable's slot may be out of date.
     pub dirty: RegSet,
     /// The latest entry state that they were in, and its registers that have kept their variable.

@@ -16,39 +16,35 @@ impl Assigner<'_> {
         let (function, work) = (&mut *self.function, &mut *self.work);
         let (vars, uses) = (function.vars.as_mut_slice(), function.uses.as_mut_slice());
         let mut insts = function.insts[Span::new(self.inst, end)].iter();
-        let mut first = self.position.index();
+        let mut position = self.position;
         while let [inst, ..] = insts.as_slice() {
-            let (mut reads, is_plain) = (Reads::at(UseId::new(first)), inst.kind == Kind::Plain);
+            let (mut reads, is_plain) = (Reads::at(position), inst.kind == Kind::Plain);
+            let own = inst.uses_from(position);
+            let first = position.index();
             // If any use only writes, the last does.
-            if is_plain
-                && inst.use_count == 2
-                && let [a, b] = &mut uses[first..first + 2]
-                && b.is(Use::READ)
-            {
-                if !(reads.accept(work, vars, a) && reads.accept(work, vars, b)) {
-                    break;
+            match &mut uses[first..first + usize::from(inst.use_count)] {
+                [a, b] if is_plain && b.is(Use::READ) => {
+                    if !(reads.accept(work, vars, a) && reads.accept(work, vars, b)) {
+                        break;
+                    }
                 }
-                first += 2;
-            } else if is_plain
-                && inst.use_count == 1
-                && let a = &mut uses[first]
-                && a.is(Use::READ)
-            {
-                if !reads.accept(work, vars, a) {
-                    break;
+                [a] if is_plain && a.is(Use::READ) => {
+                    if !reads.accept(work, vars, a) {
+                        break;
+                    }
                 }
-                first += 1;
-            } else if !(is_plain && inst.use_count == 0) {
-                let own = &mut uses[first..first + usize::from(inst.use_count)];
-                if !work.try_other(vars, own, UseId::new(first), inst.kind) {
-                    break;
+                [] if is_plain => {}
+                others => {
+                    if !work.try_other(vars, others, position, inst.kind) {
+                        break;
+                    }
                 }
-                first += own.len();
             }
             reads.release(work, vars);
+            position = own.end;
             insts.next();
         }
-        (self.inst, self.position) = (InstId::new(end.index() - insts.len()), UseId::new(first));
+        (self.inst, self.position) = (InstId::new(end.index() - insts.len()), position);
     }
 }
 

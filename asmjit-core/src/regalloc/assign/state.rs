@@ -4,6 +4,7 @@ use super::entry_states::EntryStates;
 use super::loops::{CurrentLoop, Planner};
 use super::registers::Registers;
 use crate::regalloc::flow::Flow;
+use crate::regalloc::ids::BATCH_SIZE;
 use crate::regalloc::live_set::LiveSet;
 use crate::regalloc::liveness::Liveness;
 use crate::regalloc::mover::ParallelMove;
@@ -34,6 +35,8 @@ pub(in crate::regalloc) struct State {
     pub(super) has_priorities: bool,
     /// Every register below this one meets any constraint of its bank that is not fixed.
     pub(super) first_restricted: PhysReg,
+    /// The function has a loop, and a register for each variable, any of which will do.
+    pub(super) is_roomy: bool,
 }
 
 impl State {
@@ -55,7 +58,16 @@ impl State {
         (self.changed, self.calls_passed) = (RegSet::EMPTY, 0);
         self.next_call = function.calls.first().copied().unwrap_or(UseId::NONE);
         self.first_restricted = self.machine.first_restricted();
+        self.is_roomy = !flow.loops.is_empty() && self.has_room_for_all(function);
         self.take_summary(function);
+    }
+
+    fn has_room_for_all(&self, function: &Function) -> bool {
+        let mut free = self.machine.sets;
+        function.vars.len() <= BATCH_SIZE
+            && (function.fixed | function.clobbered | function.listed).is_empty()
+            && self.first_restricted.is_none()
+            && (function.vars.iter()).all(|var| free[var.bank.index()].next().is_some())
     }
 
     #[inline]

@@ -110,7 +110,9 @@ impl Arena {
         let written = block.write(slot.offsets(), forks, |bytes| {
             let (before, rest) = bytes.split_at_mut(padding);
             let (code, after) = rest.split_at_mut(len);
-            before.fill(TRAP);
+            if padding > 0 {
+                before.fill(TRAP);
+            }
             after.fill(TRAP);
             fill(start + padding, code)
         });

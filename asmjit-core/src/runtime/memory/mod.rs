@@ -79,7 +79,7 @@ impl Pool {
                 true => Epoch::begin(),
                 false => arena.epoch(),
             },
-            retire: false,
+            fate: Fate::Freed,
         })
     }
 
@@ -125,7 +125,16 @@ pub(super) struct Allocation {
     slot: Slot,
     address: usize,
     pub epoch: Epoch,
-    retire: bool,
+    fate: Fate,
+}
+
+/// What becomes of the addresses of dropped code. It fills a word, since a copy of a word whose
+/// byte was just written has to wait.
+#[derive(Clone, Copy)]
+#[repr(usize)]
+enum Fate {
+    Freed,
+    Retired,
 }
 
 impl Allocation {
@@ -148,7 +157,7 @@ impl Allocation {
 
     /// Keeps the addresses from ever being used again.
     pub fn retire_on_drop(&mut self) {
-        self.retire = true;
+        self.fate = Fate::Retired;
     }
 
     #[inline]
@@ -168,9 +177,9 @@ impl Allocation {
 impl Drop for Allocation {
     #[inline]
     fn drop(&mut self) {
-        self.in_arena(|arena, forks| match self.retire {
-            true => arena.retire(self.slot, forks),
-            false => arena.free(self.slot, forks),
+        self.in_arena(|arena, forks| match self.fate {
+            Fate::Retired => arena.retire(self.slot, forks),
+            Fate::Freed => arena.free(self.slot, forks),
         });
     }
 }

@@ -75,7 +75,7 @@ pub(super) fn write(
         && *id & !reg & 8 != 0
     {
         std::mem::swap(id, &mut reg);
-        core = shortcut.exchanged_core();
+        core = shortcut.other_core();
     }
     let bits = |field: usize, id: u8| BITS[field][usize::from(id % 16)];
     let as_byte = |flag, id: u8| REX * u32::from(pattern.has(flag) && id & 4 != 0);

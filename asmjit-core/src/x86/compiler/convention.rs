@@ -160,7 +160,7 @@ pub(super) static CLOBBERS: [Clobber; 7] = [
 ];
 
 /// The rules that `signature` follows on `target`.
-#[inline]
+#[inline(always)]
 pub(super) fn rules(signature: &Prototype, target: &Target) -> Result<RulesRef, Error> {
     let (c, model) = match signature.is_on_host && target.has_host_mode() {
         true => (Convention::HOST_C, DataModel::HOST),

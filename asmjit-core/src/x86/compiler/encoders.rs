@@ -118,11 +118,14 @@ fn in_pattern(
     };
     if (fields.reg | rm.location.number() | fields.vvvv) & odd_bits == 0 {
         let is_idle = pattern.has(Pattern::COPY) && reg.location == rm.location;
-        let has_shorter_form = pattern.has(Pattern::IMMEDIATE)
+        let is_for_ax = pattern.has(Pattern::IMMEDIATE)
+            && !pattern.has(Pattern::MEMORY)
             && rm.location.number() == 0
-            && shortcut.is(Shortcut::NOT_FOR_AX);
-        let emitted =
-            !is_idle && !has_shorter_form && asm.try_fields(shortcut, pattern, core, fields);
+            && shortcut.is(Shortcut::HAS_AX_FORM);
+        let emitted = match is_for_ax {
+            true => in_ax_form(asm, shortcut, immediate),
+            false => !is_idle && asm.try_fields(shortcut, pattern, core, fields),
+        };
         return emitted.then(|| found.take_from(rest, pattern));
     }
     if pattern.has(Pattern::MEMORY | Pattern::NO_MODRM) {
@@ -131,7 +134,7 @@ fn in_pattern(
     let (mut in_slot, mut way) = (rm, Shortcut::FOLDS);
     if pattern.places()[0] != ABSENT && reg.location == Location::SLOT {
         (in_slot, way) = (reg, Shortcut::FOLDS_EXCHANGED);
-        (fields.reg, core) = (rm.location.number(), shortcut.exchanged_core());
+        (fields.reg, core) = (rm.location.number(), shortcut.other_core());
     }
     let folds = in_slot.location == Location::SLOT
         && (fields.reg | fields.vvvv) & odd_bits == 0
@@ -139,6 +142,19 @@ fn in_pattern(
     let slot = rest.slots.get(in_slot.var.index()).filter(|_| folds)?;
     fields.rm = Rm::Frame(FrameAddress(slot.encoded));
     (asm.try_fields(shortcut, pattern, core, fields)).then(|| found.take_from(rest, pattern))
+}
+
+#[inline(never)]
+fn in_ax_form(asm: &mut Assembler, shortcut: &Shortcut, immediate: i64) -> bool {
+    let flags = Pattern::IMMEDIATE | Pattern::NO_MODRM | Pattern::EXTENDED;
+    let fields = Fields {
+        reg: 0,
+        rm: Rm::Register(0),
+        vvvv: 0,
+        immediate,
+    };
+    let pattern = Pattern::of(ABSENT, 0, ABSENT, flags);
+    asm.try_fields(shortcut, pattern, shortcut.other_core(), fields)
 }
 
 /// The operands of a simple instruction.

@@ -182,7 +182,7 @@ impl Spec for X86 {
         target.has_landing_pads()
     }
 
-    #[inline]
+    #[inline(always)]
     fn rules(target: Target, signature: &Prototype) -> Result<RulesRef, Error> {
         convention::rules(signature, &target)
     }
@@ -220,7 +220,7 @@ impl Spec for X86 {
     }
 
     /// A function that names System V may run on Windows, which has no red zone.
-    #[inline]
+    #[inline(always)]
     fn red_zone(target: Target, signature: &Prototype) -> u32 {
         match (signature.convention, target.c_convention()) {
             (Convention::C | Convention::Jit, Convention::Sysv64)

@@ -8,7 +8,7 @@ record! {
     /// Those of one overload follow each other, and the first that takes the operands is right.
     pub struct Shortcut {
         /// For register 0, from the lowest byte: REX or nothing, the opcode, and ModRM. For VEX the
-        /// first is `LONG_VEX` or nothing. The highest is the opcode with `reg` and `rm` exchanged.
+        /// first is `LONG_VEX` or nothing. The highest is another opcode, which the flags tell of.
         core: u32,
         /// A byte for each of the first three operands. The bits of its register's number that are
         /// set in the upper half must be as in the lower.
@@ -33,11 +33,11 @@ impl Shortcut {
     pub const IN_64: u8 = 1 << 2;
     /// It is right for whatever registers the allocator gives, so it can be chosen before that.
     pub const FOR_VARIABLES: u8 = 1 << 3;
-    /// Except where its first operand is register 0, for which an earlier one is shorter.
-    pub const NOT_FOR_AX: u8 = 1 << 4;
+    /// For register 0 it has a shorter form, with the other opcode and no ModRM.
+    pub const HAS_AX_FORM: u8 = 1 << 4;
     /// The register in `rm` may be a slot instead.
     pub const FOLDS: u8 = 1 << 5;
-    /// So may the one in `reg`, with the two exchanged.
+    /// So may the one in `reg`, with the other opcode and the two exchanged.
     pub const FOLDS_EXCHANGED: u8 = 1 << 6;
     /// Two registers may be exchanged as well. Two bytes of VEX can extend `reg`, but not `rm`.
     pub const EXCHANGES: u8 = 1 << 7;
@@ -68,9 +68,9 @@ impl Shortcut {
         (self.core >> 8) as u8
     }
 
-    /// Its `core`, with `reg` and `rm` exchanged.
+    /// Its `core`, with the other opcode.
     #[inline(always)]
-    pub const fn exchanged_core(&self) -> u32 {
+    pub const fn other_core(&self) -> u32 {
         self.core & !0xFF00 | self.core >> 16 & 0xFF00
     }
 
@@ -152,6 +152,7 @@ macro_rules! common_patterns {
             BinaryCopy = (0, 1, ABSENT, Pattern::EXTENDED | Pattern::COPY),
             BinaryWithNumber = (0, 1, ABSENT, Pattern::EXTENDED | Pattern::IMMEDIATE),
             WideLoad = (0, 1, ABSENT, Pattern::EXTENDED | Pattern::MEMORY),
+            WideStore = (1, 0, ABSENT, Pattern::EXTENDED | Pattern::MEMORY),
             Ternary = (0, 2, 1, Pattern::EXTENDED | Pattern::VEX),
         }
     };

@@ -13,13 +13,12 @@ use crate::x86::arch::X86;
 use crate::x86::assembler::Packed;
 use crate::x86::compiler::registers;
 use crate::x86::compiler::registers::{AX, BP, SP, class_of, operand, physical};
-use crate::x86::compiler::usage::{mark, own};
+use crate::x86::compiler::usage::own;
 use crate::x86::instruction::{Numbered, Operand, Overload, RegClass, Register};
 
 impl Writer<'_, X86> {
     pub(super) fn prolog(&mut self) -> Result<(), Error> {
         let (frame, summary) = (self.job.frame, &self.body.summary);
-        self.tracked.upper_dirty = summary.takes_wide && summary.uses(mark::WIDE);
 
         if summary.growth > 0 {
             self.lower_return_address(summary.growth)?;

@@ -120,6 +120,12 @@ impl Emit for X86 {
         w.put(w.by_mode(own::ENDBR32, own::ENDBR64), &[])
     }
 
+    #[inline]
+    fn tracked_at_entry(summary: &Summary<Self>) -> Tracked {
+        let upper_dirty = summary.takes_wide && summary.uses(mark::WIDE);
+        Tracked { upper_dirty }
+    }
+
     fn tracked_at_label(summary: &Summary<Self>) -> Tracked {
         let upper_dirty = summary.uses(mark::WIDE);
         Tracked { upper_dirty }
