@@ -35,7 +35,7 @@ impl LiveSet {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn load_others(&mut self, liveness: &Liveness, block: BlockId, end: fn(&Entry) -> u64) {
         if let Some(old) = self.loaded.replace(block) {
             for entry in liveness.after(liveness.first_at(old)) {
@@ -61,9 +61,14 @@ impl LiveSet {
     /// Whether it has all that is live at the end of `block`.
     #[inline]
     pub fn covers_end_of(&self, liveness: &Liveness, block: BlockId) -> bool {
-        let covered = |entry: &Entry| entry.live_out & !self.words[entry.batch] == 0;
         let first = liveness.first_at(block);
-        first.live_out & !self.first == 0 && liveness.after(first).all(covered)
+        first.live_out & !self.first == 0
+            && (self.words.is_empty() || self.covers_others(liveness, first))
+    }
+
+    #[inline(never)]
+    fn covers_others(&self, liveness: &Liveness, first: &Entry) -> bool {
+        (liveness.after(first)).all(|entry| entry.live_out & !self.words[entry.batch] == 0)
     }
 
     /// How many it has, if there is only one batch.

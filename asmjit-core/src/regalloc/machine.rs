@@ -27,7 +27,7 @@ impl Constraint {
     }
 
     pub const fn any(bank: Bank) -> Self {
-        Self((MAX_REGS + bank.index()) as u8)
+        Self((MAX_REGS + bank.index() % BANKS) as u8)
     }
 
     pub const fn restricted(bank: Bank) -> Self {

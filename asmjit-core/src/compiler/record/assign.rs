@@ -211,16 +211,21 @@ impl<A: Lower> Compiler<A> {
 
     #[inline(never)]
     pub(super) fn copy(&mut self, target: VarId, source: VarId, site: Site) {
-        let function = &mut self.body.function;
-        let (to, from) = (&function.vars[target], &function.vars[source]);
-        let any = Constraint::any(to.bank);
-        let foldable = Use::FOLDABLE.only_if(from.size >= to.size);
-        let shortcut = A::move_shortcut(to);
-        function.add_free_use(source, Use::READ | foldable, any, 1);
-        function.add_free_use(target, Use::WRITE | Use::FOLDABLE, any, 0);
-        function.vars[source].copied_to = target;
-        let op = Op::new(Opcode::Move, site);
-        self.push_op(Op { shortcut, ..op }, Kind::Copy);
+        self.make_room();
+        let vars = &mut self.body.function.vars;
+        vars[source].copied_to = target;
+        let (to, from) = (&vars[target], &vars[source]);
+        let (bank, foldable) = (to.bank, Use::FOLDABLE.only_if(from.size >= to.size));
+        let op = Op {
+            shortcut: A::move_shortcut(to),
+            uses: 2,
+            ..Op::new(Opcode::Move, site)
+        };
+        self.begin_op_in_room(op, Kind::Copy);
+        let (function, any) = (&mut self.body.function, Constraint::any(bank));
+        function.add_use_in_room(source, Use::READ | foldable, any, 1);
+        function.add_use_in_room(target, Use::WRITE | Use::FOLDABLE, any, 0);
+        self.check_length(site);
     }
 
     fn load_var(

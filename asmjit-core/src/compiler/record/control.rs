@@ -9,6 +9,7 @@ use crate::compiler::usage::{Shape, Usage};
 use crate::error::Site;
 use crate::imm::Imm;
 use crate::operand::Operand;
+use crate::room::Room;
 use crate::regalloc::{BlockId, Kind};
 use crate::{Error, ErrorKind, Label};
 
@@ -76,8 +77,11 @@ impl<A: Lower> Compiler<A> {
         }
         let index = label.0.index;
         self.add_label(index);
-        self.body.extras.push(Extra::Label { at: 0, index });
-        self.push_op(Op::new(Opcode::Label, site), Kind::Plain);
+        self.make_room();
+        self.body.extras.push_in_room(Extra::Label { at: 0, index });
+        let op = Op::new(Opcode::Label, site);
+        self.begin_op_in_room(Op { extras: 1, ..op }, Kind::Plain);
+        self.check_length(site);
         Ok(())
     }
 

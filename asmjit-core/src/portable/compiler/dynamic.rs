@@ -9,6 +9,7 @@ use super::dyn_var::{DynVariable, erased};
 use super::signatures::Outcome;
 use super::state::{Compiler, lower};
 use crate::abi::{Prototype, Signature, Type, ValueType};
+use crate::compiler::Held;
 use crate::compiler::request::Callee;
 use crate::error::Site;
 use crate::portable::architectures::any;
@@ -167,7 +168,7 @@ impl Compiler {
         name: impl Into<Cow<'static, str>>,
         signature: &impl AnySignature,
     ) -> Label {
-        let signature = Cow::Owned(signature.prototype().into_owned());
+        let signature = Held::Made(signature.prototype().into_owned().into());
         self.declare_erased(name.into(), signature, Location::caller())
     }
 

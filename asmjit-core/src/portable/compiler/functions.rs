@@ -9,6 +9,7 @@ use super::results::{Arrives, Takes};
 use super::state::{Compiler, forward, lower};
 use crate::abi::{AnyAbi, C, FnType, Param, Prototype, Results, Type};
 use crate::builder::callee::prototype;
+use crate::compiler::Held;
 use crate::compiler::body::FramePointer;
 use crate::error::Site;
 use crate::portable::typed::expression::Variable;
@@ -50,7 +51,7 @@ impl Compiler {
         &mut self,
         name: impl Into<Cow<'static, str>>,
     ) -> Func<F, Conv> {
-        let signature = Cow::Borrowed(prototype::<F, Conv>());
+        let signature = Held::Fixed(prototype::<F, Conv>());
         Func::new(self.declare_erased(name.into(), signature, Location::caller()))
     }
 
@@ -129,7 +130,7 @@ impl Compiler {
     pub(super) fn declare_erased(
         &mut self,
         name: Cow<'static, str>,
-        signature: Cow<'static, Prototype>,
+        signature: Held<Prototype>,
         site: Site,
     ) -> Label {
         let params = signature.params().iter().enumerate();

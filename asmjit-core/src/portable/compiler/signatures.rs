@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::dyn_value::AnyValue;
 use crate::abi::{Convention, Layout, Prototype, Type, ValueType};
+use crate::compiler::Held;
 use crate::compiler::request::{Call, Callee, Returning, Value};
 use crate::operand::Address;
 use crate::portable::lower::{Backend, Lowering};
@@ -67,10 +68,10 @@ impl<A: Backend> Lowering<A> {
     pub(super) fn declare(
         &mut self,
         name: Cow<'static, str>,
-        signature: Cow<'static, Prototype>,
+        signature: Held<Prototype>,
     ) -> Label {
-        let signature = self.resolved(&signature).map_or(signature, Cow::Owned);
-        self.c.declare_function(name, signature.into(), self.site)
+        let signature = (self.resolved(&signature)).map_or(signature, |own| Held::Made(own.into()));
+        self.c.declare_function(name, signature, self.site)
     }
 
     fn evaluated(&mut self, value: &AnyValue) -> Evaluated<A> {

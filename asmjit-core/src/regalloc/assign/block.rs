@@ -10,7 +10,7 @@ impl Assigner<'_> {
     #[inline]
     pub(super) fn enter_block(&mut self, block: BlockId, is_fallen_into: bool) -> Assigned<()> {
         match self.work.entries.get(block) {
-            Some(state) => self.adopt(state, RegSet::EMPTY),
+            Some(_) => self.adopt(block, RegSet::EMPTY),
             None if is_fallen_into => {}
             None if block == BlockId::FIRST && !self.function.has_priorities => {}
             None => self.assume_state(block)?,
@@ -59,39 +59,48 @@ impl Assigner<'_> {
         // No value is there yet to be saved.
         self.edits.inline.truncate(inserted);
         let above = BlockId::new(block.index().saturating_sub(1));
-        let state = self.fix_state(block, above, self.work.registers.occupied);
-        self.adopt(state, RegSet::EMPTY);
+        self.fix_state(block, above, self.work.registers.occupied);
+        self.adopt(block, RegSet::EMPTY);
         Ok(())
     }
 
     /// Takes the `edges` of the last instruction of `block`, which has just been assigned.
     #[inline]
     pub(super) fn take_edges(&mut self, block: BlockId, edges: Span<EdgeId>, falls_through: bool) {
-        let jump = self.inst.previous();
-        // Edits may go in front of a jump only if it has no operand that they could disturb.
-        let direct = self.function.insts[jump].use_count == 0;
         for edge in edges {
             let (target, first) = (self.function.edges[edge], self.edits.in_stubs.len());
-            let (state, moved) = self.conform(block, target, jump);
-            if direct && !falls_through {
+            let moved = self.conform(block, target, self.inst.previous());
+            if !falls_through || self.edits.in_stubs.len() > first {
+                self.place_edits(block, edge, first, moved);
+            }
+        }
+    }
+
+    /// Puts the edits of `edge`, which are those from `first` on, in front of its jump or in a stub.
+    #[inline(never)]
+    fn place_edits(&mut self, block: BlockId, edge: EdgeId, first: usize, moved: RegSet) {
+        let (jump, target) = (self.inst.previous(), self.function.edges[edge]);
+        let state = self.work.entries.of(target);
+        // Edits may go in front of a jump only if it has no operand that they could disturb.
+        let direct = self.function.insts[jump].use_count == 0;
+        if direct && !self.function.blocks[block].falls_through {
+            self.make_inline(first);
+            self.adopt(target, RegSet::EMPTY);
+        } else if self.edits.in_stubs.len() > first {
+            // A backward branch is usually taken, so its edits are best run in any case.
+            if direct
+                && target <= block
+                && self.spares_fallthrough(state, moved)
+                && self.function.stretch_of(jump).is_none()
+            {
                 self.make_inline(first);
-                self.adopt(state, RegSet::EMPTY);
-            } else if self.edits.in_stubs.len() > first {
-                // A backward branch is usually taken, so its edits are best run in any case.
-                if direct
-                    && target <= block
-                    && self.spares_fallthrough(state, moved)
-                    && self.function.stretch_of(jump).is_none()
-                {
-                    self.make_inline(first);
-                    let registers = &self.work.registers;
-                    self.adopt(state, registers.occupied - state.occupied - moved);
-                } else {
-                    self.edits.stubs.push(Stub {
-                        edge,
-                        edits: first as u32..self.edits.in_stubs.len() as u32,
-                    });
-                }
+                let registers = &self.work.registers;
+                self.adopt(target, registers.occupied - state.occupied - moved);
+            } else {
+                self.edits.stubs.push(Stub {
+                    edge,
+                    edits: first as u32..self.edits.in_stubs.len() as u32,
+                });
             }
         }
     }
@@ -127,13 +136,15 @@ impl Assigner<'_> {
         }
     }
 
-    /// Makes `state` the current one. The `kept` registers, which it does not use, stay as they are.
-    #[inline]
-    fn adopt(&mut self, state: EntryState, kept: RegSet) {
+    /// Makes the state of `block` the current one. The `kept` registers, which it does not use, stay
+    /// as they are.
+    #[inline(always)]
+    fn adopt(&mut self, block: BlockId, kept: RegSet) {
+        let state = self.work.entries.of(block);
         if self.work.registers.matches(state) {
             self.keep_only(kept | state.occupied);
         } else {
-            self.rearrange(state, kept);
+            self.rearrange(block, kept);
         }
         let registers = &mut self.work.registers;
         registers.dirty = (registers.dirty & kept) | state.dirty;
@@ -141,7 +152,8 @@ impl Assigner<'_> {
 
     /// The part of `adopt` for registers that may hold other variables. Most do not.
     #[inline(never)]
-    fn rearrange(&mut self, state: EntryState, kept: RegSet) {
+    fn rearrange(&mut self, block: BlockId, kept: RegSet) {
+        let state = self.work.entries.of(block);
         let (work, vars) = (&mut *self.work, self.function.vars.as_mut_slice());
         let (registers, mut same) = (&mut work.registers, RegSet::EMPTY);
         for (reg, id) in work.entries.contents(state) {

@@ -25,7 +25,7 @@ impl Assigner<'_> {
     }
 
     /// Those of `regs` whose variable is live at the block last looked at.
-    #[inline]
+    #[inline(never)]
     pub(super) fn live_among(&self, regs: RegSet) -> RegSet {
         let (work, vars) = (&*self.work, self.function.vars.as_slice());
         regs.those(|reg| work.live_in.has(&vars[work.registers.holder(reg).index()]))
@@ -42,13 +42,9 @@ impl Assigner<'_> {
     }
 
     /// Fixes the state of `target`, which was last looked at, for a first arrival from `source`.
-    #[inline]
-    pub(super) fn fix_state(
-        &mut self,
-        target: BlockId,
-        source: BlockId,
-        mut live: RegSet,
-    ) -> EntryState {
+    /// Returns whether that differs from the `live` part of the current one.
+    #[inline(always)]
+    pub(super) fn fix_state(&mut self, target: BlockId, source: BlockId, mut live: RegSet) -> bool {
         if self.flow.enters_loop(source, target) {
             return self.plan_loop(target, live);
         }
@@ -63,14 +59,13 @@ impl Assigner<'_> {
                 live -= RegSet::of(reg);
             }
         }
-        self.work
-            .entries
-            .fix(target, &mut self.work.registers, live)
+        (self.work.entries).fix(target, &mut self.work.registers, live);
+        false
     }
 
     /// The part of `fix_state` for an edge that enters the loop of `target`.
     #[inline(never)]
-    fn plan_loop(&mut self, target: BlockId, live: RegSet) -> EntryState {
+    fn plan_loop(&mut self, target: BlockId, live: RegSet) -> bool {
         let (costly, work) = (self.work.costly(), &mut *self.work);
         let arrival = Arrival {
             function: self.function,
@@ -83,56 +78,46 @@ impl Assigner<'_> {
         };
         let is_settled = work.is_roomy && work.live_in.len_of_one_batch() == live.len();
         if !is_settled && let Some(chosen) = work.planner.plan(target, &arrival) {
-            return work.entries.fix(target, chosen, chosen.occupied);
+            work.entries.fix(target, chosen, chosen.occupied);
+            return true;
         }
         // Anything may be written in there, and a clean register would cost a store each time.
-        let state = work.entries.fix(target, &mut work.registers, live);
+        work.entries.fix(target, &mut work.registers, live);
         work.entries.add_dirty(target, live);
-        EntryState {
-            dirty: live,
-            ..state
-        }
+        false
     }
 
     /// Appends to `in_stubs` what turns the current state into that of `target`, and leaves the
-    /// current state as it is. Returns the target's state, and the registers that it takes over.
-    #[inline]
-    pub(super) fn conform(
-        &mut self,
-        source: BlockId,
-        target: BlockId,
-        before: InstId,
-    ) -> (EntryState, RegSet) {
+    /// current state as it is. Returns the registers that the target's takes over.
+    #[inline(always)]
+    pub(super) fn conform(&mut self, source: BlockId, target: BlockId, before: InstId) -> RegSet {
         let Some(state) = self.work.entries.get(target) else {
-            self.look_at(target);
-            let live = self.survivors(source);
-            let state = self.fix_state(target, source, live);
-            let registers = &self.work.registers;
-            let is_reached = || registers.matches(state) && state.occupied == live;
-            return match self.flow.enters_loop(source, target) && !is_reached() {
-                true => self.move_to(state, source, target, before),
-                false => (state, state.occupied),
-            };
+            return self.arrive_first(source, target, before);
         };
         let dirty = self.work.registers.dirty;
         let may_stay_dirty = may_stay_dirty(state, source, target);
         if self.work.registers.matches(state) && (dirty - may_stay_dirty).is_empty() {
             self.work.entries.add_dirty(target, dirty);
-            return (state, state.occupied);
+            return state.occupied;
         }
-        self.move_to(state, source, target, before)
+        self.move_to(source, target, before)
+    }
+
+    /// The part of `conform` for a target that has no state yet.
+    #[inline(never)]
+    fn arrive_first(&mut self, source: BlockId, target: BlockId, before: InstId) -> RegSet {
+        self.look_at(target);
+        match self.fix_state(target, source, self.survivors(source)) {
+            true => self.move_to(source, target, before),
+            false => self.work.entries.of(target).occupied,
+        }
     }
 
     /// The part of `conform` for states that differ.
     #[inline(never)]
-    fn move_to(
-        &mut self,
-        state: EntryState,
-        source: BlockId,
-        target: BlockId,
-        before: InstId,
-    ) -> (EntryState, RegSet) {
+    fn move_to(&mut self, source: BlockId, target: BlockId, before: InstId) -> RegSet {
         self.look_at(target);
+        let state = self.work.entries.of(target);
         let work = &mut *self.work;
         let dirty = work.registers.dirty;
         let may_stay_dirty = may_stay_dirty(state, source, target);
@@ -180,6 +165,6 @@ impl Assigner<'_> {
                 self.reserve_slot(var);
             }
         }
-        (state, moved)
+        moved
     }
 }

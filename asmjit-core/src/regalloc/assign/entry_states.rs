@@ -1,58 +1,76 @@
 //! The contents of the registers where each block starts.
 
 use super::registers::{EntryState, Registers};
-use crate::regalloc::index::define_ids;
 use crate::regalloc::reg_set::MAX_REGS;
 use crate::regalloc::{BlockId, IdVec, PhysReg, RegSet, VarId};
 use crate::room::Room;
 
-define_ids! {
-    struct StateId(u32);
-}
+/// In place of a state that has yet to be fixed.
+const OPEN: EntryState = EntryState {
+    occupied: RegSet::EMPTY,
+    dirty: RegSet::EMPTY,
+    first_holder: u32::MAX,
+};
 
 /// The entry states that have been fixed. The first edge to reach a block fixes its state.
 #[derive(Default)]
 pub(super) struct EntryStates {
-    of_block: IdVec<BlockId, StateId>,
-    states: IdVec<StateId, EntryState>,
+    states: IdVec<BlockId, EntryState>,
     holders: Vec<VarId>,
 }
 
 impl EntryStates {
     pub fn reset(&mut self, block_count: usize) {
-        self.of_block.refill(block_count, StateId::NONE);
-        self.states.clear();
+        self.states.refill(block_count, OPEN);
         self.holders.clear();
     }
 
     #[inline]
     pub fn get(&self, block: BlockId) -> Option<EntryState> {
-        self.states.get(self.of_block[block]).copied()
+        Some(self.states[block]).filter(|state| state.first_holder != OPEN.first_holder)
     }
 
     /// Fixes the state of `block` as the `kept` part of `registers`.
-    #[inline]
-    pub fn fix(&mut self, block: BlockId, registers: &mut Registers, kept: RegSet) -> EntryState {
+    #[inline(always)]
+    pub fn fix(&mut self, block: BlockId, registers: &mut Registers, kept: RegSet) {
         debug_assert!(self.get(block).is_none());
-        let shared = registers.origin_with(kept);
-        let state = EntryState {
+        let first_holder = match registers.origin_with(kept) {
+            Some(origin) => origin.first_holder,
+            None => self.add_holders(registers, kept),
+        };
+        self.states[block] = EntryState {
             occupied: kept,
             dirty: registers.dirty & kept,
-            first_holder: shared.map_or(self.holders.len() as u32, |origin| origin.first_holder),
+            first_holder,
         };
-        if shared.is_none() {
-            self.holders.reserve(MAX_REGS);
-            for reg in kept {
-                self.holders.push_in_room(registers.holder(reg));
-            }
-            registers.set_origin(state);
-        }
-        self.of_block[block] = self.states.push(state);
-        state
     }
 
+    /// Returns where they start.
+    #[inline(never)]
+    fn add_holders(&mut self, registers: &mut Registers, kept: RegSet) -> u32 {
+        let first_holder = self.holders.len() as u32;
+        self.holders.reserve(MAX_REGS);
+        for reg in kept {
+            self.holders.push_in_room(registers.holder(reg));
+        }
+        registers.set_origin(EntryState {
+            occupied: kept,
+            dirty: RegSet::EMPTY,
+            first_holder,
+        });
+        first_holder
+    }
+
+    /// The state of `block`, which has been fixed.
+    #[inline]
+    pub fn of(&self, block: BlockId) -> EntryState {
+        debug_assert!(self.get(block).is_some());
+        self.states[block]
+    }
+
+    #[inline]
     pub fn add_dirty(&mut self, block: BlockId, dirty: RegSet) {
-        let state = &mut self.states[self.of_block[block]];
+        let state = &mut self.states[block];
         debug_assert!((dirty - state.occupied).is_empty());
         state.dirty |= dirty;
     }

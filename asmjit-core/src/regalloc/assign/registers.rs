@@ -10,14 +10,15 @@ use crate::regalloc::{PhysReg, RegSet, Var, VarId};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub(super) struct Registers {
+    /// The registers of `origin` that have kept their variable. Most edges join states that still
+    /// match, and this tells so without a look at each register.
+    intact: RegSet,
+    /// The latest entry state that they were in.
+    origin: EntryState,
     pub occupied: RegSet,
     holders: PerReg<VarId>,
     /// Those whose variable's slot may be out of date.
     pub dirty: RegSet,
-    /// The latest entry state that they were in, and its registers that have kept their variable.
-    /// Most edges join states that still match, and this tells so without a look at each register.
-    origin: EntryState,
-    intact: RegSet,
 }
 
 impl Default for Registers {

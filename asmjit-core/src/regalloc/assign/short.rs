@@ -22,23 +22,21 @@ impl Assigner<'_> {
             let own = inst.uses_from(position);
             let first = position.index();
             // If any use only writes, the last does.
-            match &mut uses[first..first + usize::from(inst.use_count)] {
+            let is_done = match &mut uses[first..first + usize::from(inst.use_count)] {
                 [a, b] if is_plain && b.is(Use::READ) => {
-                    if !(reads.accept(work, vars, a) && reads.accept(work, vars, b)) {
-                        break;
-                    }
+                    reads.accept(work, vars, a) && reads.accept(work, vars, b)
                 }
-                [a] if is_plain && a.is(Use::READ) => {
-                    if !reads.accept(work, vars, a) {
-                        break;
-                    }
-                }
-                [] if is_plain => {}
                 others => {
-                    if !work.try_other(vars, others, position, inst.kind) {
-                        break;
+                    seldom();
+                    match others {
+                        [a] if is_plain && a.is(Use::READ) => reads.accept(work, vars, a),
+                        [] if is_plain => true,
+                        _ => work.try_other(vars, others, position, inst.kind),
                     }
                 }
+            };
+            if !is_done {
+                break;
             }
             reads.release(work, vars);
             position = own.end;
@@ -47,6 +45,10 @@ impl Assigner<'_> {
         (self.inst, self.position) = (InstId::new(end.index() - insts.len()), position);
     }
 }
+
+/// Has the compiler test for the other cases first.
+#[cold]
+fn seldom() {}
 
 /// Each takes the uses of one instruction. They have no loops, which would cost more than they do.
 impl State {
