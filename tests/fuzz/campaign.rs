@@ -16,6 +16,7 @@ use crate::arch::TEST;
 use crate::emit;
 use crate::generate::{self, Purpose};
 use crate::program::Program;
+use crate::support::seeds::{chosen_seeds, is_checked};
 
 const IN_CHILD: &str = "ASMJIT_FUZZ_CHILD";
 const ANNOUNCEMENT: &str = "seed ";
@@ -23,29 +24,20 @@ const ANNOUNCEMENT: &str = "seed ";
 /// How many announcements there have been.
 static PROGRESS: AtomicU64 = AtomicU64::new(0);
 
-/// `ASMJIT_FUZZ=count` or `ASMJIT_FUZZ=count,first`.
-fn seeds(usual_count: u64) -> Range<u64> {
-    let Ok(setting) = env::var("ASMJIT_FUZZ") else {
-        return 0..usual_count;
-    };
-    let (count, first) = setting.split_once(',').unwrap_or((&setting, "0"));
-    let [count, first] =
-        [count, first].map(|number| number.parse::<u64>().expect("ASMJIT_FUZZ=count[,first]"));
-    first..first + count
-}
-
-/// Says that a failure from now on is this seed's.
+/// Says that a failure from now on is this seed's, and switches the checker on or off for it.
+///
+/// Without the checker a program takes the short ways, as in a user's build.
 pub fn announce(seed: u64) {
+    asmjit_core::testing::set_checking(is_checked(seed));
     PROGRESS.fetch_add(1, Ordering::Relaxed);
     println!("\n{ANNOUNCEMENT}{seed}");
 }
 
 /// Has `check` try the seeds, whose programs are for `purpose`. Call it as the whole of a `#[test]`.
-pub fn run(purpose: Purpose, usual_count: u64, check: impl FnOnce(Range<u64>)) {
+pub fn run(purpose: Purpose, usual: Range<u64>, check: impl FnOnce(Range<u64>)) {
     if env::var_os(IN_CHILD).is_some() {
         thread::spawn(watch_progress);
-        asmjit_core::testing::set_checking(true);
-        return check(seeds(usual_count));
+        return check(chosen_seeds().unwrap_or(usual));
     }
     let thread = thread::current();
     let test = thread.name().expect("the harness names a test's thread");

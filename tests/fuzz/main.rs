@@ -21,7 +21,13 @@ use x86::{self as arch, Purpose, execute, fingerprint, forms};
 
 #[test]
 fn programs_agree_on_the_host() {
-    campaign::run(Purpose::Host, 600, execute::natively);
+    campaign::run(Purpose::Host, 0..600, execute::natively);
+}
+
+#[test]
+fn small_ones_agree_on_the_host() {
+    let first = generate::FIRST_SMALL;
+    campaign::run(Purpose::Host, first..first + 1000, execute::natively);
 }
 
 #[test]
@@ -30,22 +36,22 @@ fn programs_agree_on_32_bits() {
     use execute::elf32;
     campaign::run(
         Purpose::Run(elf32::target()),
-        600,
+        0..600,
         elf32::in_another_process,
     );
 }
 
 #[test]
 fn programs_with_avx512_pass_the_checker() {
-    campaign::run(Purpose::Build, 150, execute::build_only);
+    campaign::run(Purpose::Build, 0..150, execute::build_only);
 }
 
 #[test]
 fn each_feature_occurs() {
-    campaign::run(Purpose::Count, 300, census::run);
+    campaign::run(Purpose::Count, 0..300, census::run);
 }
 
 #[test]
 fn bytes_depend_only_on_the_program() {
-    campaign::run(Purpose::Build, 60, fingerprint::run);
+    campaign::run(Purpose::Build, 0..60, fingerprint::run);
 }

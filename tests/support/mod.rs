@@ -8,6 +8,7 @@ pub mod elf32;
 
 #[cfg(all(windows, target_env = "gnu"))]
 mod mingw;
+pub mod seeds;
 
 use std::env;
 use std::io::Write;

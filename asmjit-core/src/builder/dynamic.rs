@@ -13,8 +13,8 @@ use super::var::Var;
 use super::var_type::Variable;
 use crate::Label;
 use crate::abi::{Layout, Prototype, Signature, Type, ValueType};
-use crate::compiler::{Compiler, Held};
 use crate::compiler::request::{Call, Callee, Value};
+use crate::compiler::{Compiler, Held};
 use crate::imm::Imm;
 use crate::operand::{Address, Base, Operand};
 

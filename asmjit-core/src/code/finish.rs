@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::fixup::Fixup;
 use super::{
-    Binding, Cause, Code, FixupValue, Functions, Gap, Imports, Isa, Labels, Layout, Offsets, Relocated, Relocation,
-    Section, listing, logs,
+    Binding, Cause, Code, FixupValue, Functions, Gap, Imports, Isa, Labels, Layout, Offsets,
+    Relocated, Relocation, Section, listing, logs,
 };
 use crate::Error;
 

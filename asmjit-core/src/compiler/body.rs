@@ -193,6 +193,7 @@ impl<A: Arch> Summary<A> {
 }
 
 impl<A: Spec> Body<A> {
+    #[inline(never)]
     pub fn new() -> Self {
         Self {
             function: Function::default(),

@@ -87,7 +87,7 @@ impl<A: Lower + Emit> Compiler<A> {
 
     #[cold]
     fn free_buffers(&mut self) {
-        (self.body, self.allocator) = (Body::new(), Allocator::default());
+        (self.body, self.allocator) = (Body::new(), Allocator::new());
         self.slots = IdVec::default();
     }
 }
@@ -114,7 +114,7 @@ impl<A: Lower> Compiler<A> {
             },
             recorder: Recorder::default(),
             body: Body::new(),
-            allocator: Allocator::default(),
+            allocator: Allocator::new(),
             slots: IdVec::default(),
             has_met_large_function: false,
             output: Output::default(),

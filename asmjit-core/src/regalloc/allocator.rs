@@ -26,6 +26,12 @@ pub(crate) struct Demands {
 }
 
 impl Allocator {
+    /// One copy of this serves all callers.
+    #[inline(never)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Finds the flow graph of `function`, whose edges must all have their targets.
     #[inline]
     pub fn analyze(&mut self, function: &mut Function) {
@@ -88,9 +94,7 @@ impl Allocator {
         let mut edits = std::mem::take(&mut self.edits);
         edits.inline.shrink_to_fit();
         edits.in_stubs.shrink_to_fit();
-        *self = Self {
-            edits,
-            ..Self::default()
-        };
+        *self = Self::new();
+        self.edits = edits;
     }
 }

@@ -31,7 +31,13 @@ use asmjit::aarch64 as isa;
 
 #[test]
 fn programs_agree() {
-    campaign::run(Purpose::Run, support::sample(500) as u64, execute::run);
+    campaign::run(Purpose::Run, 0..support::sample(500) as u64, execute::run);
+}
+
+#[test]
+fn small_ones_agree() {
+    let (first, count) = (generate::FIRST_SMALL, support::sample(500) as u64);
+    campaign::run(Purpose::Run, first..first + count, execute::run);
 }
 
 #[test]
@@ -39,7 +45,7 @@ fn planted_faults_are_found() {
     if support::emulator().is_some() {
         return support::note_skipped("it is slow under an emulator");
     }
-    campaign::run(Purpose::Run, 300, arch::planted::run);
+    campaign::run(Purpose::Run, 0..300, arch::planted::run);
 }
 
 #[test]
@@ -47,7 +53,7 @@ fn each_feature_occurs() {
     if support::emulator().is_some() {
         return support::note_skipped("it runs no code, and is slow under an emulator");
     }
-    campaign::run(Purpose::Count, 300, |seeds| {
+    campaign::run(Purpose::Count, 0..300, |seeds| {
         census::run(seeds.clone());
         arch::census::run(seeds);
     });

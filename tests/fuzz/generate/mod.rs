@@ -30,6 +30,17 @@ pub use operands::Wish;
 /// One seed in so many gives a function too large for exact liveness.
 const HUGE_EVERY: u64 = 1000;
 
+/// Seeds from this one on give small programs, which are quick, and mostly fit the registers.
+pub const FIRST_SMALL: u64 = 1_000_000_000;
+
+/// How large a function may be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scale {
+    Small,
+    Usual,
+    Huge,
+}
+
 /// The bytes of a table that takes any index below 256.
 const LARGE_TABLE: usize = 384;
 
@@ -67,14 +78,22 @@ pub fn program(seed: u64, purpose: Purpose) -> Program {
         runs: purpose.runs(),
         may_fault: purpose.may_fault(),
     };
-    let callees = [0, 0, 1, 2, 2, 3][rng.usize(..6)];
+    let is_small = seed >= FIRST_SMALL;
+    let callees = match is_small {
+        true => usize::from(rng.u8(..8) == 0),
+        false => [0, 0, 1, 2, 2, 3][rng.usize(..6)],
+    };
     let callees =
         callees.max(usize::from(features.needs_callees()) + usize::from(features.tail_calls));
     for k in 0..=callees {
         let is_entry = k == callees;
-        let huge = is_entry && shared.runs && seed % HUGE_EVERY == 1;
+        let scale = match is_entry && shared.runs && seed % HUGE_EVERY == 1 {
+            _ if is_small => Scale::Small,
+            true => Scale::Huge,
+            false => Scale::Usual,
+        };
         let (function, cost) =
-            Generator::new(&mut rng, &mut shared, is_entry, huge).finish(is_entry);
+            Generator::new(&mut rng, &mut shared, is_entry, scale).finish(is_entry);
         shared.program.functions.push(function);
         shared.costs.push(cost);
     }

@@ -3,7 +3,7 @@
 use asmjit::abi::Type;
 use fastrand::Rng;
 
-use super::{Facts, Generator, Mix, Shared};
+use super::{Facts, Generator, Mix, Scale, Shared};
 use crate::arch::FRAME_STYLES;
 use crate::convention::Interface;
 use crate::program::{Arg, Bank, Function, MAX_HOOKS, Op, VarId, Variable};
@@ -30,7 +30,7 @@ impl Mix {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(rng: &'a mut Rng, shared: &'a mut Shared, is_entry: bool, huge: bool) -> Self {
+    pub fn new(rng: &'a mut Rng, shared: &'a mut Shared, is_entry: bool, scale: Scale) -> Self {
         let mut generator = Self {
             function: Function {
                 interface: Interface::in_c(&[Type::Ptr], &[]),
@@ -45,7 +45,7 @@ impl<'a> Generator<'a> {
                 ops: Vec::new(),
             },
             word: shared.program.word(),
-            mix: Mix::new(rng, huge),
+            mix: Mix::new(rng, scale == Scale::Huge),
             rng,
             shared,
             families: Vec::new(),
@@ -80,22 +80,27 @@ impl<'a> Generator<'a> {
             generator.function.interface = generator.choose_interface();
         }
         generator.choose_shapes();
-        generator.choose_families();
-        generator.choose_size(huge);
+        let share = generator.one_of(match scale {
+            Scale::Small => &[2, 5, 10],
+            _ => &[10, 30, 100],
+        });
+        generator.choose_families(share);
+        generator.choose_size(scale);
         generator.recent = [generator.pool[0]; 4];
         generator
     }
 
-    fn choose_size(&mut self, huge: bool) {
+    fn choose_size(&mut self, scale: Scale) {
         let (variables, size) = match self.rng.u8(..100) {
-            _ if huge => (3000, 20_000),
+            _ if scale == Scale::Huge => (3000, 20_000),
+            _ if scale == Scale::Small => (self.rng.usize(2..12), self.rng.usize(5..40)),
             0..25 => (self.rng.usize(2..6), self.rng.usize(5..60)),
             25..65 => (self.rng.usize(5..20), self.rng.usize(20..150)),
             65..97 => (self.rng.usize(15..50), self.rng.usize(50..250)),
             _ => (self.rng.usize(50..400), self.rng.usize(300..1200)),
         };
         self.size = size;
-        let variables = if self.has_many_registers() && !huge {
+        let variables = if self.has_many_registers() && scale != Scale::Huge {
             2 * variables
         } else {
             variables

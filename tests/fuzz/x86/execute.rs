@@ -36,6 +36,7 @@ pub fn build_only(seeds: Range<u64>) {
     let mut compilers = Compilers::default();
     for seed in seeds {
         announce(seed);
+        asmjit_core::testing::set_checking(true);
         compilers.build(&generate::program(seed, Purpose::Build), 0x1000);
     }
 }

@@ -53,7 +53,8 @@ impl Census {
 #[test]
 fn each_operation_occurs() {
     let mut census = Census::default();
-    for seed in crate::seeds(crate::USUAL_COUNT) {
+    let seeds = crate::chosen_seeds().unwrap_or(0..crate::USUAL_COUNT as u64);
+    for seed in seeds.clone() {
         for function in generate(seed).program {
             census.count(
                 "function".into(),
@@ -70,7 +71,7 @@ fn each_operation_occurs() {
     let mut missing: Vec<_> = names.filter(|name| !census.0.contains_key(name)).collect();
     missing.sort();
     missing.dedup();
-    let is_short_run = crate::seeds(crate::USUAL_COUNT).count() < crate::USUAL_COUNT;
+    let is_short_run = seeds.count() < crate::USUAL_COUNT;
     assert!(
         missing.is_empty() || is_short_run,
         "no program has {missing:?}"

@@ -16,25 +16,14 @@ mod statements;
 mod trees;
 
 use std::cell::OnceCell;
-use std::env;
-use std::ops::Range;
 
 use generator::{Generated, generate};
 use oracle::bench::{Bench, first_difference, hex};
 use oracle::interpret;
 use oracle::level::{Level, Place};
+use support::seeds::{chosen_seeds, is_checked};
 
 const USUAL_COUNT: usize = 100;
-
-fn seeds(usual_count: usize) -> Range<u64> {
-    let Ok(setting) = env::var("ASMJIT_FUZZ") else {
-        return 0..usual_count as u64;
-    };
-    let (count, first) = setting.split_once(',').unwrap_or((&setting, "0"));
-    let [count, first] =
-        [count, first].map(|number| number.parse::<u64>().expect("ASMJIT_FUZZ=count[,first]"));
-    first..first + count
-}
 
 #[test]
 fn programs_agree() {
@@ -46,7 +35,8 @@ fn programs_agree() {
         .filter(|level| !is_main(level))
         .map(|level| level.name)
         .collect();
-    for seed in seeds((USUAL_COUNT as f64 * bench.effort) as usize) {
+    for seed in chosen_seeds().unwrap_or(0..(USUAL_COUNT as f64 * bench.effort) as u64) {
+        asmjit_core::testing::set_checking(is_checked(seed));
         let generated = generate(seed);
         for (_, levels) in bench.widths() {
             let expected = OnceCell::new();

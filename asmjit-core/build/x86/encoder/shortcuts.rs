@@ -132,13 +132,8 @@ fn allow_exchange(shortcut: &mut Shortcut, other: &Shortcut, flag: u8) -> bool {
         exchanging.core |= u32::from(other.opcode()) << 24;
     }
     exchanging.flags |= flag;
-    let is_alike = agree(
-        shortcut,
-        [rm, reg, vvvv],
-        exchanging.other_core(),
-        other,
-    ) && shortcut.pattern.has(Pattern::BYTE_REG)
-        == shortcut.pattern.has(Pattern::BYTE_RM);
+    let is_alike = agree(shortcut, [rm, reg, vvvv], exchanging.other_core(), other)
+        && shortcut.pattern.has(Pattern::BYTE_REG) == shortcut.pattern.has(Pattern::BYTE_RM);
     if is_alike {
         *shortcut = exchanging;
     }

@@ -9,8 +9,8 @@ use crate::compiler::usage::{Shape, Usage};
 use crate::error::Site;
 use crate::imm::Imm;
 use crate::operand::Operand;
-use crate::room::Room;
 use crate::regalloc::{BlockId, Kind};
+use crate::room::Room;
 use crate::{Error, ErrorKind, Label};
 
 impl<A: Lower> Compiler<A> {

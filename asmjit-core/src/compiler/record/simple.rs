@@ -249,7 +249,8 @@ impl<A: Lower> Compiler<A> {
         let role = &facts.roles[0];
         let replaces = role.access == Access::ReadWrite && !self.effect(facts, 0, var).merges();
         if replaces {
-            let is_zero = facts.usage.shape == Shape::Zeroing && self.is_first_write(role, var.id());
+            let is_zero =
+                facts.usage.shape == Shape::Zeroing && self.is_first_write(role, var.id());
             self.add_marks(facts.usage);
             let op = Op {
                 shortcut: facts.tied_shortcut,

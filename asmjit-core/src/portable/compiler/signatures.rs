@@ -65,11 +65,7 @@ impl<A: Backend> Lowering<A> {
         resolved
     }
 
-    pub(super) fn declare(
-        &mut self,
-        name: Cow<'static, str>,
-        signature: Held<Prototype>,
-    ) -> Label {
+    pub(super) fn declare(&mut self, name: Cow<'static, str>, signature: Held<Prototype>) -> Label {
         let signature = (self.resolved(&signature)).map_or(signature, |own| Held::Made(own.into()));
         self.c.declare_function(name, signature, self.site)
     }

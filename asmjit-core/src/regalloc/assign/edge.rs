@@ -76,7 +76,12 @@ impl Assigner<'_> {
             live,
             costly,
         };
-        let is_settled = work.is_roomy && work.live_in.len_of_one_batch() == live.len();
+        let is_constant =
+            |reg| arrival.function.vars[work.registers.holder(reg)].is_rematerialised();
+        // Then a plan would leave all as it is.
+        let is_settled = work.is_roomy
+            && work.live_in.len_of_one_batch() == live.len()
+            && (live - work.registers.dirty).all(is_constant);
         if !is_settled && let Some(chosen) = work.planner.plan(target, &arrival) {
             work.entries.fix(target, chosen, chosen.occupied);
             return true;

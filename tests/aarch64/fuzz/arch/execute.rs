@@ -26,8 +26,6 @@ pub fn run(seeds: Range<u64>) {
             compilers.push(Compiler::new(program.target));
             compilers.len() - 1
         });
-        // Without the checker, a program takes the short ways as in a user's build.
-        asmjit_core::testing::set_checking(seed % 8 != 7);
         if std::env::var_os("ASMJIT_REDUCE").is_some() {
             reduce(&mut program, machine.as_mut().unwrap());
             eprintln!("reduced:\n{}", describe(&program));

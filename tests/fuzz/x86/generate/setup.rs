@@ -123,8 +123,8 @@ impl Generator<'_> {
             && form.spelling.kinds.iter().all(has_variables)
     }
 
-    pub fn choose_families(&mut self) {
-        let share = self.one_of(&[10, 30, 100]);
+    /// Besides the basic ones, it takes about `share` percent.
+    pub fn choose_families(&mut self, share: u8) {
         for family in FAMILIES.iter() {
             let is_basic = matches!(family[0].spelling.name, "add" | "xor" | "mov");
             let is_avx512 = self.has_masks() && family[0].meaning.is(Meaning::AVX512);

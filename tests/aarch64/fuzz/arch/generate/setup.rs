@@ -71,8 +71,9 @@ impl Generator<'_> {
             && form.spelling.kinds.iter().all(has_variables)
     }
 
-    pub fn choose_families(&mut self) {
-        let (share, list_weight) = (self.one_of(&[10, 30, 100]), self.one_of(&[0, 0, 1, 8]));
+    /// Besides the basic ones, it takes about `share` percent.
+    pub fn choose_families(&mut self, share: u8) {
+        let list_weight = self.one_of(&[0, 0, 1, 8]);
         for family in FAMILIES.iter() {
             let kinds = || family.iter().flat_map(|form| form.spelling.kinds);
             let weight = match family[0].spelling.name {
