@@ -151,8 +151,10 @@ pub(super) fn refusal<A: Spec>(overload: A::Overload, reason: Refusal) -> Error 
 }
 
 /// Joins the texts of operands by their positions.
-fn in_order(mut operands: Vec<(u8, String)>) -> String {
-    operands.sort_by_key(|operand| operand.0);
-    let texts: Vec<_> = operands.into_iter().map(|operand| operand.1).collect();
+fn in_order(operands: Vec<(u8, String)>) -> String {
+    // A stable sort would add 8 KB to every program.
+    let last = operands.iter().map(|operand| operand.0).max().unwrap_or(0);
+    let at = |position| operands.iter().filter(move |operand| operand.0 == position);
+    let texts: Vec<_> = (0..=last).flat_map(at).map(|operand| &*operand.1).collect();
     texts.join(", ").replace(", .", ".")
 }

@@ -23,7 +23,8 @@ const _: () = assert!(MAX_REGS.is_multiple_of(2 * BANKS));
 impl Constraint {
     pub const fn fixed(reg: PhysReg) -> Self {
         debug_assert!(reg.index() < MAX_REGS);
-        Self(reg.number())
+        // The remainder tells the optimiser that it is not restricted.
+        Self(reg.number() % MAX_REGS as u8)
     }
 
     pub const fn any(bank: Bank) -> Self {

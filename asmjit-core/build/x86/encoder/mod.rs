@@ -11,7 +11,7 @@ mod shortcuts;
 
 use asmjit_table::x86::{Form, Kind, Table};
 
-use self::records::{Field, Listed, OverloadEntry, Scheme};
+use self::records::{Field, FormEntry, Listed, OverloadEntry, Recipe, Scheme};
 use self::shortcut::{Class, ImmediateField};
 use crate::features::needs_source;
 use crate::names;
@@ -22,7 +22,7 @@ pack_bytes!(Scheme, Field, ImmediateField, Listed, Class);
 
 /// Writes `encoder.rs`, the arrays that it includes, and `needs.rs`.
 pub fn generate(table: &Table) {
-    let mut overloads = Array::default();
+    let (mut overloads, mut forms) = (Array::default(), Array::default());
     let (mut recipes, mut slots) = (Array::default(), Array::default());
     let (mut shortcuts, mut first_shortcuts) = (Array::default(), Array::default());
     let mut needs = Interned::default();
@@ -40,18 +40,28 @@ pub fn generate(table: &Table) {
             recipes::recipe(table, mnemonic, form, slots, needs)
         };
         let of_forms: Vec<_> = mnemonic.forms.iter().map(of_form).collect();
+        let entry = |&recipe: &Recipe| FormEntry {
+            recipe: recipes.share(&[Recipe {
+                opcode: 0,
+                needs: 0,
+                ..recipe
+            }]),
+            opcode: recipe.opcode,
+            needs: recipe.needs,
+        };
+        let entries: Vec<_> = of_forms.iter().map(entry).collect();
 
         for (number, overload) in mnemonic.overloads.iter().enumerate() {
-            let own: Vec<_> = overload.forms.iter().map(|&k| of_forms[k]).collect();
+            let own: Vec<_> = overload.forms.iter().map(|&k| entries[k]).collect();
             let chain = shortcuts::of_overload(table, mnemonic, number, &of_forms);
             first_shortcuts.push(&shortcuts.share(&chain));
             overloads.push(&OverloadEntry {
-                recipes: recipes.share(&own),
+                forms: forms.share(&own),
                 kinds: *kind_lists.entry(&overload.kinds).or_insert_with(|| {
                     kinds.extend(&overload.kinds);
                     narrow(kinds.len() - overload.kinds.len())
                 }),
-                recipe_count: own.len().try_into().expect("too many forms"),
+                form_count: own.len().try_into().expect("too many forms"),
                 arity: overload.kinds.len() as u8,
             });
         }
@@ -59,6 +69,7 @@ pub fn generate(table: &Table) {
 
     let arrays = [
         ("OVERLOADS", "OverloadEntry", overloads),
+        ("FORMS", "FormEntry", forms),
         ("RECIPES", "Recipe", recipes),
         ("SLOTS", "Slot", slots),
         ("FIRST_SHORTCUTS", "u16", first_shortcuts),

@@ -6,7 +6,7 @@ use crate::regalloc::{Action, Cause, Kind, Location, RegSet, Use, UseId, Var};
 
 impl Assigner<'_> {
     /// Assigns the current instruction, whatever it is, and steps to the next.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn take_general_way(&mut self) -> Assigned<()> {
         let inst = self.function.insts[self.inst];
         let first = self.position;

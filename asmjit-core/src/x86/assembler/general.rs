@@ -78,7 +78,7 @@ impl Assembler {
         self.judge(&mut request)?;
         let mut encoded = Encoded::EMPTY;
         let chosen = self.choose(overload, &request, &mut encoded);
-        let recipe = chosen.map_err(|refusal| refusal.into_error(self.target, modifiers))?;
+        let recipe = &chosen.map_err(|refusal| refusal.into_error(self.target, modifiers))?;
         self.check_constant(overload, recipe, &request)?;
         if !self.cleared.has(recipe.needs) {
             self.record_needs(overload, recipe.needs, site);
@@ -153,25 +153,24 @@ impl Assembler {
         overload: Overload,
         request: &Request<'_>,
         encoded: &mut Encoded,
-    ) -> Result<&'static Recipe, Refusal> {
+    ) -> Result<Recipe, Refusal> {
         let memory = request.memories[0].as_ref();
         let is_absolute = memory.is_some_and(|memory| memory.is_absolute(request.is_64_bit));
         let mut nearest = Refusal::Mode;
         let mut best: Option<(_, Encoded)> = None;
-        let recipes = overload.recipes();
-        for (index, recipe) in recipes.iter().enumerate() {
+        let mut recipes = overload.recipes();
+        while let Some(recipe) = recipes.next() {
             if best.is_some() && recipe.scheme == Scheme::Evex {
                 continue;
             }
             let needed = || Features::needed(recipe.needs);
-            let refusal = match encoded.encode(recipe, request) {
+            let refusal = match encoded.encode(&recipe, request) {
                 Ok(())
                     if self.cleared.has(recipe.needs)
                         || self.target.features.includes(needed()) =>
                 {
                     // The table's order by length holds for all other operands.
-                    let has_rival =
-                        (is_absolute || encoded.has_long_vex) && index + 1 < recipes.len();
+                    let has_rival = (is_absolute || encoded.has_long_vex) && recipes.len() > 0;
                     match &best {
                         None if !has_rival => return Ok(recipe),
                         Some((_, best)) if best.bytes().len() <= encoded.bytes().len() => {}

@@ -119,9 +119,14 @@ impl Overload {
 
     /// Its encodings, shortest first.
     #[inline]
-    pub(super) fn recipes(self) -> &'static [Recipe] {
+    pub(super) fn recipes(self) -> impl ExactSizeIterator<Item = Recipe> {
         let entry = &OVERLOADS[usize::from(self.0)];
-        &RECIPES[entry.recipes.into()..][..entry.recipe_count.into()]
+        let forms = &FORMS[entry.forms.into()..][..entry.form_count.into()];
+        forms.iter().map(|form| Recipe {
+            opcode: form.opcode,
+            needs: form.needs,
+            ..RECIPES[usize::from(form.recipe)]
+        })
     }
 
     /// The first of its shortcuts that has all of `flags` and passes `test`.

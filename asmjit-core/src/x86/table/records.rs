@@ -5,12 +5,21 @@
 record! {
     /// A mnemonic with one tuple of operand kinds.
     pub struct OverloadEntry {
-        /// The first of its recipes, which are sorted by length.
-        recipes: u16,
+        /// The first of its forms, which are sorted by length.
+        forms: u16,
         /// The first of its operands' kinds.
         kinds: u16,
-        recipe_count: u8,
+        form_count: u8,
         arity: u8,
+    }
+}
+
+record! {
+    /// A form. Many have one recipe but for these two bytes, so the table keeps them apart.
+    pub struct FormEntry {
+        recipe: u16,
+        opcode: u8,
+        needs: u8,
     }
 }
 

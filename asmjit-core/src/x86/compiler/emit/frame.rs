@@ -201,6 +201,7 @@ impl Writer<'_, X86> {
         }
     }
 
+    #[inline(always)]
     fn push(&mut self, reg: PhysReg) -> Result<(), Error> {
         self.on_register::<{ own::PUSH_R64.0 }>(own::PUSH_R32, reg)?;
         self.step(FrameChange::Push(reg.number()));
