@@ -32,7 +32,8 @@ impl<A: Lower + Emit> Compiler<A> {
             }
             Ok(())
         });
-        (self.phase, self.begun) = (Phase::Idle, None);
+        self.enter(Phase::Idle);
+        self.begun = None;
     }
 
     /// Gives each use its register or slot, and lays out the frame.
@@ -102,6 +103,7 @@ impl<A: Lower> Compiler<A> {
             is_64_bit: A::is_64_bit(target),
             asm,
             phase: Phase::Idle,
+            known_limit: 0,
             stamp: Stamp::fresh(),
             current: 0,
             begun: None,

@@ -31,7 +31,11 @@ pub struct Compiler<A: Arch> {
     /// Owns the labels, the pool, the bytes and the first error.
     pub(crate) asm: A::Assembler,
     pub(crate) is_64_bit: bool,
+    /// Only `enter` changes it.
     pub(super) phase: Phase,
+    /// `try_known` records while the function has fewer instructions. It is 0 unless the phase is
+    /// `Body` and the target has 64 bits, so one comparison stands for three.
+    pub(super) known_limit: usize,
     /// The owner of the current function's variables.
     pub(super) stamp: Stamp,
     /// The current function, among `declared`.

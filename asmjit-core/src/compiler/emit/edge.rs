@@ -34,7 +34,7 @@ impl<'a, A: Emit> Writer<'a, A> {
     ) -> Result<(), Error> {
         let stubs = self.edges.stub;
         let target = self.next_target();
-        let hubs = &self.edges.hubs;
+        let hubs = self.edges.hubs();
         let hub = hubs.binary_search_by_key(&target.0.index, |hub| hub.0);
         let hub = hub.ok().map(|at| &hubs[at].1);
         if let Some(&(jump, uses, extras)) = hub.filter(|_| A::usage(overload).shape == Shape::Jump)
@@ -105,18 +105,19 @@ impl<'a, A: Emit> Writer<'a, A> {
         let latest_edit = all_edits[..all_edits.len() - self.edits.len()].last();
         let all_extras = &self.body.extras;
         let earlier = &all_extras[..all_extras.len() - self.rest.extras.len() - extras.len()];
+        let mut tables = self.edges.tables.take().unwrap_or_default();
         if let Opcode::Label = self.body.ops[index.previous()].code
             && let [.., Extra::Label { index: label, .. }] = *earlier
             && latest_edit.is_none_or(|edit| edit.before != index)
         {
-            let at = self.edges.hubs.partition_point(|hub| hub.0 < label);
-            self.edges.hubs.insert(at, (label, (index, uses, extras)));
+            let at = tables.hubs.partition_point(|hub| hub.0 < label);
+            tables.hubs.insert(at, (label, (index, uses, extras)));
         }
-        for _ in 0..self.body.tables[self.edges.table].edge_count {
-            let target = self.next_target();
-            self.edges.table_targets.push(target);
+        for _ in 0..self.body.tables[tables.next].edge_count {
+            tables.targets.push(self.next_target());
         }
-        self.edges.table += 1;
+        tables.next += 1;
+        self.edges.tables = Some(tables);
         self.instruction(op, overload, uses, extras, None)?;
         self.flush_stubs()
     }
@@ -151,7 +152,7 @@ impl<'a, A: Emit> Writer<'a, A> {
     }
 
     pub(super) fn pad_if_table_target(&mut self, label: u32) -> Result<(), Error> {
-        match self.edges.padded_labels.binary_search(&label) {
+        match self.edges.padded_labels().binary_search(&label) {
             Ok(_) => {
                 self.watch.expect_frame();
                 A::landing_pad(self)
@@ -162,7 +163,7 @@ impl<'a, A: Emit> Writer<'a, A> {
 
     /// Emits the data of the jump tables.
     pub(super) fn tables(&mut self) {
-        let mut targets = &self.edges.table_targets[..];
+        let mut targets = (self.edges.tables.as_ref()).map_or(&[][..], |tables| &tables.targets);
         for table in &self.body.tables {
             let start = self.label(table.label);
             let section = self.asm.section_mut();

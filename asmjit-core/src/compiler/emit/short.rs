@@ -11,7 +11,7 @@ impl<A: Emit> Writer<'_, A> {
     /// Whether instructions need no comment, line or landing pad, and nothing to be tracked.
     #[inline]
     pub(super) fn needs_only_bytes(&self) -> bool {
-        !self.verbose && self.edges.padded_labels.is_empty() && A::allows_short_ways(self)
+        !self.verbose && self.edges.padded_labels().is_empty() && A::allows_short_ways(self)
     }
 
     /// Emits instructions from `index` on, with their edits, up to the first of either that has no
@@ -97,7 +97,7 @@ impl<A: Emit> Writer<'_, A> {
     fn try_jump(&mut self, overload: A::Overload) -> bool {
         let edges = &mut self.edges;
         let is_emitted = edges.next != edges.next_stubbed
-            && (overload != A::JUMP || (edges.waiting.is_empty() && edges.hubs.is_empty()))
+            && (overload != A::JUMP || (edges.waiting.is_empty() && edges.hubs().is_empty()))
             && A::try_jump(self.asm, overload, self.body.jumps[edges.next].0);
         if is_emitted {
             edges.next = edges.next.next();

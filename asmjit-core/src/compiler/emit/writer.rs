@@ -42,15 +42,34 @@ pub(super) struct Cursor<'a> {
     pub next: EdgeId,
     pub next_stubbed: EdgeId,
     pub stub: usize,
-    pub table: usize,
     /// The stubs that wait for a place which execution does not fall into: label and number.
     pub waiting: Vec<(Label, usize)>,
-    /// Where the edges of all tables lead, in the order of the edges.
-    pub table_targets: Vec<Label>,
+    /// Most functions have none.
+    pub tables: Option<Box<Tables<'a>>>,
+}
+
+/// How far the jump tables have been emitted.
+#[derive(Default)]
+pub(super) struct Tables<'a> {
+    pub next: usize,
+    /// Where their edges lead, in the order of the edges.
+    pub targets: Vec<Label>,
     /// The table jumps so far that come straight after a label, by ascending label.
     pub hubs: Vec<(u32, Hub<'a>)>,
     /// The labels of all tables, sorted, if the target wants landing pads.
     pub padded_labels: Vec<u32>,
+}
+
+impl<'a> Cursor<'a> {
+    #[inline]
+    pub fn hubs(&self) -> &[(u32, Hub<'a>)] {
+        self.tables.as_ref().map_or(&[], |tables| &tables.hubs)
+    }
+
+    #[inline]
+    pub fn padded_labels(&self) -> &[u32] {
+        (self.tables.as_ref()).map_or(&[], |tables| &tables.padded_labels)
+    }
 }
 
 /// A table jump, with its uses and extras.
@@ -62,9 +81,8 @@ pub(super) fn of_stub(edits: &Edits, number: usize) -> EdgeId {
     stub.map_or(EdgeId::NONE, |stub| stub.edge)
 }
 
-/// The labels of all tables, sorted.
 #[cold]
-fn table_labels<A: Spec>(body: &Body<A>) -> Vec<u32> {
+fn with_landing_pads<'a, A: Spec>(body: &Body<A>) -> Box<Tables<'a>> {
     let (function, mut labels) = (&body.function, Vec::new());
     for block in function.block_ids() {
         if let [.., last] = body.ops[function.insts_of(block)]
@@ -75,7 +93,10 @@ fn table_labels<A: Spec>(body: &Body<A>) -> Vec<u32> {
         }
     }
     labels.sort_unstable();
-    labels
+    Box::new(Tables {
+        padded_labels: labels,
+        ..Tables::default()
+    })
 }
 
 impl<'a, A: Spec> Writer<'a, A> {
@@ -107,10 +128,7 @@ impl<'a, A: Spec> Writer<'a, A> {
             epilog: None,
             edges: Cursor {
                 next_stubbed: of_stub(job.edits, 0),
-                padded_labels: match A::has_landing_pads(target) {
-                    true => table_labels(body),
-                    false => Vec::new(),
-                },
+                tables: A::has_landing_pads(target).then(|| with_landing_pads(body)),
                 ..Cursor::default()
             },
             watch: Watch::default(),

@@ -57,7 +57,10 @@ impl<A: Lower> Compiler<A> {
             && self.body.function.vars[target.id()].bank == GENERAL
             && let Some(constant) = fit(imm, self.body.declarations[target.id()].bytes)
         {
-            return self.define_constant(target.id(), constant, Kind::Constant, site);
+            self.make_room();
+            let how = (Opcode::Constant, Kind::Constant);
+            self.add_constant_in_room(target.id(), constant, how, site);
+            return self.check_length(site);
         }
         self.assign_value(target, Value::Operand(Operand::Imm(imm)), site);
     }

@@ -168,7 +168,7 @@ impl<A: Lower> Compiler<A> {
         self.recorder.start_body();
         self.recorder.sent.clear();
         self.stamp = Stamp::fresh();
-        self.phase = Phase::Parameters;
+        self.enter(Phase::Parameters);
         if !self.globals.list.is_empty() {
             self.declare_globals();
         }

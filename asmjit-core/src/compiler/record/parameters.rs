@@ -83,7 +83,7 @@ impl<A: Lower> Compiler<A> {
 
     /// Records the entry.
     pub(super) fn receive_parameters(&mut self) -> Result<(), Error> {
-        self.phase = Phase::Body;
+        self.enter(Phase::Body);
         let all = 0..self.recorder.parameters.len();
         self.receive(all, self.recorder.result_pointer)
     }

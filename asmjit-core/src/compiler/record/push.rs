@@ -11,6 +11,16 @@ use crate::imm::Imm;
 use crate::regalloc::Kind;
 
 impl<A: Lower> Compiler<A> {
+    #[inline(always)]
+    pub(in crate::compiler) fn enter(&mut self, phase: Phase) {
+        self.phase = phase;
+        // On 32 bits, native widths must be narrowed first.
+        self.known_limit = match phase == Phase::Body && self.is_64_bit {
+            true => MAX_INSTRUCTIONS - 1,
+            false => 0,
+        };
+    }
+
     /// Runs `record` in the body of a function, and keeps its error.
     #[inline(always)]
     pub(crate) fn in_body(
@@ -51,7 +61,7 @@ impl<A: Lower> Compiler<A> {
     #[inline(never)]
     pub(crate) fn report(&mut self, error: Error) {
         self.asm.section_mut().fail(error);
-        self.phase = Phase::Idle;
+        self.enter(Phase::Idle);
     }
 
     #[inline]

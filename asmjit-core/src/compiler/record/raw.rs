@@ -192,7 +192,7 @@ impl<A: Embed> Compiler<A> {
             return Err(Error::new(ErrorKind::Function, message));
         }
         if self.asm.section().has_failed() {
-            self.phase = Phase::Idle;
+            self.enter(Phase::Idle);
             return Ok(());
         }
         self.check_raw_targets(&footprint)?;

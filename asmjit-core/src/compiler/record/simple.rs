@@ -47,12 +47,13 @@ impl<A: Lower> Compiler<A> {
         site: Site,
     ) -> bool {
         match (facts.usage.shape, operands) {
-            _ if self.phase != Phase::Body => false,
             (Shape::Jump | Shape::Branch, &[Operand::Label(label)]) => {
-                self.jump(facts.overload, label, site).is_ok()
+                self.phase == Phase::Body && self.jump(facts.overload, label, site).is_ok()
             }
-            // On 32 bits, native widths must be narrowed first.
-            _ => self.is_64_bit && self.record_verified(facts, operands, site),
+            _ => {
+                self.body.ops.len() < self.known_limit
+                    && self.record_verified(facts, operands, site)
+            }
         }
     }
 
@@ -117,7 +118,9 @@ impl<A: Lower> Compiler<A> {
     ) -> bool {
         let facts = self.look_up_facts(overload, operands);
         self.make_room();
-        facts.roles.len() == operands.len() && self.record_verified(facts, operands, site)
+        facts.roles.len() == operands.len()
+            && self.body.ops.len() < MAX_INSTRUCTIONS - 1
+            && self.record_verified(facts, operands, site)
     }
 
     /// The facts of an overload that is no constant.
@@ -138,6 +141,7 @@ impl<A: Lower> Compiler<A> {
         }
     }
 
+    /// One more instruction must not reach the limit.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn record_verified(
         &mut self,
@@ -164,7 +168,6 @@ impl<A: Lower> Compiler<A> {
         if !(facts.usage.is_simple
             && operands.len() <= 4
             && self.has_room()
-            && self.body.ops.len() != MAX_INSTRUCTIONS - 1
             && self.is_simple(0, facts, operands)
             && self.is_simple(1, facts, operands)
             && self.is_simple(2, facts, operands)

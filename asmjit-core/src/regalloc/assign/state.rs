@@ -63,11 +63,20 @@ impl State {
     }
 
     fn has_room_for_all(&self, function: &Function) -> bool {
-        let mut free = self.machine.sets;
-        function.vars.len() <= BATCH_SIZE
-            && (function.fixed | function.clobbered | function.listed).is_empty()
-            && self.first_restricted.is_none()
-            && (function.vars.iter()).all(|var| free[var.bank.index()].next().is_some())
+        if function.vars.len() > BATCH_SIZE
+            || !(function.fixed | function.clobbered | function.listed).is_empty()
+            || self.first_restricted.is_some()
+        {
+            return false;
+        }
+        // A byte for each bank.
+        let counts = function.vars.iter().map(|var| 1 << (8 * var.bank.index()));
+        let mut counts = counts
+            .sum::<u32>()
+            .to_le_bytes()
+            .into_iter()
+            .zip(self.machine.sets);
+        counts.all(|(count, bank)| count == 0 || usize::from(count) <= bank.len())
     }
 
     #[inline]

@@ -171,10 +171,10 @@ impl Spec for X86 {
     fn is_foreign(target: Target, signature: &Prototype) -> bool {
         let is_scalar =
             |ty: &ValueType| matches!(*ty, ValueType::Plain(ty) if View::of(ty).bytes(true) <= 8);
-        let mut types = signature.params().iter().chain(signature.results());
+        let types = || signature.params().iter().chain(signature.results());
         (matches!(signature.convention, Convention::C | Convention::Jit)
             && target.c_convention() != Convention::HOST_C)
-            || (target.data_model() != DataModel::HOST && !types.all(is_scalar))
+            || (target.data_model() != DataModel::HOST && !types().all(is_scalar))
     }
 
     #[inline]

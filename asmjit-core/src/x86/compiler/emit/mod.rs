@@ -76,6 +76,7 @@ impl Emit for X86 {
         encoders::call(w, overload, callee)
     }
 
+    #[inline]
     fn try_bare_return(w: &mut Writer<'_, Self>) -> Result<bool, Error> {
         let is_bare = w.job.frame.is_empty() && !w.body.summary.uses(mark::WIDE | mark::MMX);
         if is_bare {

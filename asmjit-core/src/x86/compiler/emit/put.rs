@@ -38,6 +38,7 @@ impl Writer<'_, X86> {
     }
 
     /// Leaves the vector and MMX units as code of any kind expects them, unless it `gets_wide` vectors.
+    #[inline]
     pub(super) fn clean_vector_state(&mut self, gets_wide: bool) -> Result<(), Error> {
         if self.tracked.upper_dirty && !gets_wide {
             self.put(own::VZEROUPPER, &[])?;
