@@ -24,7 +24,7 @@ pub(crate) struct FunctionInfo {
     pub range: Range<u32>,
 }
 
-/// The functions of a `Code`. Most has one, which then needs no allocation.
+/// The functions of a `Code`. Most code has only one, which then needs no allocation.
 #[derive(Clone)]
 pub(crate) enum Functions {
     One(FunctionInfo),

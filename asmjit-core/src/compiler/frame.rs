@@ -107,7 +107,9 @@ impl Frame {
         let probe = RegSet::single(summary.rules.probe).only_if(extent >= u64::from(PAGE / 2));
         let halved = summary.halved & summary.rules.wholly_saved();
         let saved = (demands.changed | probe | halved) & summary.rules.callee_saved;
-        if saved.is_empty() && !frame_pointer && summary.outgoing.is_none() && extent == 1 {
+        // Without slots and areas, all that is left of the extent is an alignment of 1.
+        let has_no_locals = summary.outgoing.is_none() && extent == 1;
+        if has_no_locals && saved.is_empty() && !frame_pointer {
             return Ok(Self::empty(summary));
         }
         let untold = untold::<A>(saved, word) - probe;

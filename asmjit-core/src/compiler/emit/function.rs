@@ -89,9 +89,6 @@ impl<A: Emit> Writer<'_, A> {
     fn op(&mut self, index: InstId, op: &Op<A>) -> Result<(), Error> {
         let (uses, extras) = self.rest.take(op);
         self.watch.expect_op(op);
-        if op.code == Opcode::Return {
-            return self.leave(index);
-        }
         match (op.code, uses, extras) {
             (Opcode::Copy(_) | Opcode::Move, [from, to], _) if from.location == to.location => {
                 Ok(())
@@ -134,6 +131,7 @@ impl<A: Emit> Writer<'_, A> {
                 self.flush_stubs()
             }
             (Opcode::Unpop, _, &[Extra::Imm { bits, .. }]) => A::lower_stack(self, bits),
+            (Opcode::Return, ..) => self.leave(index),
             (Opcode::Label, _, &[Extra::Label { index, .. }]) => {
                 self.bind_join(self.label(index));
                 self.pad_if_table_target(index)

@@ -57,10 +57,7 @@ impl<A: Lower> Compiler<A> {
             && self.body.function.vars[target.id()].bank == GENERAL
             && let Some(constant) = fit(imm, self.body.declarations[target.id()].bytes)
         {
-            self.make_room();
-            let how = (Opcode::Constant, Kind::Constant);
-            self.add_constant_in_room(target.id(), constant, how, site);
-            return self.check_length(site);
+            return self.define_constant(target.id(), constant, Kind::Constant, site);
         }
         self.assign_value(target, Value::Operand(Operand::Imm(imm)), site);
     }

@@ -71,11 +71,6 @@ impl<A: Lower> Compiler<A> {
     #[inline]
     fn find_epilog(&self) -> InstId {
         let (function, mut found) = (&self.body.function, InstId::NONE);
-        if let (1, Some(last)) = (function.block_count(), self.body.ops.last())
-            && last.code == Opcode::Return
-        {
-            return function.insts.next_id().previous();
-        }
         for block in function.block_ids().rev() {
             if let Some(last) = function.insts_of(block).next_back()
                 && self.body.ops[last].code == Opcode::Return

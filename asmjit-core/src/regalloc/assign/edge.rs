@@ -42,7 +42,7 @@ impl Assigner<'_> {
     }
 
     /// Fixes the state of `target`, which was last looked at, for a first arrival from `source`.
-    /// Returns whether that differs from the `live` part of the current one.
+    /// Returns whether that may differ from the `live` part of the current one.
     #[inline(always)]
     pub(super) fn fix_state(&mut self, target: BlockId, source: BlockId, mut live: RegSet) -> bool {
         if self.flow.enters_loop(source, target) {
