@@ -5,7 +5,7 @@
 //! link register all saves are in one area, which has the frame pointer and that register lowest.
 
 use super::arch::Spec;
-use super::body::{Body, Declaration, FramePointer, Summary};
+use super::body::{Body, FramePointer, Summary};
 use super::op::Slot;
 use crate::regalloc::{Demands, IdVec, PhysReg, RegSet, Var, VarId};
 use crate::{Error, ErrorKind};
@@ -214,9 +214,10 @@ impl Frame {
             .iter()
             .rposition(is_in_memory)
             .map_or(0, |last| last + 1);
-        let locate = |(var, declaration): (&Var, &Declaration)| {
+        slots.resize(count, Slot::default());
+        for ((slot, var), declaration) in slots.iter_mut().zip(vars.iter()).zip(body.declarations.iter()) {
             if !is_in_memory(var) {
-                return Slot::default();
+                continue;
             }
             let (base, displacement) = match var.is(Var::ON_STACK) {
                 true => self.above_entry::<A>(self.parameters + i64::from(var.slot)),
@@ -224,19 +225,13 @@ impl Frame {
             };
             // `MAX_FRAME` keeps it in range.
             let displacement = displacement as i32;
-            Slot {
+            *slot = Slot {
                 base,
                 displacement,
                 encoded: A::encode_slot(base, displacement),
                 spilled: var.has_slot().then_some(declaration.kept),
-            }
-        };
-        slots.extend(
-            vars.iter()
-                .zip(body.declarations.iter())
-                .take(count)
-                .map(locate),
-        );
+            };
+        }
     }
 
     /// The register and displacement of what lies `offset` above the stack pointer in the body.

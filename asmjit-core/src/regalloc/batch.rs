@@ -1,7 +1,5 @@
 //! Sums up what each block does with each batch of nonlocals: the input of liveness.
 
-use std::hint::select_unpredictable;
-
 use super::ids::{BATCH_SIZE, BatchId};
 use super::{BlockId, Function, IdVec, Use, Var, VarId};
 
@@ -63,8 +61,7 @@ pub(super) fn scan(
     for used in uses {
         let nonlocal = vars[used.var.index()].nonlocal;
         if nonlocal.index() < BATCH_SIZE {
-            exposed =
-                select_unpredictable(used.is(Use::EXPOSED), exposed | nonlocal.bit(), exposed);
+            exposed |= u64::from(used.is(Use::EXPOSED)) << nonlocal.index();
             all |= nonlocal.bit();
         } else {
             others &= nonlocal.number();

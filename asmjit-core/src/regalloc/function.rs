@@ -51,11 +51,11 @@ pub(crate) struct Function {
     pub has_constants: bool,
     /// Some variable has another priority than the default.
     pub has_priorities: bool,
-    /// While it is recorded: the next number to give out, and where the open block and the open
-    /// instruction start.
+    /// While it is recorded: the next number to give out, where the open block starts, and how many
+    /// uses the open instruction has.
     pub(super) next_nonlocal: NonlocalId,
     pub(super) block_start: UseId,
-    pub(super) inst_start: UseId,
+    pub(super) open_uses: usize,
 }
 
 impl Function {

@@ -138,6 +138,11 @@ impl<I: Id, T: Copy, const N: usize> IdArray<I, T, N> {
     pub const fn filled(value: T) -> Self {
         Self::new([value; N])
     }
+
+    #[inline]
+    pub fn map<U: Copy>(self, convert: impl Fn(T) -> U) -> IdArray<I, U, N> {
+        IdArray::new(self.0.map(convert))
+    }
 }
 
 impl<I: Id, T: Copy + Default, const N: usize> Default for IdArray<I, T, N> {

@@ -29,7 +29,7 @@ impl Use {
     /// No use of the variable follows in this block.
     pub const LAST_IN_BLOCK: Flags<Self> = Flags::bit(5);
     /// It reads a value from before its block.
-    pub const EXPOSED: Flags<Self> = Flags::bit(6);
+    pub const EXPOSED: Flags<Self> = Flags::bit(7);
     /// The flags that are given when it is recorded. The others follow from the order of the uses.
     pub const RECORDED: Flags<Self> = Flags::from_bits(0b1111);
 

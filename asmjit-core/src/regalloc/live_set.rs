@@ -2,8 +2,8 @@
 
 use super::batch::Batch;
 use super::ids::{BATCH_SIZE, BatchId};
-use super::liveness::{Entry, Liveness};
-use super::{BlockId, IdVec, Use, Var};
+use super::liveness::{Entry, EntryId, Liveness};
+use super::{BlockId, IdVec, NonlocalId, Use, Var};
 
 /// The variables that are live at one end of one block, unpacked for constant-time questions.
 #[derive(Default)]
@@ -12,23 +12,24 @@ pub(super) struct LiveSet {
     first: u64,
     /// By batch, if there are several. The word of the first is not used.
     words: IdVec<BatchId, u64>,
-    /// The block whose entries are in `words`.
-    loaded: Option<BlockId>,
+    /// The first of the entries that are in `words`.
+    loaded: EntryId,
 }
 
 impl LiveSet {
     #[inline]
     pub fn reset(&mut self, liveness: &Liveness) {
         self.words.clear();
-        (self.first, self.loaded) = (0, None);
+        (self.first, self.loaded) = (0, EntryId::NONE);
         if let batches @ [_, _, ..] = liveness.batches() {
             let assumed = |batch: &Batch| if batch.assumed_live { u64::MAX } else { 0 };
             self.words.extend(batches.iter().map(assumed));
         }
     }
 
+    /// Takes what is live at one `end` of `block`.
     #[inline(always)]
-    pub fn load(&mut self, liveness: &Liveness, block: BlockId, end: fn(&Entry) -> u64) {
+    pub fn load(&mut self, liveness: &Liveness, block: BlockId, end: impl Fn(&Entry) -> u64) {
         self.first = end(liveness.first_at(block));
         if !self.words.is_empty() {
             self.load_others(liveness, block, end);
@@ -36,14 +37,13 @@ impl LiveSet {
     }
 
     #[inline(never)]
-    fn load_others(&mut self, liveness: &Liveness, block: BlockId, end: fn(&Entry) -> u64) {
-        if let Some(old) = self.loaded.replace(block) {
-            for entry in liveness.after(liveness.first_at(old)) {
-                self.words[entry.batch] = 0;
-            }
+    fn load_others(&mut self, liveness: &Liveness, block: BlockId, end: impl Fn(&Entry) -> u64) {
+        let (words, first) = (self.words.as_mut_slice(), liveness.first_at(block));
+        for entry in liveness.from(std::mem::replace(&mut self.loaded, first.next)) {
+            words[entry.batch.index()] = 0;
         }
-        for entry in liveness.after(liveness.first_at(block)) {
-            self.words[entry.batch] = end(entry);
+        for entry in liveness.after(first) {
+            words[entry.batch.index()] = end(entry);
         }
     }
 
@@ -58,17 +58,20 @@ impl LiveSet {
         }
     }
 
-    /// Whether it has all that is live at the end of `block`.
-    #[inline]
-    pub fn covers_end_of(&self, liveness: &Liveness, block: BlockId) -> bool {
-        let first = liveness.first_at(block);
-        first.live_out & !self.first == 0
-            && (self.words.is_empty() || self.covers_others(liveness, first))
-    }
-
-    #[inline(never)]
-    fn covers_others(&self, liveness: &Liveness, first: &Entry) -> bool {
-        (liveness.after(first)).all(|entry| entry.live_out & !self.words[entry.batch] == 0)
+    /// Those that it has and `other` lacks, if it was loaded from the end of a block.
+    #[inline(always)]
+    pub fn beyond(&self, other: &Self, liveness: &Liveness) -> impl Iterator<Item = NonlocalId> {
+        let (mut batch, mut mask) = (BatchId::FIRST, self.first & !other.first);
+        let mut later = liveness.from(self.loaded);
+        std::iter::from_fn(move || {
+            while mask == 0 {
+                let entry = later.next()?;
+                (batch, mask) = (entry.batch, entry.live_out & !other.words[entry.batch]);
+            }
+            let lowest = batch.nonlocals(mask).next();
+            mask &= mask - 1;
+            lowest
+        })
     }
 
     /// How many it has, if there is only one batch.

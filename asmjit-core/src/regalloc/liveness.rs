@@ -30,7 +30,7 @@ const EDGES_PER_VISIT: usize = 8;
 const MOST_UNSPILLABLE_ENTRIES: usize = 2 * MAX_REGS;
 
 define_ids! {
-    struct EntryId(u32);
+    pub(super) struct EntryId(u32);
 }
 
 /// The liveness of one batch at one block.
@@ -38,7 +38,7 @@ define_ids! {
 pub(super) struct Entry {
     pub batch: BatchId,
     /// The block's next entry, or `NONE`. The second is that of the latest batch to visit it.
-    next: EntryId,
+    pub next: EntryId,
     pub live_in: u64,
     pub live_out: u64,
     /// Those that the block uses.
@@ -118,33 +118,26 @@ impl Liveness {
     #[inline(never)]
     fn sweep(&mut self, function: &Function) {
         self.pending.make_room(function.block_count());
-        let mut live = 0;
-        for (block, [start, end]) in function.each_block().rev() {
-            live = if start.falls_through { live } else { 0 };
-            if start.first_edge != end.first_edge {
-                live |= self.at_targets(function, block);
+        let (entries, mut live) = (self.entries.as_mut_slice(), 0);
+        let (vars, mut uses) = (function.vars.as_slice(), function.uses.as_slice());
+        let mut edges = function.edges.as_slice();
+        for (index, start) in function.blocks[function.block_ids()].iter().enumerate().rev() {
+            let (block, own_uses, own_edges);
+            (uses, own_uses) = uses.split_at(start.first_use.index());
+            (edges, own_edges) = edges.split_at(start.first_edge.index());
+            (block, live) = (BlockId::new(index), if start.falls_through { live } else { 0 });
+            for &target in own_edges {
+                match target > block {
+                    true => live |= entries[target.index()].live_in,
+                    false => self.pending.push(target),
+                }
             }
-            let uses = &function.uses[Span::new(start.first_use, end.first_use)];
-            let Mention { exposed, used, .. } =
-                batch::scan(&mut self.batches, &function.vars, block, uses);
-            let entry = &mut self.entries[first_entry(block)];
+            let Mention { exposed, used, .. } = batch::scan(&mut self.batches, vars, block, own_uses);
+            let entry = &mut entries[index];
             (entry.live_out, entry.used) = (live, used);
             live = exposed | (live & !used);
             entry.live_in = live;
         }
-    }
-
-    /// What is live along the forward edges of `block`. The targets of the others become pending.
-    #[inline(always)]
-    fn at_targets(&mut self, function: &Function, block: BlockId) -> u64 {
-        let mut live = 0;
-        for &target in &function.edges[function.edges_of(block)] {
-            match target > block {
-                true => live |= self.entries[first_entry(target)].live_in,
-                false => self.pending.push(target),
-            }
-        }
-        live
     }
 
     /// The nonlocals that are live at the entry, or assumed to be.
@@ -214,7 +207,12 @@ impl Liveness {
     /// The entries of its block that follow `entry`.
     #[inline(always)]
     pub fn after(&self, entry: &Entry) -> impl Iterator<Item = &Entry> {
-        let mut next = entry.next;
+        self.from(entry.next)
+    }
+
+    /// The entry `next`, if there is one, and those of its block that follow it.
+    #[inline(always)]
+    pub fn from(&self, mut next: EntryId) -> impl Iterator<Item = &Entry> {
         std::iter::from_fn(move || self.entries.get(next).inspect(|entry| next = entry.next))
     }
 

@@ -5,7 +5,7 @@ use super::function::Block;
 use super::ids::BATCH_SIZE;
 use super::{
     BlockId, ConstantId, Constraint, Flags, Function, Inst, Kind, Location, NonlocalId, PhysReg,
-    RegSet, Span, Use, UseId, Var, VarId,
+    RegSet, Use, UseId, Var, VarId,
 };
 use crate::room::Room;
 
@@ -30,7 +30,7 @@ impl Function {
         self.calls.clear();
         self.presumed_new.clear();
         self.has_constants = false;
-        (self.inst_start, self.has_priorities) = (UseId::FIRST, false);
+        (self.open_uses, self.has_priorities) = (0, false);
         self.start_block();
     }
 
@@ -38,7 +38,7 @@ impl Function {
     #[inline]
     pub fn start_block(&mut self) {
         self.block_start = self.uses.next_id();
-        self.blocks.push(Block {
+        self.blocks.push_privately(Block {
             first_inst: self.insts.next_id(),
             first_use: self.block_start,
             first_edge: self.edges.next_id(),
@@ -77,7 +77,7 @@ impl Function {
         }
     }
 
-    /// Fills in `nonlocals`. If they make several batches, the unspillable ones come first.
+    /// Fills in `nonlocals`.
     #[inline]
     pub(super) fn list_nonlocals(&mut self) {
         if self.next_nonlocal == NonlocalId::FIRST {
@@ -90,16 +90,27 @@ impl Function {
                 *nonlocal = id;
             }
         }
-        if self.has_priorities && self.nonlocals.len() > BATCH_SIZE {
-            let is_unspillable = |id: &VarId| self.vars[*id].is_unspillable();
-            let others: Vec<_> = self
-                .nonlocals
-                .extract_if(.., |id| !is_unspillable(id))
-                .collect();
-            self.nonlocals.extend(others);
-            for (nonlocal, &id) in self.nonlocals.with_ids() {
-                self.vars[id].nonlocal = nonlocal;
-            }
+        if self.nonlocals.len() > BATCH_SIZE {
+            self.order_nonlocals();
+        }
+    }
+
+    /// Puts the unspillable ones first, and then those with a long life, so that the later batches
+    /// have few blocks to visit.
+    #[inline(never)]
+    fn order_nonlocals(&mut self) {
+        /// A long life has more than this part of all positions.
+        const LONG: usize = 8;
+        let long = (self.uses.len() / LONG) as u32;
+        let mut classes = [const { Vec::new() }; 3];
+        for &id in self.nonlocals.iter() {
+            let var = &self.vars[id];
+            let is_short = var.last_use.since(var.first_use) <= long;
+            classes[usize::from(!var.is_unspillable()) << usize::from(is_short)].push(id);
+        }
+        self.nonlocals.clear();
+        for &id in classes.iter().flatten() {
+            self.vars[id].nonlocal = self.nonlocals.push(id);
         }
     }
 
@@ -178,11 +189,12 @@ impl Function {
         constraint: Constraint,
         operand: u8,
     ) {
+        self.open_uses += 1;
         self.uses.reserve(1);
         self.add_use_in_room(id, flags, constraint, operand);
     }
 
-    /// The same, where `uses` has room.
+    /// Adds a use that `add_inst_in_room` has counted, where `uses` has room.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn add_use_in_room(
         &mut self,
@@ -232,33 +244,38 @@ impl Function {
         self.clobbered |= clobbered;
     }
 
-    /// How many uses the instruction has that is being added.
-    #[inline]
-    pub fn open_use_count(&self) -> u8 {
-        self.uses.next_id().since(self.inst_start) as u8
-    }
-
-    /// Ends the instruction whose uses have been added.
+    /// Ends the instruction whose uses have been added, and returns how many those are.
     #[inline(always)]
-    pub fn end_inst(&mut self, kind: Kind) {
-        let uses = Span::new(self.inst_start, self.uses.next_id());
-        debug_assert!(kind.admits(&self.uses[uses]));
+    pub fn end_inst(&mut self, kind: Kind) -> u8 {
+        let count = std::mem::take(&mut self.open_uses);
+        debug_assert!(kind.admits(&self.uses.as_slice()[self.uses.len() - count..]));
         self.insts.reserve(1);
-        self.add_inst_in_room(kind, uses);
+        self.add_inst_in_room(kind, UseId::new(self.uses.len() - count), count as u8);
+        count as u8
     }
 
-    /// Adds the instruction of `uses`, which may still be to come, where `insts` has room.
+    /// Whether it takes an instruction of this kind and its uses without growing.
     #[inline(always)]
-    pub fn add_inst_in_room(&mut self, kind: Kind, uses: Span<UseId>) {
-        debug_assert!(uses.start == self.inst_start);
+    pub fn has_room_for(&self, kind: Kind, use_count: u8) -> bool {
+        self.insts.has_room_for(1)
+            && self.uses.has_room_for(use_count.into())
+            && (kind != Kind::Copy || self.copies.has_room_for(1))
+    }
+
+    /// Makes room for an instruction of any kind with so many uses.
+    pub fn reserve(&mut self, use_count: u8) {
+        self.insts.reserve(1);
+        self.uses.reserve(use_count.into());
+        self.copies.reserve(1);
+    }
+
+    /// Adds an instruction whose uses start at `first`, and may still be to come.
+    #[inline(always)]
+    pub fn add_inst_in_room(&mut self, kind: Kind, first: UseId, use_count: u8) {
         let inst = self.insts.next_id();
-        self.insts.push_in_room(Inst {
-            kind,
-            use_count: uses.end.since(uses.start) as u8,
-        });
-        self.inst_start = uses.end;
+        self.insts.push_in_room(Inst { kind, use_count });
         if kind == Kind::Copy {
-            self.copies.push((inst, uses.start));
+            self.copies.push_privately((inst, first));
         }
     }
 }

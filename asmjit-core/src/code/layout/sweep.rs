@@ -88,6 +88,12 @@ impl Layout {
         far.map_or(0, |far| far + 1)
     }
 
+    /// Measures `count` gaps, and a few more, which later jumps will need unless one grows.
+    #[inline(never)]
+    fn measure_ahead(&mut self, count: usize) {
+        self.measure(self.gaps.len().min(count + 8));
+    }
+
     /// The first short jump from the gap `start` on that does not reach its label.
     fn first_out_of_reach<I: Isa>(
         &mut self,
@@ -100,7 +106,10 @@ impl Layout {
                 continue;
             };
             let target = labels.position(label)?;
-            self.measure((index + 1).max(target.gaps as usize));
+            let needed = (index + 1).max(target.gaps as usize);
+            if needed >= self.shifts.len() {
+                self.measure_ahead(needed);
+            }
             let end = gap.offset.wrapping_add_signed(self.shifts[index + 1]);
             if !I::reaches(kind, self.offset(target).wrapping_sub(end) as i32) {
                 return Ok(Some(index));

@@ -211,7 +211,15 @@ impl<A: Lower> Compiler<A> {
 
     #[inline(never)]
     pub(super) fn copy(&mut self, target: VarId, source: VarId, site: Site) {
-        self.make_room();
+        match self.try_copy(target, source, site) {
+            true => self.check_length(site),
+            false => self.with_room(move |c| c.copy(target, source, site)),
+        }
+    }
+
+    /// The same if there is room, without a look at the function's length.
+    #[inline(always)]
+    fn try_copy(&mut self, target: VarId, source: VarId, site: Site) -> bool {
         let vars = &mut self.body.function.vars;
         vars[source].copied_to = target;
         let (to, from) = (&vars[target], &vars[source]);
@@ -221,11 +229,13 @@ impl<A: Lower> Compiler<A> {
             uses: 2,
             ..Op::new(Opcode::Move, site)
         };
-        self.begin_op_in_room(op, Kind::Copy);
+        if !self.try_begin_op(op, Kind::Copy) {
+            return false;
+        }
         let (function, any) = (&mut self.body.function, Constraint::any(bank));
         function.add_use_in_room(source, Use::READ | foldable, any, 1);
         function.add_use_in_room(target, Use::WRITE | Use::FOLDABLE, any, 0);
-        self.check_length(site);
+        true
     }
 
     fn load_var(
@@ -288,19 +298,21 @@ impl<A: Lower> Compiler<A> {
         how: (Opcode<A>, Kind),
         site: Site,
     ) {
-        self.make_room();
-        self.add_constant_in_room(target, value, how, site);
-        self.check_length(site);
+        match self.try_constant(target, value, how, site) {
+            true => self.check_length(site),
+            false => self.with_room(move |c| c.add_constant(target, value, how, site)),
+        }
     }
 
+    /// The same if there is room, without a look at the function's length.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn add_constant_in_room(
+    pub(super) fn try_constant(
         &mut self,
         target: VarId,
         value: Extra,
         (code, kind): (Opcode<A>, Kind),
         site: Site,
-    ) {
+    ) -> bool {
         let var = &self.body.function.vars[target];
         let (mut op, mut flags) = (Op::new(code, site), Use::WRITE);
         (op.uses, op.extras) = (1, 1);
@@ -311,12 +323,15 @@ impl<A: Lower> Compiler<A> {
             flags |= Use::FOLDABLE.only_if(A::stores_directly(var, bits));
         }
         let (is_first, any) = (!var.is(Var::WRITTEN), Constraint::any(var.bank));
-        self.begin_op_in_room(op, kind);
+        if !self.try_begin_op(op, kind) {
+            return false;
+        }
         self.body.function.add_use_in_room(target, flags, any, 0);
         if is_first {
             self.body.mark_constant(target);
         }
         self.body.extras.push_in_room(value);
+        true
     }
 
     /// Says that the instruction just recorded gives `var` its first value, which is this constant.

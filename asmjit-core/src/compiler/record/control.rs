@@ -13,6 +13,9 @@ use crate::regalloc::{BlockId, Kind};
 use crate::room::Room;
 use crate::{Error, ErrorKind, Label};
 
+/// So many labels are given the role `Unbound` at a time.
+const ROLES_AT_ONCE: usize = 8;
+
 impl<A: Lower> Compiler<A> {
     #[inline]
     pub(crate) fn new_label(&mut self, site: Site) -> Label {
@@ -29,7 +32,7 @@ impl<A: Lower> Compiler<A> {
         let index = self.label_index(label)? as usize;
         let labels = &mut self.recorder.labels;
         while labels.len() <= index {
-            labels.push(LabelRole::Unbound);
+            labels.extend([LabelRole::Unbound; ROLES_AT_ONCE]);
         }
         Ok(&mut labels[index])
     }
@@ -68,21 +71,56 @@ impl<A: Lower> Compiler<A> {
         self.recorder.labels[index as usize] = LabelRole::Block { function, block };
         self.recorder.cut_off = false;
         self.recorder.labels_bound += 1;
-        self.body.labels.push((index, block));
+        self.body.labels.push_privately((index, block));
     }
 
+    #[inline(never)]
     pub(crate) fn place_label(&mut self, label: Label, site: Site) -> Result<(), Error> {
+        if !self.try_place_label(label, site) {
+            return self.place_label_with_room(label, site);
+        }
+        self.check_length(site);
+        Ok(())
+    }
+
+    /// The same if there is room, and the label has a role and may be bound.
+    #[inline(always)]
+    fn try_place_label(&mut self, label: Label, site: Site) -> bool {
+        let (index, body) = (label.0.index, &self.body);
+        let op = Op {
+            extras: 1,
+            ..Op::new(Opcode::Label, site)
+        };
+        let is_ready = self.asm.section().labels().owns(label)
+            && matches!(self.recorder.labels.get(index as usize), Some(LabelRole::Unbound))
+            && self.has_room_for(&op, Kind::Plain)
+            && body.function.blocks.has_room_for(1)
+            && body.labels.has_room_for(1);
+        if is_ready {
+            self.add_label(index);
+            self.body.extras.push_in_room(Extra::Label { at: 0, index });
+            self.begin_op_in_room(op, Kind::Plain);
+        }
+        is_ready
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn place_label_with_room(&mut self, label: Label, site: Site) -> Result<(), Error> {
         if *self.role_of(label)? != LabelRole::Unbound {
             return Err(Error::new(ErrorKind::Label, "the label is bound twice"));
         }
-        let index = label.0.index;
-        self.add_label(index);
+        self.make_room_for_control();
+        self.place_label(label, site)
+    }
+
+    fn make_room_for_control(&mut self) {
         self.make_room();
-        self.body.extras.push_in_room(Extra::Label { at: 0, index });
-        let op = Op::new(Opcode::Label, site);
-        self.begin_op_in_room(Op { extras: 1, ..op }, Kind::Plain);
-        self.check_length(site);
-        Ok(())
+        let body = &mut self.body;
+        body.function.blocks.reserve(1);
+        body.function.edges.reserve(1);
+        body.jumps.reserve(1);
+        body.labels.reserve(1);
     }
 
     /// In a function an alignment starts a block, so that no edge's moves come between it and a
@@ -121,8 +159,8 @@ impl<A: Lower> Compiler<A> {
 
     #[inline]
     pub(super) fn push_edge(&mut self, label: u32, site: Site) {
-        self.body.jumps.push((label, site));
-        self.body.function.edges.push(BlockId::NONE);
+        self.body.jumps.push_privately((label, site));
+        self.body.function.edges.push_privately(BlockId::NONE);
     }
 
     /// `may_jump_to`.
@@ -141,24 +179,49 @@ impl<A: Lower> Compiler<A> {
 
     /// `Lower::JUMP`, or a conditional jump on the flags.
     #[inline]
-    pub(crate) fn jump(
-        &mut self,
-        overload: A::Overload,
-        label: Label,
-        site: Site,
-    ) -> Result<(), Error> {
-        let always = overload == A::JUMP;
+    pub(crate) fn jump(&mut self, overload: A::Overload, to: Label, site: Site) -> Result<(), Error> {
+        match self.try_jump(overload, to, site) {
+            true => Ok(()),
+            false => self.jump_with_room(overload, to, site),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn jump_with_room(&mut self, overload: A::Overload, to: Label, site: Site) -> Result<(), Error> {
+        self.label_index(to)?;
+        self.make_room_for_control();
+        self.jump(overload, to, site)
+    }
+
+    /// The same if there is room, and the label is this compiler's.
+    #[inline(never)]
+    pub(super) fn try_jump(&mut self, overload: A::Overload, to: Label, site: Site) -> bool {
+        let is_recorded = self.asm.section().labels().owns(to)
+            && self.try_jump_to(overload, to.0.index, site);
+        self.check_length(site);
+        is_recorded
+    }
+
+    #[inline(always)]
+    fn try_jump_to(&mut self, overload: A::Overload, label: u32, site: Site) -> bool {
+        let (always, body) = (overload == A::JUMP, &self.body);
         // A `jit if` whose arm returns is followed by such a jump.
         if always && self.recorder.cut_off {
-            return self.label_index(label).map(drop);
+            return true;
         }
-        self.add_edge(label, site)?;
-        self.push_op(Op::new(Opcode::Jump(overload), site), Kind::Plain);
+        let has_room = body.jumps.has_room_for(1)
+            && body.function.edges.has_room_for(1)
+            && body.function.blocks.has_room_for(1);
+        if !(has_room && self.try_begin_op(Op::new(Opcode::Jump(overload), site), Kind::Plain)) {
+            return false;
+        }
+        self.push_edge(label, site);
         match always {
             true => self.cut_flow(),
             false => self.next_block(),
         }
-        Ok(())
+        true
     }
 
     /// Ends a jump whose other operands and modifiers have been added.

@@ -26,6 +26,7 @@ mod push;
 mod raw;
 mod receive;
 mod replay;
+mod room;
 mod seal;
 mod send;
 mod simple;

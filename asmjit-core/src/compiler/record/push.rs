@@ -81,8 +81,7 @@ impl<A: Lower> Compiler<A> {
     pub(super) fn push_op(&mut self, op: Op<A>, kind: Kind) {
         let total = self.body.extras.len();
         let extras = (total - std::mem::replace(&mut self.recorder.claimed_extras, total)) as u8;
-        let uses = self.body.function.open_use_count();
-        self.body.function.end_inst(kind);
+        let uses = self.body.function.end_inst(kind);
         self.body.ops.push(Op { uses, extras, ..op });
         self.check_length(op.site);
     }

@@ -14,13 +14,9 @@ use crate::compiler::usage::{Access, Effect, Role, Shape, Usage, width_class};
 use crate::error::Site;
 use crate::imm::Imm;
 use crate::operand::{Address, Base, Mode, Operand, Register, VarRef};
-use crate::regalloc::{Constraint, Kind, Span, Use, Var, VarId};
+use crate::regalloc::{Constraint, Kind, Use, Var, VarId};
 use crate::room::Room;
 use crate::view::View;
-
-/// The most uses and extras of a simple instruction.
-const MOST_USES: usize = 8;
-const MOST_EXTRAS: usize = 4;
 
 /// The facts of an overload.
 #[derive(Clone, Copy)]
@@ -48,49 +44,13 @@ impl<A: Lower> Compiler<A> {
     ) -> bool {
         match (facts.usage.shape, operands) {
             (Shape::Jump | Shape::Branch, &[Operand::Label(label)]) => {
-                self.phase == Phase::Body && self.jump(facts.overload, label, site).is_ok()
+                self.phase == Phase::Body && self.try_jump(facts.overload, label, site)
             }
             _ => {
                 self.body.ops.len() < self.known_limit
                     && self.record_verified(facts, operands, site)
             }
         }
-    }
-
-    /// Opens the body, and makes room in it. Returns whether that has changed anything, so that
-    /// `try_known` is worth another try.
-    #[inline(never)]
-    pub(crate) fn prepare(&mut self, site: Site) -> bool {
-        let opens = self.phase != Phase::Body && self.open_body(site);
-        self.make_room() || opens
-    }
-
-    /// Returns whether there was none.
-    #[inline]
-    pub(super) fn make_room(&mut self) -> bool {
-        let is_full = !(self.has_room() && self.body.extras.has_room_for(MOST_EXTRAS));
-        if is_full {
-            self.grow_body();
-        }
-        is_full
-    }
-
-    #[cold]
-    fn grow_body(&mut self) {
-        let body = &mut self.body;
-        body.function.uses.reserve(MOST_USES);
-        body.function.insts.reserve(1);
-        body.ops.reserve(1);
-        body.extras.reserve(MOST_EXTRAS);
-    }
-
-    /// For one simple instruction, apart from its extras.
-    #[inline(always)]
-    fn has_room(&self) -> bool {
-        let (function, ops) = (&self.body.function, &self.body.ops);
-        function.uses.has_room_for(MOST_USES)
-            && function.insts.has_room_for(1)
-            && ops.has_room_for(1)
     }
 
     #[cold]
@@ -167,7 +127,6 @@ impl<A: Lower> Compiler<A> {
         // No loops: the optimiser would not unroll them early enough to fold them.
         if !(facts.usage.is_simple
             && operands.len() <= 4
-            && self.has_room()
             && self.is_simple(0, facts, operands)
             && self.is_simple(1, facts, operands)
             && self.is_simple(2, facts, operands)
@@ -194,8 +153,7 @@ impl<A: Lower> Compiler<A> {
                 }
                 self.make_room();
             }
-            (Shape::Copy, &[V(to), V(from)]) if self.effect(facts, 0, to).is_whole() => {
-                self.body.function.vars[from.id()].copied_to = to.id();
+            (Shape::Copy, &[V(to), V(_)]) if self.effect(facts, 0, to).is_whole() => {
                 (op.code, kind) = (Opcode::Copy(facts.overload), Kind::Copy);
             }
             (Shape::Immediate, &[V(to), Operand::Imm(imm)])
@@ -203,8 +161,7 @@ impl<A: Lower> Compiler<A> {
             {
                 if let Some(value) = self.moved_constant(facts.overload, to, imm) {
                     let code = Opcode::Immediate(facts.overload);
-                    self.add_constant_in_room(to.id(), value, (code, Kind::Constant), site);
-                    return true;
+                    return self.try_constant(to.id(), value, (code, Kind::Constant), site);
                 }
             }
             _ => {}
@@ -215,8 +172,13 @@ impl<A: Lower> Compiler<A> {
         count(operands.get(1).filter(|_| !is_tied), &mut op);
         count(operands.get(2), &mut op);
         count(operands.get(3), &mut op);
+        if !self.try_begin_op(op, kind) {
+            return false;
+        }
         self.add_marks(facts.usage);
-        self.begin_op_in_room(op, kind);
+        if let (Kind::Copy, &[V(to), V(from)]) = (kind, operands) {
+            self.body.function.vars[from.id()].copied_to = to.id();
+        }
 
         // Only the first operand can be written, and writes come last.
         self.add_simple(3, facts, operands);
@@ -236,38 +198,27 @@ impl<A: Lower> Compiler<A> {
         self.body.summary.marks |= usage.marks & Usage::OF_ARCHITECTURE;
     }
 
-    /// Records `op`, whose uses and extras are counted and must follow. This order keeps the fewest
-    /// values alive, and so saves the fewest registers.
-    #[inline(always)]
-    pub(super) fn begin_op_in_room(&mut self, op: Op<A>, kind: Kind) {
-        let function = &mut self.body.function;
-        self.recorder.claimed_extras += usize::from(op.extras);
-        self.body.ops.push_in_room(op);
-        function.add_inst_in_room(kind, Span::counted(function.uses.next_id(), op.uses.into()));
-    }
-
     /// Records an idiom on one variable, if it replaces all of that.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn try_idiom(&mut self, facts: Facts<'_, A>, var: VarRef, site: Site) -> bool {
         let role = &facts.roles[0];
         let replaces = role.access == Access::ReadWrite && !self.effect(facts, 0, var).merges();
-        if replaces {
-            let is_zero =
-                facts.usage.shape == Shape::Zeroing && self.is_first_write(role, var.id());
-            self.add_marks(facts.usage);
-            let op = Op {
-                shortcut: facts.tied_shortcut,
-                uses: 1,
-                tied: 0b10,
-                ..Op::new(Opcode::Instruction(facts.overload), site)
-            };
-            self.begin_op_in_room(op, Kind::Plain);
-            (self.body.function).add_use_in_room(var.id(), Use::WRITE, role.constraint, 0);
-            if is_zero {
-                self.note_constant(var.id(), Extra::zero(), site);
-            }
+        let is_zero = facts.usage.shape == Shape::Zeroing && self.is_first_write(role, var.id());
+        let op = Op {
+            shortcut: facts.tied_shortcut,
+            uses: 1,
+            tied: 0b10,
+            ..Op::new(Opcode::Instruction(facts.overload), site)
+        };
+        if !(replaces && self.try_begin_op(op, Kind::Plain)) {
+            return false;
         }
-        replaces
+        self.add_marks(facts.usage);
+        (self.body.function).add_use_in_room(var.id(), Use::WRITE, role.constraint, 0);
+        if is_zero {
+            self.note_constant(var.id(), Extra::zero(), site);
+        }
+        true
     }
 
     /// Whether `role` writes all of a variable that has no value yet.
@@ -312,12 +263,10 @@ impl<A: Lower> Compiler<A> {
                 self.owns(var) && self.is_simple_variable(at, facts, operands, var)
             }
             Some(Operand::Mem(address)) => {
-                self.body.extras.has_room_for(MOST_EXTRAS)
-                    && self.is_simple_address(address)
+                self.is_simple_address(address)
                     && (address.field.is_none() || A::takes_field(facts.overload, address))
             }
-            Some(Operand::Imm(_)) => self.body.extras.has_room_for(MOST_EXTRAS),
-            None => true,
+            Some(Operand::Imm(_)) | None => true,
             Some(Operand::Reg(_) | Operand::Label(_)) => false,
         }
     }

@@ -47,7 +47,6 @@ impl<A: Lower> Compiler<A> {
 
         self.check_callee(call.callee, signature, rules, site)?;
         let overload = A::add_callee(self, call.callee, self.scratch_of(rules), site);
-        self.body.function.uses.reserve(arguments.len() + 1);
         for ((_, value), &register) in arguments.iter().zip(registers) {
             self.add_word(value, Use::READ, register);
         }
@@ -77,7 +76,7 @@ impl<A: Lower> Compiler<A> {
         if let Value::Operand(Operand::Var(var)) = value {
             let (function, fixed) = (&mut self.body.function, Constraint::fixed(register));
             function.suggest_home(var.id(), register);
-            function.add_use_in_room(var.id(), flags, fixed, part::UNSEEN);
+            function.add_free_use(var.id(), flags, fixed, part::UNSEEN);
         }
     }
 }

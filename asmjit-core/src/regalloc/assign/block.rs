@@ -3,28 +3,51 @@
 use super::assigner::{Assigned, Assigner};
 use super::registers::EntryState;
 use crate::regalloc::edit::Stub;
+use crate::regalloc::flow::Node;
 use crate::regalloc::ids::LoopId;
 use crate::regalloc::{BlockId, EdgeId, RegSet, Span};
 
 impl Assigner<'_> {
+    /// Starts a block that the one before does not fall into.
     #[inline]
-    pub(super) fn enter_block(&mut self, block: BlockId, is_fallen_into: bool) -> Assigned<()> {
+    pub(super) fn enter_afresh(&mut self, block: BlockId) -> Assigned<()> {
         match self.work.entries.get(block) {
             Some(_) => self.adopt(block, RegSet::EMPTY),
-            None if is_fallen_into => {}
             None if block == BlockId::FIRST && !self.function.has_priorities => {}
             None => self.assume_state(block)?,
-        }
-        let innermost = self.flow.nodes[block].innermost;
-        if innermost != self.work.current_loop.id {
-            self.enter_loop(innermost);
         }
         Ok(())
     }
 
+    /// Starts a block from the end of the one before, which may have `branched` too.
+    #[inline]
+    pub(super) fn fall_into(&mut self, block: BlockId, node: &Node, branched: bool) {
+        if node.is_only_fallen_into() {
+            if branched {
+                self.look_at(block);
+                self.keep_only(self.survivors());
+            }
+        } else if let Some(state) = self.work.entries.get(block)
+            && self.try_join(block.previous(), block, state)
+        {
+            self.keep_only(state.occupied);
+            self.work.registers.dirty |= state.dirty;
+        } else {
+            self.fall_with_edits(block);
+        }
+    }
+
+    #[inline(never)]
+    fn fall_with_edits(&mut self, block: BlockId) {
+        let first = self.edits.in_stubs.len();
+        self.conform(block.previous(), block, self.inst);
+        self.make_inline(first);
+        self.adopt(block, RegSet::EMPTY);
+    }
+
     /// Makes this loop the current one, or none.
     #[inline(never)]
-    fn enter_loop(&mut self, id: LoopId) {
+    pub(super) fn enter_loop(&mut self, id: LoopId) {
         let (work, vars) = (&mut *self.work, self.function.vars.as_mut_slice());
         work.current_loop.leave();
         let Some(found) = self.flow.loops.get(id) else {
@@ -67,54 +90,58 @@ impl Assigner<'_> {
     /// Takes the `edges` of the last instruction of `block`, which has just been assigned.
     #[inline]
     pub(super) fn take_edges(&mut self, block: BlockId, edges: Span<EdgeId>, falls_through: bool) {
+        if !falls_through && self.ends_without_operands() {
+            return edges.for_each(|edge| self.jump_along(block, edge));
+        }
         for edge in edges {
             let (target, first) = (self.function.edges[edge], self.edits.in_stubs.len());
             let moved = self.conform(block, target, self.inst.previous());
-            if !falls_through || self.edits.in_stubs.len() > first {
+            if self.edits.in_stubs.len() > first {
                 self.place_edits(block, edge, first, moved);
             }
         }
     }
 
-    /// Puts the edits of `edge`, which are those from `first` on, in front of its jump or in a stub.
+    /// Edits may go in front of a jump only if it has no operand that they could disturb.
+    #[inline]
+    fn ends_without_operands(&self) -> bool {
+        self.function.insts[self.inst.previous()].use_count == 0
+    }
+
+    /// Takes the one way out of `block`, with its edits in front of the jump.
     #[inline(never)]
-    fn place_edits(&mut self, block: BlockId, edge: EdgeId, first: usize, moved: RegSet) {
-        let (jump, target) = (self.inst.previous(), self.function.edges[edge]);
-        let state = self.work.entries.of(target);
-        // Edits may go in front of a jump only if it has no operand that they could disturb.
-        let direct = self.function.insts[jump].use_count == 0;
-        if direct && !self.function.blocks[block].falls_through {
-            self.make_inline(first);
-            self.adopt(target, RegSet::EMPTY);
-        } else if self.edits.in_stubs.len() > first {
-            // A backward branch is usually taken, so its edits are best run in any case.
-            if direct
-                && target <= block
-                && self.spares_fallthrough(state, moved)
-                && self.function.stretch_of(jump).is_none()
-            {
-                self.make_inline(first);
-                let registers = &self.work.registers;
-                self.adopt(target, registers.occupied - state.occupied - moved);
-            } else {
-                self.edits.stubs.push(Stub {
-                    edge,
-                    edits: first as u32..self.edits.in_stubs.len() as u32,
-                });
-            }
+    fn jump_along(&mut self, block: BlockId, edge: EdgeId) {
+        let (target, first) = (self.function.edges[edge], self.edits.in_stubs.len());
+        let earlier = self.work.entries.get(target);
+        self.conform(block, target, self.inst.previous());
+        self.make_inline(first);
+        self.adopt(target, RegSet::EMPTY);
+        // What is left serves only as the guess of `assume_state`, which is better with less dirt.
+        if let Some(earlier) = earlier {
+            self.work.registers.dirty = earlier.dirty;
         }
     }
 
-    /// Goes from the end of `block`, which may have `branched` too, to the next.
-    #[inline]
-    pub(super) fn fall_through(&mut self, block: BlockId, branched: bool) {
-        if !self.flow.nodes[block.next()].is_only_fallen_into() {
-            let first = self.edits.in_stubs.len();
-            self.conform(block, block.next(), self.inst);
+    /// Puts the edits of the branch along `edge`, which are those from `first` on, in front of it or
+    /// in a stub.
+    #[inline(never)]
+    fn place_edits(&mut self, block: BlockId, edge: EdgeId, first: usize, moved: RegSet) {
+        let target = self.function.edges[edge];
+        let state = self.work.entries.of(target);
+        // A backward branch is usually taken, so its edits are best run in any case.
+        if self.ends_without_operands()
+            && target <= block
+            && self.spares_fallthrough(state, moved)
+            && self.function.stretch_of(self.inst.previous()).is_none()
+        {
             self.make_inline(first);
-        } else if branched {
-            self.look_at(block.next());
-            self.keep_only(self.survivors(block));
+            let registers = &self.work.registers;
+            self.adopt(target, registers.occupied - state.occupied - moved);
+        } else {
+            self.edits.stubs.push(Stub {
+                edge,
+                edits: first as u32..self.edits.in_stubs.len() as u32,
+            });
         }
     }
 
@@ -131,8 +158,10 @@ impl Assigner<'_> {
 
     #[inline]
     fn make_inline(&mut self, first: usize) {
-        if self.edits.in_stubs.len() > first {
-            self.edits.inline.extend(self.edits.in_stubs.drain(first..));
+        let edits = &mut *self.edits;
+        if edits.in_stubs.len() > first {
+            edits.inline.extend_from_slice(&edits.in_stubs[first..]);
+            edits.in_stubs.truncate(first);
         }
     }
 
@@ -155,17 +184,15 @@ impl Assigner<'_> {
     fn rearrange(&mut self, block: BlockId, kept: RegSet) {
         let state = self.work.entries.of(block);
         let (work, vars) = (&mut *self.work, self.function.vars.as_mut_slice());
-        let (registers, mut same) = (&mut work.registers, RegSet::EMPTY);
-        for (reg, id) in work.entries.contents(state) {
-            same |= RegSet::single(reg).only_if(vars[id.index()].reg == reg);
-        }
+        let registers = &mut work.registers;
+        let same = work.entries.in_place(state, registers);
         registers.release_all(registers.occupied - kept - same, vars);
         for reg in state.occupied - same {
             let id = work.entries.holder(state, reg);
             registers.set(reg, id);
             vars[id.index()].reg = reg;
         }
-        registers.set_origin(state);
+        registers.set_origin(state, state.occupied);
         work.changed |= state.occupied;
     }
 }

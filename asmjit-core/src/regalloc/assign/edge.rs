@@ -31,14 +31,21 @@ impl Assigner<'_> {
         regs.those(|reg| work.live_in.has(&vars[work.registers.holder(reg).index()]))
     }
 
-    /// The registers that are live on the edge from `source` to the block last looked at.
+    /// The registers that are live on the edge from the current block to the one last looked at.
     #[inline(always)]
-    pub(super) fn survivors(&self, source: BlockId) -> RegSet {
-        let occupied = self.work.registers.occupied;
-        match self.work.live_in.covers_end_of(self.liveness, source) {
-            true => occupied,
-            false => self.live_among(occupied),
+    pub(super) fn survivors(&self) -> RegSet {
+        /// If more die, it is quicker to ask of each register.
+        const FEW: usize = 4;
+        let (work, function) = (&*self.work, &*self.function);
+        let mut survivors = work.registers.occupied;
+        // All that is in a register is live at the block's end.
+        for (count, dying) in (work.live_out.beyond(&work.live_in, self.liveness)).enumerate() {
+            if count == FEW {
+                return self.live_among(survivors);
+            }
+            survivors -= RegSet::of(function.vars[function.nonlocals[dying]].reg);
         }
+        survivors
     }
 
     /// Fixes the state of `target`, which was last looked at, for a first arrival from `source`.
@@ -82,8 +89,9 @@ impl Assigner<'_> {
         let is_settled = work.is_roomy
             && work.live_in.len_of_one_batch() == live.len()
             && (live - work.registers.dirty).all(is_constant);
-        if !is_settled && let Some(chosen) = work.planner.plan(target, &arrival) {
+        if !is_settled && let Some((chosen, staying)) = work.planner.plan(target, &arrival) {
             work.entries.fix(target, chosen, chosen.occupied);
+            work.registers.set_origin(work.entries.of(target), staying);
             return true;
         }
         // Anything may be written in there, and a clean register would cost a store each time.
@@ -99,20 +107,29 @@ impl Assigner<'_> {
         let Some(state) = self.work.entries.get(target) else {
             return self.arrive_first(source, target, before);
         };
-        let dirty = self.work.registers.dirty;
-        let may_stay_dirty = may_stay_dirty(state, source, target);
-        if self.work.registers.matches(state) && (dirty - may_stay_dirty).is_empty() {
-            self.work.entries.add_dirty(target, dirty);
-            return state.occupied;
+        match self.try_join(source, target, state) {
+            true => state.occupied,
+            false => self.move_to(source, target, before),
         }
-        self.move_to(source, target, before)
+    }
+
+    /// The part of `conform` for a `state` that is known to need no edit. Returns whether it is.
+    #[inline(always)]
+    pub(super) fn try_join(&mut self, source: BlockId, target: BlockId, state: EntryState) -> bool {
+        let dirty = self.work.registers.dirty;
+        let joins = self.work.registers.matches(state)
+            && (dirty - may_stay_dirty(state, source, target)).is_empty();
+        if joins {
+            self.work.entries.add_dirty(target, dirty);
+        }
+        joins
     }
 
     /// The part of `conform` for a target that has no state yet.
     #[inline(never)]
     fn arrive_first(&mut self, source: BlockId, target: BlockId, before: InstId) -> RegSet {
         self.look_at(target);
-        match self.fix_state(target, source, self.survivors(source)) {
+        match self.fix_state(target, source, self.survivors()) {
             true => self.move_to(source, target, before),
             false => self.work.entries.of(target).occupied,
         }
@@ -127,14 +144,11 @@ impl Assigner<'_> {
         let dirty = work.registers.dirty;
         let may_stay_dirty = may_stay_dirty(state, source, target);
         let vars = self.function.vars.as_slice();
-        let (mut stays, mut moved) = (RegSet::EMPTY, RegSet::EMPTY);
+        let (stays, mut moved) = (work.entries.in_place(state, &work.registers), RegSet::EMPTY);
         let (mut newly_dirty, mut unsaved) = (RegSet::EMPTY, dirty);
-        for (to, id) in work.entries.contents(state) {
+        for to in state.occupied - stays {
+            let id = work.entries.holder(state, to);
             let from = vars[id.index()].reg;
-            if from == to {
-                stays |= RegSet::single(to);
-                continue;
-            }
             work.mover.add(id, to, from);
             moved |= RegSet::of(from);
             if may_stay_dirty.has(to) && dirty.has(from) {
@@ -154,20 +168,19 @@ impl Assigner<'_> {
             action,
             on_edge: true,
         };
-        for reg in self.live_among(unsaved) {
-            debug_assert!(!self.holder(reg).is_unspillable());
-            if !self.holder(reg).is_rematerialised() {
-                let id = self.work.registers.holder(reg);
+        let (work, vars) = (&mut *self.work, &mut self.function.vars);
+        for reg in unsaved {
+            let id = work.registers.holder(reg);
+            if work.live_in.has(&vars[id]) && !vars[id].is_rematerialised() {
+                debug_assert!(!vars[id].is_unspillable());
                 self.edits.in_stubs.push(edit(id, Action::Store(reg)));
             }
         }
         let in_stubs = &mut self.edits.in_stubs;
-        let push = |var, action| in_stubs.push(edit(var, action));
-        self.work.mover.resolve(&self.function.vars, push);
-        for k in first..self.edits.in_stubs.len() {
-            let Edit { var, action, .. } = self.edits.in_stubs[k];
+        (work.mover).resolve(vars, |var, action| in_stubs.push(edit(var, action)));
+        for &Edit { var, action, .. } in &in_stubs[first..] {
             if matches!(action, Action::Store(_) | Action::Load(_)) {
-                self.reserve_slot(var);
+                work.reserve_slot(var, &mut vars[var]);
             }
         }
         moved

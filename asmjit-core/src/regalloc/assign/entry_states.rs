@@ -53,11 +53,12 @@ impl EntryStates {
         for reg in kept {
             self.holders.push_in_room(registers.holder(reg));
         }
-        registers.set_origin(EntryState {
+        let state = EntryState {
             occupied: kept,
             dirty: RegSet::EMPTY,
             first_holder,
-        });
+        };
+        registers.set_origin(state, kept);
         first_holder
     }
 
@@ -80,6 +81,19 @@ impl EntryStates {
     pub fn holder(&self, state: EntryState, reg: PhysReg) -> VarId {
         let lower = RegSet(RegSet::single(reg).0 - 1) & state.occupied;
         self.holders[state.first_holder as usize + lower.len()]
+    }
+
+    /// Some of the registers that have the variable which `state` wants there. The more, the better.
+    #[inline(always)]
+    pub fn in_place(&self, state: EntryState, registers: &Registers) -> RegSet {
+        (registers.intact_of(state)).unwrap_or_else(|| self.compare(state, registers))
+    }
+
+    #[inline(never)]
+    fn compare(&self, state: EntryState, registers: &Registers) -> RegSet {
+        let same = |(reg, id)| RegSet::single(reg).only_if(registers.last_holder(reg) == id);
+        let same = self.contents(state).map(same);
+        same.fold(RegSet::EMPTY, |all, one| all | one) & registers.occupied
     }
 
     /// Each register of `state` with its variable.

@@ -23,30 +23,23 @@ pub(super) struct Folding {
     pub is_sole_need: bool,
 }
 
-impl Folding {
-    #[inline]
-    pub fn at(position: UseId) -> Self {
-        Self {
-            position,
-            locked: RegSet::EMPTY,
-            is_sole_need: false,
-        }
-    }
-}
-
 impl State {
     /// The first clause of `prefers_slot`, which is all that the short way needs for reads. An
     /// instruction that lacks nothing else does not evict one variable to reload another as idle,
     /// nor load one that a call would destroy before its next use.
     #[inline(always)]
-    pub(super) fn keeps_in_slot(&self, used: Use, var: &Var, position: UseId) -> bool {
+    pub(super) fn keeps_in_slot(&self, uses: &[Use], used: Use, var: &Var, position: UseId) -> bool {
         let allowed = self.machine.allowed(used.constraint);
         let free = allowed - self.registers.occupied;
+        let is_idle = || {
+            used.next.since(position) > BUSY_GAP
+                || use_after(uses, use_after(uses, used.next)).since(position) > BUSY_SPAN
+        };
         used.is(Use::FOLDABLE)
             && var.is(Var::SPILLED)
             && !self.has_priorities
-            && ((free.is_empty() && used.next.since(position) > BUSY_GAP)
-                || !(allowed & self.current_loop.crowded).is_empty()
+            && (!(allowed & self.current_loop.crowded).is_empty()
+                || (free.is_empty() && is_idle())
                 || ((free - self.clobbered).is_empty()
                     && used.next.is_some()
                     && used.next >= self.next_call))
@@ -64,7 +57,7 @@ impl State {
     }
 
     /// Whether `used`, whose variable is in no register, is best served by its slot.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn prefers_slot(
         &self,
         vars: &[Var],
@@ -83,7 +76,7 @@ impl State {
         if !used.is(Use::FOLDABLE) || !(var.is(Var::SPILLED) || var.has_slot()) {
             return false;
         }
-        if is_sole_need && self.keeps_in_slot(used, var, position) {
+        if is_sole_need && self.keeps_in_slot(uses, used, var, position) {
             return true;
         }
         if !self.live_out.outlives(used, var) {
@@ -120,12 +113,18 @@ impl Assigner<'_> {
     /// Whether the result `used` of the current instruction is best left in its slot.
     #[inline(always)]
     pub(super) fn folds_result(&self, used: Use, locked: RegSet) -> bool {
+        used.is(Use::FOLDABLE) && self.prefers_slot_for_result(used, locked)
+    }
+
+    #[inline(never)]
+    fn prefers_slot_for_result(&self, used: Use, locked: RegSet) -> bool {
         let how = &Folding {
+            position: self.position,
             locked,
-            ..Folding::at(self.position)
+            is_sole_need: false,
         };
         let Function { vars, uses, .. } = &*self.function;
-        used.is(Use::FOLDABLE) && self.work.prefers_slot(vars, uses, &used, how)
+        self.work.prefers_slot(vars, uses, &used, how)
     }
 
     /// The read to serve from its slot: of several, the one that stays idle longest. In a crowded

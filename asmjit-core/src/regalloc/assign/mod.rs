@@ -52,24 +52,29 @@ pub(super) fn run(
     }
     let mut assigner = Assigner::new(function, flow, liveness, work, edits);
     let mut start = assigner.function.blocks[BlockId::FIRST];
-    let mut is_fallen_into = false;
-    for block in blocks {
+    let (mut is_fallen_into, mut branched) = (false, false);
+    for (block, node) in blocks.zip(flow.nodes.iter()) {
+        if is_fallen_into {
+            assigner.fall_into(block, node, branched);
+        }
         if block == first_cold {
             cold::begin(assigner.function, assigner.work);
         }
-        let end = assigner.function.blocks[block.next()];
-        assigner.enter_block(block, is_fallen_into)?;
+        if !is_fallen_into {
+            assigner.enter_afresh(block)?;
+        }
+        if node.innermost != assigner.work.current_loop.id {
+            assigner.enter_loop(node.innermost);
+        }
         #[cfg(all(feature = "check", debug_assertions))]
         assigner.verify_entry(block);
+        let end = assigner.function.blocks[block.next()];
         assigner.assign_block(block, end.first_inst)?;
         let edges = Span::new(start.first_edge, end.first_edge);
-        if !edges.is_empty() {
-            assigner.take_edges(block, edges, start.falls_through);
+        (is_fallen_into, branched, start) = (start.falls_through, !edges.is_empty(), end);
+        if branched {
+            assigner.take_edges(block, edges, is_fallen_into);
         }
-        if start.falls_through {
-            assigner.fall_through(block, !edges.is_empty());
-        }
-        (is_fallen_into, start) = (start.falls_through, end);
     }
     Ok(())
 }

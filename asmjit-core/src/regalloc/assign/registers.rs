@@ -13,7 +13,7 @@ pub(super) struct Registers {
     /// The registers of `origin` that have kept their variable. Most edges join states that still
     /// match, and this tells so without a look at each register.
     intact: RegSet,
-    /// The latest entry state that they were in.
+    /// The latest entry state that they were in, or came close to.
     origin: EntryState,
     pub occupied: RegSet,
     holders: PerReg<VarId>,
@@ -36,11 +36,27 @@ impl Default for Registers {
 impl Registers {
     pub fn clear(&mut self) {
         (self.occupied, self.dirty) = (RegSet::EMPTY, RegSet::EMPTY);
-        self.set_origin(EntryState::default());
+        self.set_origin(EntryState::default(), RegSet::EMPTY);
     }
 
-    pub fn set_origin(&mut self, state: EntryState) {
-        (self.origin, self.intact) = (state, state.occupied);
+    /// Becomes the `kept` part of `other`.
+    #[inline]
+    pub fn take_over(&mut self, other: &Self, kept: RegSet) {
+        self.clear();
+        (self.holders, self.occupied, self.dirty) = (other.holders, kept, other.dirty & kept);
+    }
+
+    /// Notes that the `intact` registers have the variables that `state` has there.
+    pub fn set_origin(&mut self, state: EntryState, intact: RegSet) {
+        (self.origin, self.intact) = (state, intact);
+    }
+
+    /// The registers that are known to be as in `state`, if anything is known of it.
+    #[inline]
+    pub fn intact_of(&self, state: EntryState) -> Option<RegSet> {
+        let is_origin = (self.origin.first_holder == state.first_holder)
+            & (self.origin.occupied == state.occupied);
+        is_origin.then_some(self.intact)
     }
 
     /// Whether every variable of `state` is known to be where `state` has it.
@@ -59,6 +75,12 @@ impl Registers {
     #[inline]
     pub fn holder(&self, reg: PhysReg) -> VarId {
         debug_assert!(self.occupied.has(reg));
+        self.holders[reg]
+    }
+
+    /// The variable that is in `reg`, or was.
+    #[inline]
+    pub fn last_holder(&self, reg: PhysReg) -> VarId {
         self.holders[reg]
     }
 

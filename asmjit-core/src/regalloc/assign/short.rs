@@ -5,7 +5,7 @@
 
 use super::assigner::Assigner;
 use super::state::State;
-use crate::regalloc::{InstId, Kind, Location, RegSet, Span, Use, UseId, Var};
+use crate::regalloc::{Inst, InstId, Kind, Location, RegSet, Span, Use, UseId, Var};
 
 impl Assigner<'_> {
     /// Steps to the first instruction that it declines, or to `end`.
@@ -16,33 +16,29 @@ impl Assigner<'_> {
         let (function, work) = (&mut *self.function, &mut *self.work);
         let (vars, uses) = (function.vars.as_mut_slice(), function.uses.as_mut_slice());
         let mut insts = function.insts[Span::new(self.inst, end)].iter();
-        let mut position = self.position;
+        let mut first = self.position.index();
         while let [inst, ..] = insts.as_slice() {
-            let (mut reads, is_plain) = (Reads::at(position), inst.kind == Kind::Plain);
-            let own = inst.uses_from(position);
-            let first = position.index();
+            let (mut reads, is_plain) = (Reads::at(first), inst.kind == Kind::Plain);
             // If any use only writes, the last does.
-            let is_done = match &mut uses[first..first + usize::from(inst.use_count)] {
-                [a, b] if is_plain && b.is(Use::READ) => {
-                    reads.accept(work, vars, a) && reads.accept(work, vars, b)
-                }
-                others => {
-                    seldom();
-                    match others {
-                        [a] if is_plain && a.is(Use::READ) => reads.accept(work, vars, a),
-                        [] if is_plain => true,
-                        _ => work.try_other(vars, others, position, inst.kind),
-                    }
+            let only_reads = |last: usize| is_plain && uses[first + last].is(Use::READ);
+            let is_done = if inst.use_count == 2 && only_reads(1) {
+                reads.accept(work, vars, uses, first) && reads.accept(work, vars, uses, first + 1)
+            } else {
+                seldom();
+                match inst.use_count {
+                    1 if only_reads(0) => reads.accept(work, vars, uses, first),
+                    0 if is_plain => true,
+                    _ => work.try_other(vars, uses, first, *inst),
                 }
             };
             if !is_done {
                 break;
             }
             reads.release(work, vars);
-            position = own.end;
+            first += usize::from(inst.use_count);
             insts.next();
         }
-        (self.inst, self.position) = (InstId::new(end.index() - insts.len()), position);
+        (self.inst, self.position) = (InstId::new(end.index() - insts.len()), UseId::new(first));
     }
 }
 
@@ -50,31 +46,33 @@ impl Assigner<'_> {
 #[cold]
 fn seldom() {}
 
-/// Each takes the uses of one instruction. They have no loops, which would cost more than they do.
+/// Each takes the instruction whose uses start at `first`. They have no loops, which would cost more
+/// than they do.
 impl State {
     #[inline(always)]
-    fn try_other(&mut self, vars: &mut [Var], uses: &mut [Use], first: UseId, kind: Kind) -> bool {
-        let is_done = match kind {
-            Kind::Copy => self.try_coalesce(vars, uses),
-            Kind::Constant => self.try_constant(vars, uses),
+    fn try_other(&mut self, vars: &mut [Var], uses: &mut [Use], first: usize, inst: Inst) -> bool {
+        let own = &mut uses[first..first + usize::from(inst.use_count)];
+        let is_done = match inst.kind {
+            Kind::Copy => self.try_coalesce(vars, own),
+            Kind::Constant => self.try_constant(vars, own),
             _ => false,
         };
-        match (kind, uses) {
+        match (inst.kind, own) {
             _ if is_done => true,
-            (Kind::Plain, uses) if uses.last().is_some_and(|last| last.is(Use::READ)) => {
-                self.try_reads(vars, uses, first)
+            (Kind::Plain, [.., last]) if last.is(Use::READ) => {
+                self.try_reads(vars, uses, first, inst.use_count.into())
             }
-            (Kind::Plain | Kind::Constant, [result]) => self.try_result(vars, [], result),
-            (Kind::Plain | Kind::Copy, [a, result]) => self.try_result(vars, [a], result),
-            (Kind::Plain, [a, b, result]) => self.try_result(vars, [a, b], result),
+            (Kind::Plain | Kind::Constant, [result]) => self.try_write(vars, result, RegSet::EMPTY),
+            (Kind::Plain | Kind::Copy, [_, _]) => self.try_result::<1>(vars, uses, first),
+            (Kind::Plain, [_, _, _]) => self.try_result::<2>(vars, uses, first),
             _ => false,
         }
     }
 
     #[inline(never)]
-    fn try_reads(&mut self, vars: &mut [Var], uses: &mut [Use], first: UseId) -> bool {
+    fn try_reads(&mut self, vars: &mut [Var], uses: &mut [Use], first: usize, count: usize) -> bool {
         let mut reads = Reads::at(first);
-        let is_accepted = uses.iter_mut().all(|used| reads.accept(self, vars, used));
+        let is_accepted = (first..first + count).all(|at| reads.accept(self, vars, uses, at));
         if is_accepted {
             reads.release(self, vars);
         }
@@ -82,19 +80,19 @@ impl State {
     }
 
     #[inline(never)]
-    fn try_result<const N: usize>(
+    fn try_result<const SOURCES: usize>(
         &mut self,
         vars: &mut [Var],
-        sources: [&mut Use; N],
-        result: &mut Use,
+        uses: &mut [Use],
+        first: usize,
     ) -> bool {
-        let mut reads = Reads::without_slot();
-        for source in sources {
-            if source.is(Use::WRITE) || !reads.accept(self, vars, source) {
+        let (mut reads, own) = (Reads::without_slot(), &mut uses[first..][..SOURCES + 1]);
+        for at in 0..SOURCES {
+            if own[at].is(Use::WRITE) || !reads.accept(self, vars, own, at) {
                 return false;
             }
         }
-        self.try_write(vars, result, reads.dying)
+        self.try_write(vars, &mut own[SOURCES], reads.dying)
     }
 
     /// The rest of `try_result`, where the sources in the `dying` registers have been passed.
@@ -122,7 +120,8 @@ impl State {
 
 /// The reads of one instruction, as far as they have been accepted.
 struct Reads {
-    position: UseId,
+    /// The position of the first.
+    first: usize,
     may_fold: bool,
     /// The registers whose values are read for the last time.
     dying: RegSet,
@@ -130,9 +129,9 @@ struct Reads {
 
 impl Reads {
     #[inline(always)]
-    fn at(position: UseId) -> Self {
+    fn at(first: usize) -> Self {
         Self {
-            position,
+            first,
             may_fold: true,
             dying: RegSet::EMPTY,
         }
@@ -142,7 +141,7 @@ impl Reads {
     fn without_slot() -> Self {
         Self {
             may_fold: false,
-            ..Self::at(UseId::NONE)
+            ..Self::at(0)
         }
     }
 
@@ -154,7 +153,8 @@ impl Reads {
     }
 
     #[inline(always)]
-    fn accept(&mut self, work: &mut State, vars: &mut [Var], used: &mut Use) -> bool {
+    fn accept(&mut self, work: &mut State, vars: &mut [Var], uses: &mut [Use], at: usize) -> bool {
+        let used = &mut uses[at];
         let var = &mut vars[used.var.index()];
         var.next_use = used.next;
         used.location = Location::of(var.reg);
@@ -162,7 +162,7 @@ impl Reads {
             if var.reg.is_none() {
                 used.location = Location::SLOT;
                 return std::mem::take(&mut self.may_fold)
-                    && work.keeps_in_slot(*used, var, self.position);
+                    && work.keeps_in_slot(uses, uses[at], var, UseId::new(self.first));
             } else if !work.machine.allowed(used.constraint).has(var.reg) {
                 return used.is_pinned();
             }

@@ -83,6 +83,10 @@ fn in_pattern(
     op: &Op<X86>,
     rest: &mut Rest<'_>,
 ) -> Option<()> {
+    // One comparison, which spares one for each use.
+    if pattern.places()[1] != pattern.places()[0] && pattern.places()[0] != ABSENT && rest.uses.len() < 2 {
+        return None;
+    }
     let mut found = Found {
         rest: *rest,
         uses: [&Use::IN_FIRST_REGISTER; 3],

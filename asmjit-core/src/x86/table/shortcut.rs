@@ -143,6 +143,7 @@ macro_rules! common_patterns {
             Update = (1, 0, ABSENT, 0),
             Copy = (1, 0, ABSENT, Pattern::COPY),
             Idiom = (0, 0, ABSENT, 0),
+            Unary = (ABSENT, 0, ABSENT, 0),
             WithNumber = (ABSENT, 0, ABSENT, Pattern::IMMEDIATE),
             Number = (ABSENT, 0, ABSENT, Pattern::IMMEDIATE | Pattern::NO_MODRM),
             Load = (0, 1, ABSENT, Pattern::MEMORY),

@@ -14,17 +14,18 @@ const _: () = assert!(1 + u16::BITS + WEIGHT_BITS + ID_BITS == u64::BITS);
 pub(super) struct Candidate(u64);
 
 impl Candidate {
-    /// An idle one is in a register, and the loop does not use it. It has yet to get its weight.
+    /// An idle one is in a register, and the loop does not use it.
     #[inline]
-    pub fn new(id: VarId, is_idle: bool, priority: u16) -> Self {
-        debug_assert!(id.index() < 1 << ID_BITS);
+    pub fn new(id: VarId, is_idle: bool, priority: u16, weight: u64) -> Self {
         let class = u64::from(is_idle) << u16::BITS | u64::from(priority);
-        Self(class << (WEIGHT_BITS + ID_BITS) | u64::from(id.number()))
+        let rank = class << WEIGHT_BITS | MOST_WEIGHT.saturating_sub(weight);
+        Self(rank << ID_BITS | Self::unranked(id).0)
     }
 
     #[inline]
-    pub fn weighing(self, weight: u64) -> Self {
-        Self(self.0 | MOST_WEIGHT.saturating_sub(weight) << ID_BITS)
+    pub fn unranked(id: VarId) -> Self {
+        debug_assert!(id.index() < 1 << ID_BITS);
+        Self(id.number().into())
     }
 
     #[inline]

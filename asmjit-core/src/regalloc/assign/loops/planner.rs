@@ -25,6 +25,8 @@ struct Shares {
     crowded: RegSet,
     /// The registers that residents should keep out of.
     shunned: RegSet,
+    /// Those in which a resident stays, since no other could have a better claim.
+    settled: RegSet,
 }
 
 #[derive(Default)]
@@ -56,10 +58,10 @@ impl Planner {
         self.survey.tallies[var].left_out_of == loop_id
     }
 
-    /// The registers with which to enter `target` from outside its loop, unless to plan them would
-    /// take too long.
+    /// The registers with which to enter `target` from outside its loop, and some of them that need
+    /// no change; unless to plan them would take too long.
     #[inline]
-    pub fn plan(&mut self, target: BlockId, arrival: &Arrival) -> Option<&mut Registers> {
+    pub fn plan(&mut self, target: BlockId, arrival: &Arrival) -> Option<(&mut Registers, RegSet)> {
         let id = arrival.flow.nodes[target].innermost;
         let (found, plan) = (arrival.flow.loops[id], &mut self.plans[id]);
         let is_repeated =
@@ -70,14 +72,14 @@ impl Planner {
         let needs = self.survey.run(found, arrival);
         let shares = Self::share_out(&needs, arrival);
         self.plans[id].crowded = shares.crowded;
-        let incumbents = self.choose_residents(id, shares.room, &arrival.function.vars);
-        self.seat_residents(incumbents, shares.shunned, needs.disturbed, arrival);
-        Some(&mut self.chosen)
+        let incumbents = self.choose_residents(id, shares.room, shares.settled, arrival);
+        self.seat_the_rest(incumbents, shares.shunned, needs.disturbed, arrival);
+        Some((&mut self.chosen, incumbents & shares.settled))
     }
 
     fn share_out(needs: &Needs, arrival: &Arrival) -> Shares {
         let (mut crowded, mut shunned) = (RegSet::EMPTY, needs.disturbed);
-        let mut room = PerBank::filled(0);
+        let (mut room, mut all) = (PerBank::filled(0), RegSet::EMPTY);
         for bank in Span::counted(Bank::FIRST, BANKS) {
             if needs.wanted[bank] + needs.temporaries[bank] == 0
                 && (arrival.live & arrival.machine.bank(bank)).is_empty()
@@ -93,66 +95,68 @@ impl Planner {
                 crowded |= regs;
                 shunned |= RegSet::of(regs.first().unwrap_or(PhysReg::NONE));
             }
-            room[bank] = count.saturating_sub(spare);
+            (room[bank], all) = (count.saturating_sub(spare), all | regs);
         }
+        let Function { fixed, listed, .. } = *arrival.function;
+        let are_alike = (fixed | listed | needs.disturbed).is_empty()
+            && arrival.machine.first_restricted().is_none();
         Shares {
             room,
             crowded,
             shunned,
+            settled: (all - shunned).only_if(are_alike),
         }
     }
 
-    /// Keeps the best candidates that there is `room` for. Returns the registers that they are in.
+    /// Takes the best candidates that there is `room` for, and returns the registers that they are
+    /// in. Those in `settled` registers are seated there, and the others remain candidates.
     #[inline(never)]
     fn choose_residents(
         &mut self,
         loop_id: LoopId,
         mut room: PerBank<usize>,
-        vars: &[Var],
+        settled: RegSet,
+        arrival: &Arrival,
     ) -> RegSet {
-        let Survey {
-            candidates,
-            tallies,
-            ..
-        } = &mut self.survey;
-        let (candidates, tallies, mut kept) = (&mut candidates[..], tallies.as_mut_slice(), 0);
-        let mut incumbents = RegSet::EMPTY;
+        let (vars, tallies) = (arrival.function.vars.as_slice(), self.survey.tallies.as_mut_slice());
+        let (candidates, mut unseated) = (self.survey.candidates.as_mut_slice(), 0);
+        let (mut incumbents, mut written) = (RegSet::EMPTY, RegSet::EMPTY);
         for index in 0..candidates.len() {
             let id = candidates[index].id().index();
-            let var = &vars[id];
-            let room = &mut room[var.bank];
-            if *room > 0 || var.is_unspillable() {
-                *room = room.saturating_sub(1);
-                incumbents |= RegSet::of(var.reg);
-                candidates[kept] = candidates[index];
-                kept += 1;
+            let (var, tally) = (&vars[id], &mut tallies[id]);
+            match &mut room[var.bank] {
+                room @ 1.. => *room -= 1,
+                _ if var.is_unspillable() => {}
+                _ => {
+                    tally.left_out_of = loop_id;
+                    continue;
+                }
+            }
+            incumbents |= RegSet::of(var.reg);
+            if settled.has(var.reg) {
+                written |= RegSet::of(var.reg).only_if(tally.flags.has(Use::WRITE));
             } else {
-                tallies[id].left_out_of = loop_id;
+                candidates[unseated] = candidates[index];
+                unseated += 1;
             }
         }
-        self.survey.candidates.truncate(kept);
+        self.survey.candidates.truncate(unseated);
+        self.chosen.take_over(arrival.registers, incumbents & settled);
+        self.chosen.dirty |= written;
         incumbents
     }
 
-    fn seat_residents(
+    fn seat_the_rest(
         &mut self,
         incumbents: RegSet,
         shunned: RegSet,
         disturbed: RegSet,
         arrival: &Arrival,
     ) {
-        let function = arrival.function;
-        self.chosen.clear();
         for &resident in &self.survey.candidates {
-            let var = &function.vars[resident.id()];
+            let var = &arrival.function.vars[resident.id()];
             let free = arrival.machine.bank(var.bank) - self.chosen.occupied;
-            let stays = (free - shunned).has(var.reg)
-                && !var.is(Var::RESTRICTED)
-                && function.fixed.is_empty();
-            let reg = match stays {
-                true => var.reg,
-                false => seat(var, free, incumbents, shunned, arrival),
-            };
+            let reg = seat(var, free, incumbents, shunned, arrival);
             if resident.is_idle() && disturbed.has(reg) {
                 continue;
             }

@@ -78,7 +78,7 @@ pub(super) struct Needs {
 #[derive(Default)]
 struct Crowd {
     growth: PerBank<isize>,
-    peak: PerBank<usize>,
+    peak: PerBank<isize>,
 }
 
 impl Crowd {
@@ -86,7 +86,7 @@ impl Crowd {
     fn pass(&mut self, var: &Var, was_live: bool, stays_live: bool) {
         if !(was_live && stays_live) {
             let (bank, now) = (var.bank, self.growth[var.bank] + isize::from(!was_live));
-            self.peak[bank] = self.peak[bank].max(now.max(0).cast_unsigned());
+            self.peak[bank] = self.peak[bank].max(now);
             self.growth[bank] = now - isize::from(!stays_live);
         }
     }
@@ -119,7 +119,7 @@ impl Survey {
         self.rank_candidates(arrival);
         Needs {
             wanted: self.wanted,
-            temporaries: self.crowd.peak,
+            temporaries: self.crowd.peak.map(isize::cast_unsigned),
             disturbed: disturbed_by(found, arrival),
         }
     }
@@ -164,19 +164,22 @@ impl Survey {
         }
         let tally = &mut self.tallies[used.var];
         if tally.state < self.number {
-            *tally = Tally::BLANK;
-            tally.state = self.number;
+            *tally = Tally {
+                state: self.number,
+                weight,
+                left_out_of: LoopId::NONE,
+                flags: used.flags,
+            };
             if live_in.has(var) {
                 tally.state |= CARRIED;
-                tally.weight = u64::from(var.reg.is_some()) * INCUMBENT_WEIGHT;
-                self.wanted[var.bank] += 1;
-                (self.candidates).push_in_room(Candidate::new(used.var, false, var.priority));
+                self.candidates.push_in_room(Candidate::unranked(used.var));
                 if used.is(Use::READ_AGAIN | Use::LAST_IN_BLOCK) {
-                    return tally.add(used, weight);
+                    return;
                 }
             }
+        } else {
+            tally.add(used, weight);
         }
-        tally.add(used, weight);
         let is_needed_later = tally.state & ON_ENTRY != 0 || used.next.is_some();
         let stays_live =
             used.is(Use::READ_AGAIN) || (used.is(Use::LAST_IN_BLOCK) && is_needed_later);
@@ -187,19 +190,21 @@ impl Survey {
     /// Adds the live variables that are in registers to the candidates, and sorts them all.
     #[inline(never)]
     fn rank_candidates(&mut self, arrival: &Arrival) {
-        let (vars, tallies) = (&arrival.function.vars, self.tallies.as_mut_slice());
+        let vars = arrival.function.vars.as_slice();
+        let (tallies, mut idle) = (&mut self.tallies.as_mut_slice()[..vars.len()], arrival.live);
         for candidate in &mut self.candidates {
-            *candidate = candidate.weighing(tallies[candidate.id().index()].weight);
+            let (id, var) = (candidate.id(), &vars[candidate.id().index()]);
+            let weight = tallies[id.index()].weight + u64::from(var.reg.is_some()) * INCUMBENT_WEIGHT;
+            *candidate = Candidate::new(id, false, var.priority, weight);
+            self.wanted[var.bank] += 1;
+            idle -= RegSet::of(var.reg);
         }
-        for reg in arrival.live {
+        for reg in idle {
             let id = arrival.registers.holder(reg);
-            if tallies[id.index()].state < self.number {
-                tallies[id.index()] = Tally::BLANK;
-                let (var, is_idle) = (&vars[id], !vars[id].is_unspillable());
-                self.wanted[var.bank] += usize::from(!is_idle);
-                let candidate = Candidate::new(id, is_idle, var.priority);
-                self.candidates.push(candidate.weighing(INCUMBENT_WEIGHT));
-            }
+            tallies[id.index()] = Tally::BLANK;
+            let (var, is_idle) = (&vars[id.index()], !vars[id.index()].is_unspillable());
+            self.wanted[var.bank] += usize::from(!is_idle);
+            (self.candidates).push(Candidate::new(id, is_idle, var.priority, INCUMBENT_WEIGHT));
         }
         self.candidates.sort_unstable();
     }

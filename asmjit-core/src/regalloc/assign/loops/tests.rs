@@ -128,7 +128,8 @@ impl Nest {
                 live: registers.occupied,
                 costly: RegSet::EMPTY,
             };
-            let chosen = planner.plan(target, &arrival)?;
+            let (chosen, staying) = planner.plan(target, &arrival)?;
+            assert!({ staying }.all(|reg| chosen.holder(reg) == registers.holder(reg)));
             let mut residents = vec![None; self.carried];
             for reg in chosen.occupied {
                 let place = &mut residents[chosen.holder(reg).index()];
