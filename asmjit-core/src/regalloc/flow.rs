@@ -14,7 +14,7 @@ pub(super) struct Node {
     /// The innermost loop around it, or `NONE`.
     pub innermost: LoopId,
     pub reachable: bool,
-    is_fallen_into: bool,
+    pub is_fallen_into: bool,
 }
 
 impl Node {
@@ -85,15 +85,15 @@ impl Flow {
 
     #[inline]
     pub fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + Clone {
-        let Node {
-            last_edge: mut edge,
-            mut is_fallen_into,
-            ..
-        } = self.nodes[block];
+        let above = self.nodes[block].is_fallen_into.then(|| block.previous());
+        above.into_iter().chain(self.jumps_to(block))
+    }
+
+    /// The block of each edge that leads to `block`.
+    #[inline]
+    pub fn jumps_to(&self, block: BlockId) -> impl Iterator<Item = BlockId> + Clone {
+        let mut edge = self.nodes[block].last_edge;
         std::iter::from_fn(move || {
-            if std::mem::take(&mut is_fallen_into) {
-                return Some(block.previous());
-            }
             let source;
             (source, edge) = *self.sources.get(edge)?;
             Some(source)

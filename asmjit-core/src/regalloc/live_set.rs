@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::ids::{BATCH_SIZE, BatchId};
 use super::liveness::{Entry, EntryId, Liveness};
-use super::{BlockId, IdVec, NonlocalId, Use, Var};
+use super::{BlockId, IdVec, NonlocalId, Span, Use, Var};
 
 /// The variables that are live at one end of one block, unpacked for constant-time questions.
 #[derive(Default)]
@@ -72,6 +72,12 @@ impl LiveSet {
             mask &= mask - 1;
             lowest
         })
+    }
+
+    /// Those of the first batch that it has, and that any of `blocks` uses.
+    #[inline]
+    pub fn first_used_in(&self, liveness: &Liveness, blocks: Span<BlockId>) -> impl Iterator<Item = NonlocalId> {
+        BatchId::FIRST.nonlocals(self.first & liveness.first_used_in(blocks))
     }
 
     /// How many it has, if there is only one batch.

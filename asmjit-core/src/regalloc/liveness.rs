@@ -15,6 +15,7 @@ use super::index::define_ids;
 use super::reg_set::MAX_REGS;
 use super::worklist::Worklist;
 use super::{BlockId, Cause, Fault, Function, IdVec, NonlocalId, Span, VarId};
+use crate::room::Room;
 
 /// The visits that all batches share. The budget grows with the function from there.
 const LEAST_BUDGET: usize = 1 << 13;
@@ -192,6 +193,13 @@ impl Liveness {
         &self.entries[first_entry(block)]
     }
 
+    /// The mask of those of the first batch that any of `blocks` uses.
+    #[inline]
+    pub fn first_used_in(&self, blocks: Span<BlockId>) -> u64 {
+        let entries = Span::new(first_entry(blocks.start), first_entry(blocks.end));
+        (self.entries[entries].iter()).fold(0, |used, entry| used | entry.used)
+    }
+
     /// That of each block.
     #[inline]
     pub fn first_entries<'a>(
@@ -221,16 +229,17 @@ impl Liveness {
     fn visit(&mut self, batch: BatchId, start: EntryId, block: BlockId) -> EntryId {
         let new = self.entries.next_id();
         let latest = &mut self.entries[first_entry(block)].next;
-        if latest.is_some() && *latest >= start {
+        if latest.since(start) < new.since(start) {
             return *latest;
         }
         let next = std::mem::replace(latest, new);
-        self.visited.push(block);
-        self.entries.push(Entry {
+        self.visited.push_privately(block);
+        self.entries.push_privately(Entry {
             batch,
             next,
             ..Entry::BLANK
-        })
+        });
+        new
     }
 
     /// Solves a batch other than the first, and returns the cost. It stops when that exceeds `limit`.
@@ -275,7 +284,9 @@ impl Liveness {
         mut can_afford: impl FnMut(usize, BlockId) -> bool,
         entry_of: impl Fn(&mut Self, BlockId) -> EntryId,
     ) {
-        while let Some(block) = self.pending.pop()
+        // The block above, which would be popped next, is handed over straight away.
+        let mut above = None;
+        while let Some(block) = above.take().or_else(|| self.pending.pop())
             && can_afford(self.visited.len(), block)
         {
             let id = entry_of(self, block);
@@ -283,15 +294,20 @@ impl Liveness {
             if live == 0 {
                 continue;
             }
-            for predecessor in flow.predecessors(block) {
-                let id = entry_of(self, predecessor);
-                let entry = &mut self.entries[id];
-                entry.live_out |= live;
+            let carry = std::convert::identity(#[inline(always)] |it: &mut Self, predecessor| {
+                let id = entry_of(it, predecessor);
+                let entry = &mut it.entries[id];
                 let added = live & !entry.used & !entry.live_in;
-                if added != 0 {
-                    entry.live_in |= added;
-                    self.pending.push(predecessor);
+                (entry.live_in, entry.live_out) = (entry.live_in | added, entry.live_out | live);
+                added != 0
+            });
+            for source in flow.jumps_to(block) {
+                if carry(self, source) {
+                    self.pending.push(source);
                 }
+            }
+            if flow.nodes[block].is_fallen_into && carry(self, block.previous()) {
+                above = Some(block.previous()).filter(|&above| !self.pending.has(above));
             }
         }
     }

@@ -36,6 +36,11 @@ impl Worklist {
         }
     }
 
+    #[inline]
+    pub fn has(&self, block: BlockId) -> bool {
+        self.words[block.index() / WORD] >> (block.index() % WORD) & 1 != 0
+    }
+
     #[inline(never)]
     fn schedule(&mut self, index: usize) {
         if index < self.current {

@@ -70,5 +70,5 @@ pub(crate) trait Transfer: Spec {
 
     /// The short way to emit an edit of a variable that keeps `view`. It may decline any. A load or
     /// a store is a plain one of `slot`.
-    fn try_edit(asm: &mut Self::Assembler, action: Action, view: View, slot: &Slot) -> bool;
+    fn try_edit(asm: &mut Self::Assembler, action: &Action, view: View, slot: &Slot) -> bool;
 }

@@ -47,11 +47,6 @@ impl<A: Emit> Writer<'_, A> {
         match op.code {
             Opcode::Label => self.try_label(),
             Opcode::Jump(overload) => op.uses | op.extras == 0 && self.try_jump(overload),
-            Opcode::Note => {
-                self.rest.take(op);
-                true
-            }
-            Opcode::Return => false,
             _ => self.try_other(op),
         }
     }
@@ -74,7 +69,7 @@ impl<A: Emit> Writer<'_, A> {
         let mut rest = self.rest;
         let (uses, extras) = rest.take(op);
         let is_done = match op.code {
-            Opcode::Cold => true,
+            Opcode::Note | Opcode::Cold => true,
             Opcode::Call(overload, _) => {
                 matches!(extras, [callee] if A::try_call(self, overload, callee))
             }
@@ -109,10 +104,10 @@ impl<A: Emit> Writer<'_, A> {
     pub(super) fn try_edit(&mut self, edit: &Edit) -> bool {
         if let Action::Move { .. } = edit.action {
             let view = self.body.declarations[edit.var].kept;
-            return A::try_edit(self.asm, edit.action, view, &Slot::default());
+            return A::try_edit(self.asm, &edit.action, view, &Slot::default());
         }
         self.rest.slots.get(edit.var.index()).is_some_and(|slot| {
-            (slot.spilled).is_some_and(|view| A::try_edit(self.asm, edit.action, view, slot))
+            (slot.spilled).is_some_and(|view| A::try_edit(self.asm, &edit.action, view, slot))
         })
     }
 

@@ -38,7 +38,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Starts a block, unless the current one has no instruction yet, and counts a mark in it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_mark(&mut self) {
         let function = &mut self.body.function;
         let start = function
@@ -64,7 +64,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Says that the label of this index, which has a role, is the next instruction.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_label(&mut self, index: u32) {
         self.add_mark();
         let (function, block) = (self.current as u32, self.current_block());
@@ -74,7 +74,7 @@ impl<A: Lower> Compiler<A> {
         self.body.labels.push_privately((index, block));
     }
 
-    #[inline(never)]
+    #[inline]
     pub(crate) fn place_label(&mut self, label: Label, site: Site) -> Result<(), Error> {
         if !self.try_place_label(label, site) {
             return self.place_label_with_room(label, site);
@@ -137,7 +137,7 @@ impl<A: Lower> Compiler<A> {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_block(&mut self) {
         self.body.function.start_block();
         self.recorder.block_marks = 0;

@@ -92,7 +92,7 @@ impl<'a> Assigner<'a> {
     }
 
     /// Frees the occupied `reg`, and saves its value.
-    #[inline]
+    #[inline(always)]
     pub fn evict(&mut self, reg: PhysReg) {
         let id = self.work.registers.holder(reg);
         debug_assert!(!self.var(id).is_unspillable());

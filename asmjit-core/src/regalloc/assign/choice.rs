@@ -1,6 +1,7 @@
 //! The cost model for registers: which to take, and which variable to evict.
 
 use super::assigner::{Assigned, Assigner};
+use super::seldom;
 use super::state::State;
 use crate::regalloc::{BlockId, Cause, PhysReg, RegSet, Use, UseId, Var, VarId};
 
@@ -14,7 +15,13 @@ pub(super) fn use_after(uses: &[Use], position: UseId) -> UseId {
 /// The positions of the use at `next` and of the one after it, together.
 #[inline(always)]
 pub(super) fn idleness(uses: &[Use], next: UseId) -> u64 {
-    u64::from(next.number()) + u64::from(use_after(uses, next).number())
+    match uses.get(next.index()) {
+        Some(used) => u64::from(next.number()) + u64::from(used.next.number()),
+        None => {
+            seldom();
+            2 * u64::from(UseId::NONE.number())
+        }
+    }
 }
 
 impl State {
@@ -110,7 +117,7 @@ impl Assigner<'_> {
         self.take_occupied(id, allowed, locked)
     }
 
-    #[inline]
+    #[inline(never)]
     fn take_occupied(&mut self, id: VarId, allowed: RegSet, locked: RegSet) -> Assigned<PhysReg> {
         let reg = self.least_missed(id, allowed - locked)?;
         self.vacate(reg, allowed | locked, Cause::UnspillableCrowdedOut)?;

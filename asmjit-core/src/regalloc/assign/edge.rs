@@ -78,6 +78,7 @@ impl Assigner<'_> {
             function: self.function,
             machine: &work.machine,
             flow: self.flow,
+            liveness: self.liveness,
             live_in: &work.live_in,
             registers: &work.registers,
             live,

@@ -23,6 +23,18 @@ pub(super) struct Folding {
     pub is_sole_need: bool,
 }
 
+impl Folding {
+    /// For an instruction that has a result.
+    #[inline]
+    pub fn beside_result(position: UseId, locked: RegSet) -> Self {
+        Self {
+            position,
+            locked,
+            is_sole_need: false,
+        }
+    }
+}
+
 impl State {
     /// The first clause of `prefers_slot`, which is all that the short way needs for reads. An
     /// instruction that lacks nothing else does not evict one variable to reload another as idle,
@@ -89,11 +101,10 @@ impl State {
             return self.planner.left_out(used.var, current.id);
         }
         let second = use_after(uses, used.next);
-        let mut free = allowed - self.registers.occupied;
-        if second.min(var.last_use) >= self.next_call {
-            free -= self.clobbered;
-        }
-        if !free.is_empty() {
+        let free = allowed - self.registers.occupied;
+        if !free.is_empty()
+            && !(second.min(var.last_use) >= self.next_call && (free - self.clobbered).is_empty())
+        {
             return false;
         }
         let third = use_after(uses, second);
@@ -118,11 +129,7 @@ impl Assigner<'_> {
 
     #[inline(never)]
     fn prefers_slot_for_result(&self, used: Use, locked: RegSet) -> bool {
-        let how = &Folding {
-            position: self.position,
-            locked,
-            is_sole_need: false,
-        };
+        let how = &Folding::beside_result(self.position, locked);
         let Function { vars, uses, .. } = &*self.function;
         self.work.prefers_slot(vars, uses, &used, how)
     }

@@ -2,32 +2,39 @@
 
 use super::assigner::{Assigned, Assigner};
 use super::state::State;
-use crate::regalloc::{Action, Cause, Kind, Location, RegSet, Use, UseId, Var};
+use crate::regalloc::{Action, Cause, Kind, Location, RegSet, Span, Use, UseId, Var};
 
 impl Assigner<'_> {
     /// Assigns the current instruction, whatever it is, and steps to the next.
     #[inline(always)]
     pub(super) fn take_general_way(&mut self) -> Assigned<()> {
         let inst = self.function.insts[self.inst];
-        let first = self.position;
-        let uses = inst.uses_from(first);
-        let (vars, own) = (&mut self.function.vars, &mut self.function.uses[uses]);
+        let uses = inst.uses_from(self.position);
         match inst.kind {
             Kind::Plain => self.assign_operands(Kind::Plain, uses)?,
-            Kind::Copy if self.work.try_coalesce(vars, own) => {}
-            Kind::Constant if self.work.try_constant(vars, own) => {}
-            Kind::Rematerialised => _ = self.pass(first),
-            Kind::Forwarded => self.skip_copy(first),
-            Kind::StackParam => self.assign_stack_param(first)?,
-            Kind::Spill => self.assign_spill(first)?,
             Kind::Boundary(clobber) => self.assign_boundary(clobber, uses)?,
-            #[cfg(feature = "aarch64")]
-            Kind::List(lists) => self.assign_lists(lists, uses)?,
-            #[cfg(feature = "aarch64")]
-            Kind::Stretch => self.start_stretch(uses)?,
-            kind => self.assign_operands(kind, uses)?,
+            kind => self.assign_special(kind, uses)?,
         }
         (self.inst, self.position) = (self.inst.next(), uses.end);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn assign_special(&mut self, kind: Kind, uses: Span<UseId>) -> Assigned<()> {
+        let (vars, own) = (&mut self.function.vars, &mut self.function.uses[uses]);
+        match kind {
+            Kind::Copy if self.work.try_coalesce(vars, own) => {}
+            Kind::Constant if self.work.try_constant(vars, own) => {}
+            Kind::Rematerialised => _ = self.pass(uses.start),
+            Kind::Forwarded => self.skip_copy(uses.start),
+            Kind::StackParam => return self.assign_stack_param(uses.start),
+            Kind::Spill => return self.assign_spill(uses.start),
+            #[cfg(feature = "aarch64")]
+            Kind::List(lists) => return self.assign_lists(lists, uses),
+            #[cfg(feature = "aarch64")]
+            Kind::Stretch => return self.start_stretch(uses),
+            kind => return self.assign_operands(kind, uses),
+        }
         Ok(())
     }
 

@@ -100,3 +100,7 @@ impl Assigner<'_> {
         }
     }
 }
+
+/// Has the compiler test for the other cases first.
+#[cold]
+fn seldom() {}

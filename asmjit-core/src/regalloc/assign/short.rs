@@ -4,6 +4,8 @@
 //! which a register is free. One operand may be in its slot instead. It has no policy of its own.
 
 use super::assigner::Assigner;
+use super::fold::Folding;
+use super::seldom;
 use super::state::State;
 use crate::regalloc::{Inst, InstId, Kind, Location, RegSet, Span, Use, UseId, Var};
 
@@ -16,11 +18,13 @@ impl Assigner<'_> {
         let (function, work) = (&mut *self.function, &mut *self.work);
         let (vars, uses) = (function.vars.as_mut_slice(), function.uses.as_mut_slice());
         let mut insts = function.insts[Span::new(self.inst, end)].iter();
-        let mut first = self.position.index();
+        let mut position = self.position;
         while let [inst, ..] = insts.as_slice() {
-            let (mut reads, is_plain) = (Reads::at(first), inst.kind == Kind::Plain);
+            let (first, is_plain) = (position.index(), inst.kind == Kind::Plain);
+            let mut reads = Reads::at(position);
             // If any use only writes, the last does.
             let only_reads = |last: usize| is_plain && uses[first + last].is(Use::READ);
+            let after = inst.uses_from(position).end;
             let is_done = if inst.use_count == 2 && only_reads(1) {
                 reads.accept(work, vars, uses, first) && reads.accept(work, vars, uses, first + 1)
             } else {
@@ -35,16 +39,12 @@ impl Assigner<'_> {
                 break;
             }
             reads.release(work, vars);
-            first += usize::from(inst.use_count);
+            position = after;
             insts.next();
         }
-        (self.inst, self.position) = (InstId::new(end.index() - insts.len()), UseId::new(first));
+        (self.inst, self.position) = (InstId::new(end.index() - insts.len()), position);
     }
 }
-
-/// Has the compiler test for the other cases first.
-#[cold]
-fn seldom() {}
 
 /// Each takes the instruction whose uses start at `first`. They have no loops, which would cost more
 /// than they do.
@@ -62,7 +62,7 @@ impl State {
             (Kind::Plain, [.., last]) if last.is(Use::READ) => {
                 self.try_reads(vars, uses, first, inst.use_count.into())
             }
-            (Kind::Plain | Kind::Constant, [result]) => self.try_write(vars, result, RegSet::EMPTY),
+            (Kind::Plain | Kind::Constant, [result]) => self.try_write(vars, result, RegSet::EMPTY, true),
             (Kind::Plain | Kind::Copy, [_, _]) => self.try_result::<1>(vars, uses, first),
             (Kind::Plain, [_, _, _]) => self.try_result::<2>(vars, uses, first),
             _ => false,
@@ -71,7 +71,7 @@ impl State {
 
     #[inline(never)]
     fn try_reads(&mut self, vars: &mut [Var], uses: &mut [Use], first: usize, count: usize) -> bool {
-        let mut reads = Reads::at(first);
+        let mut reads = Reads::at(UseId::new(first));
         let is_accepted = (first..first + count).all(|at| reads.accept(self, vars, uses, at));
         if is_accepted {
             reads.release(self, vars);
@@ -86,23 +86,41 @@ impl State {
         uses: &mut [Use],
         first: usize,
     ) -> bool {
-        let (mut reads, own) = (Reads::without_slot(), &mut uses[first..][..SOURCES + 1]);
-        for at in 0..SOURCES {
-            if own[at].is(Use::WRITE) || !reads.accept(self, vars, own, at) {
+        let (mut reads, mut may_fold) = (Reads::without_slot(), true);
+        for at in first..first + SOURCES {
+            if uses[at].is(Use::WRITE) {
                 return false;
             }
+            if !reads.accept(self, vars, uses, at) {
+                may_fold = false;
+                if SOURCES > 1 || !self.folds_source(vars, uses, at) {
+                    return false;
+                }
+            }
         }
-        self.try_write(vars, &mut own[SOURCES], reads.dying)
+        self.try_write(vars, &mut uses[first + SOURCES], reads.dying, may_fold)
+    }
+
+    /// Whether the only source of an instruction with a result is in its slot, and best left there.
+    #[inline(never)]
+    fn folds_source(&self, vars: &[Var], uses: &[Use], at: usize) -> bool {
+        let (used, how) = (&uses[at], &Folding::beside_result(UseId::new(at), RegSet::EMPTY));
+        used.location == Location::SLOT
+            && vars[used.var.index()].is(Var::SPILLED)
+            && self.prefers_slot(vars, uses, used, how)
     }
 
     /// The rest of `try_result`, where the sources in the `dying` registers have been passed.
     #[inline(never)]
-    fn try_write(&mut self, vars: &mut [Var], result: &mut Use, dying: RegSet) -> bool {
+    fn try_write(&mut self, vars: &mut [Var], result: &mut Use, dying: RegSet, may_fold: bool) -> bool {
         let (id, var) = (result.var, &vars[result.var.index()]);
         let freed = dying | RegSet::of(var.reg);
         let free = self.machine.allowed(result.constraint) - (self.registers.occupied - freed);
         // A pinned result has become a read.
-        if free.is_empty() || result.is(Use::READ) || self.may_fold_result(result, var, free) {
+        if free.is_empty()
+            || result.is(Use::READ)
+            || (may_fold && self.may_fold_result(result, var, free))
+        {
             return false;
         }
         freed.for_each(|reg| self.registers.release(reg, vars));
@@ -120,8 +138,7 @@ impl State {
 
 /// The reads of one instruction, as far as they have been accepted.
 struct Reads {
-    /// The position of the first.
-    first: usize,
+    position: UseId,
     may_fold: bool,
     /// The registers whose values are read for the last time.
     dying: RegSet,
@@ -129,9 +146,9 @@ struct Reads {
 
 impl Reads {
     #[inline(always)]
-    fn at(first: usize) -> Self {
+    fn at(position: UseId) -> Self {
         Self {
-            first,
+            position,
             may_fold: true,
             dying: RegSet::EMPTY,
         }
@@ -141,7 +158,7 @@ impl Reads {
     fn without_slot() -> Self {
         Self {
             may_fold: false,
-            ..Self::at(0)
+            ..Self::at(UseId::NONE)
         }
     }
 
@@ -156,22 +173,22 @@ impl Reads {
     fn accept(&mut self, work: &mut State, vars: &mut [Var], uses: &mut [Use], at: usize) -> bool {
         let used = &mut uses[at];
         let var = &mut vars[used.var.index()];
-        var.next_use = used.next;
-        used.location = Location::of(var.reg);
-        if var.reg >= work.first_restricted {
-            if var.reg.is_none() {
+        let (reg, seen) = (var.reg, *used);
+        (var.next_use, used.location) = (seen.next, Location::of(reg));
+        if reg >= work.first_restricted {
+            if reg.is_none() {
                 used.location = Location::SLOT;
                 return std::mem::take(&mut self.may_fold)
-                    && work.keeps_in_slot(uses, uses[at], var, UseId::new(self.first));
-            } else if !work.machine.allowed(used.constraint).has(var.reg) {
-                return used.is_pinned();
+                    && work.keeps_in_slot(uses, seen, var, self.position);
+            } else if !work.machine.allowed(seen.constraint).has(reg) {
+                return seen.is_pinned();
             }
         }
-        if used.is(Use::WRITE) {
-            work.registers.dirty |= RegSet::of(var.reg);
+        if seen.is(Use::WRITE) {
+            work.registers.dirty |= RegSet::of(reg);
         }
-        if !work.live_out.outlives(*used, var) {
-            self.dying |= RegSet::of(var.reg);
+        if !work.live_out.outlives(seen, var) {
+            self.dying |= RegSet::of(reg);
         }
         true
     }

@@ -62,7 +62,12 @@ pub(super) fn simple(
             }
         };
     }
-    common_patterns!(by_class)
+    // The commonest is spared the indirect jump, which is hard to predict.
+    const UPDATE: Pattern = Pattern::of(1, 0, ABSENT, 0);
+    match shortcut.pattern.is(UPDATE) {
+        true => in_pattern(UPDATE, asm, shortcut, op, rest).is_some(),
+        false => common_patterns!(by_class),
+    }
 }
 
 #[inline(never)]
@@ -84,7 +89,8 @@ fn in_pattern(
     rest: &mut Rest<'_>,
 ) -> Option<()> {
     // One comparison, which spares one for each use.
-    if pattern.places()[1] != pattern.places()[0] && pattern.places()[0] != ABSENT && rest.uses.len() < 2 {
+    let [in_reg, in_rm, _] = pattern.places();
+    if in_reg != ABSENT && in_reg != in_rm && rest.uses.len() < 2 {
         return None;
     }
     let mut found = Found {
@@ -105,7 +111,7 @@ fn in_pattern(
     found.add(0, pattern, op)?;
 
     let [reg, rm, vvvv] = found.uses;
-    let (mut core, mut fields) = (
+    let (core, fields) = (
         shortcut.core,
         Fields {
             reg: reg.location.number(),
@@ -135,17 +141,21 @@ fn in_pattern(
     if pattern.has(Pattern::MEMORY | Pattern::NO_MODRM) {
         return None;
     }
-    let (mut in_slot, mut way) = (rm, Shortcut::FOLDS);
-    if pattern.places()[0] != ABSENT && reg.location == Location::SLOT {
-        (in_slot, way) = (reg, Shortcut::FOLDS_EXCHANGED);
-        (fields.reg, core) = (rm.location.number(), shortcut.other_core());
+    let mut fold = std::convert::identity(#[inline(always)] |in_slot: &Use, reg: u8, core, way| {
+        let folds = (reg | fields.vvvv) & odd_bits == 0 && shortcut.is(way);
+        let slot = rest.slots.get(in_slot.var.index()).filter(|_| folds)?;
+        let rm = Rm::Frame(FrameAddress(slot.encoded));
+        let fields = Fields { reg, rm, ..fields };
+        (asm.try_fields(shortcut, pattern, core, fields)).then(|| found.take_from(rest, pattern))
+    });
+    if rm.location == Location::SLOT {
+        fold(rm, fields.reg, core, Shortcut::FOLDS)
+    } else if in_reg != ABSENT && reg.location == Location::SLOT {
+        let (other, core) = (rm.location.number(), shortcut.other_core());
+        fold(reg, other, core, Shortcut::FOLDS_EXCHANGED)
+    } else {
+        None
     }
-    let folds = in_slot.location == Location::SLOT
-        && (fields.reg | fields.vvvv) & odd_bits == 0
-        && shortcut.is(way);
-    let slot = rest.slots.get(in_slot.var.index()).filter(|_| folds)?;
-    fields.rm = Rm::Frame(FrameAddress(slot.encoded));
-    (asm.try_fields(shortcut, pattern, core, fields)).then(|| found.take_from(rest, pattern))
 }
 
 #[inline(never)]

@@ -124,6 +124,11 @@ impl Pattern {
         self.bits & flag != 0
     }
 
+    #[inline(always)]
+    pub const fn is(self, other: Self) -> bool {
+        self.bits == other.bits
+    }
+
     pub const fn flags(self) -> u16 {
         self.bits & !(Self::MEMORY - 1)
     }
@@ -136,11 +141,10 @@ impl Pattern {
     }
 }
 
-/// Gives `$each!` the commonest patterns, by name.
+/// Gives `$each!` the common patterns by name, but for that of `add`, which is told apart sooner.
 macro_rules! common_patterns {
     ($each:ident) => {
         $each! {
-            Update = (1, 0, ABSENT, 0),
             Copy = (1, 0, ABSENT, Pattern::COPY),
             Idiom = (0, 0, ABSENT, 0),
             Unary = (ABSENT, 0, ABSENT, 0),
@@ -173,7 +177,7 @@ macro_rules! classes {
 
         impl Class {
             pub const fn of(pattern: Pattern) -> Self {
-                $(if pattern.bits == Pattern::of($($part),*).bits {
+                $(if pattern.is(Pattern::of($($part),*)) {
                     return Self::$name;
                 })*
                 Self::Other

@@ -139,8 +139,8 @@ impl Transfer for AArch64 {
 
     /// The short way to move an integer, or to spill or reload a variable whose slot is in reach.
     #[inline]
-    fn try_edit(asm: &mut Assembler, action: Action, view: View, slot: &Slot) -> bool {
-        match (action, view) {
+    fn try_edit(asm: &mut Assembler, action: &Action, view: View, slot: &Slot) -> bool {
+        match (*action, view) {
             (Action::Store(reg), View::R32) => transfer::<{ STR_W_MEM.0 }>(asm, view, reg, slot),
             (Action::Store(reg), View::R64) => transfer::<{ STR_X_MEM.0 }>(asm, view, reg, slot),
             (Action::Store(reg), View::V128) => transfer::<{ STR_Q_MEM.0 }>(asm, view, reg, slot),

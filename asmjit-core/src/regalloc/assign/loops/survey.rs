@@ -5,6 +5,7 @@ use crate::regalloc::assign::registers::Registers;
 use crate::regalloc::flow::{Flow, Loop};
 use crate::regalloc::ids::LoopId;
 use crate::regalloc::live_set::LiveSet;
+use crate::regalloc::liveness::Liveness;
 use crate::regalloc::machine::PerBank;
 use crate::regalloc::{Flags, Function, IdVec, Kind, Machine, RegSet, Span, Use, Var, VarId};
 use crate::room::Room;
@@ -22,6 +23,7 @@ pub(in super::super) struct Arrival<'a> {
     pub function: &'a Function,
     pub machine: &'a Machine,
     pub flow: &'a Flow,
+    pub liveness: &'a Liveness,
     /// At the block that the edge leads to.
     pub live_in: &'a LiveSet,
     pub registers: &'a Registers,
@@ -130,8 +132,12 @@ impl Survey {
     fn tally_uses(&mut self, found: Loop, arrival: &Arrival) {
         let Arrival { function, flow, .. } = *arrival;
         self.candidates.reserve(function.nonlocals.len());
-        // Blocks of one depth that follow each other are taken together.
         let (mut start, nodes) = (found.header, Span::new(found.header, found.last.next()));
+        // Their first uses would find these too, but at the price of a mispredicted branch each.
+        for nonlocal in arrival.live_in.first_used_in(arrival.liveness, nodes) {
+            self.meet(function.nonlocals[nonlocal], true);
+        }
+        // Blocks of one depth that follow each other are taken together.
         for run in flow.nodes[nodes].chunk_by(|a, b| a.innermost == b.innermost) {
             let depth = flow.loops[run[0].innermost].depth - found.depth;
             let end = Span::counted(start, run.len()).end;
@@ -156,30 +162,29 @@ impl Survey {
         }
     }
 
+    /// Starts the tally of a nonlocal.
+    #[inline(always)]
+    fn meet(&mut self, id: VarId, is_live_on_entry: bool) {
+        self.tallies[id] = Tally {
+            state: self.number | (CARRIED * u32::from(is_live_on_entry)),
+            ..Tally::BLANK
+        };
+        if is_live_on_entry {
+            self.candidates.push_in_room(Candidate::unranked(id));
+        }
+    }
+
     /// For the first use of a variable, and one that starts or ends a life.
     #[inline(always)]
     fn tally_otherwise(&mut self, used: &Use, var: &Var, weight: u64, live_in: &LiveSet) {
         if var.nonlocal.is_none() {
             return (self.crowd).pass(var, used.is(Use::READ), used.is(Use::READ_AGAIN));
         }
-        let tally = &mut self.tallies[used.var];
-        if tally.state < self.number {
-            *tally = Tally {
-                state: self.number,
-                weight,
-                left_out_of: LoopId::NONE,
-                flags: used.flags,
-            };
-            if live_in.has(var) {
-                tally.state |= CARRIED;
-                self.candidates.push_in_room(Candidate::unranked(used.var));
-                if used.is(Use::READ_AGAIN | Use::LAST_IN_BLOCK) {
-                    return;
-                }
-            }
-        } else {
-            tally.add(used, weight);
+        if self.tallies[used.var].state < self.number {
+            self.meet(used.var, live_in.has(var));
         }
+        let tally = &mut self.tallies[used.var];
+        tally.add(used, weight);
         let is_needed_later = tally.state & ON_ENTRY != 0 || used.next.is_some();
         let stays_live =
             used.is(Use::READ_AGAIN) || (used.is(Use::LAST_IN_BLOCK) && is_needed_later);

@@ -123,6 +123,7 @@ impl Nest {
                 function: &function,
                 machine: &machine,
                 flow: &flow,
+                liveness: &liveness,
                 live_in: &live_in,
                 registers: &registers,
                 live: registers.occupied,

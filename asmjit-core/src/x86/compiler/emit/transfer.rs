@@ -153,20 +153,24 @@ impl Transfer for X86 {
 
     /// The short way to move, spill or reload a general-purpose variable.
     #[inline(always)]
-    fn try_edit(asm: &mut Assembler, action: Action, view: View, slot: &Slot) -> bool {
-        const COPIES: &[Shortcut; 2] = &[only(MOV_R32_R32), only(MOV_R64_R64)];
-        const LOADS: &[Shortcut; 2] = &[only(MOV_R32_M32), only(MOV_R64_M64)];
-        const STORES: &[Shortcut; 2] = &[only(MOV_M32_R32), only(MOV_M64_R64)];
+    fn try_edit(asm: &mut Assembler, action: &Action, view: View, slot: &Slot) -> bool {
+        const LOAD: &Shortcut = &only(MOV_R32_M32);
+        const CORES: &[[u32; 2]; 3] = &[
+            [only(MOV_R32_R32).core, only(MOV_R64_R64).core],
+            [LOAD.core, only(MOV_R64_M64).core],
+            [only(MOV_M32_R32).core, only(MOV_M64_R64).core],
+        ];
         let width = match view {
             View::R8 | View::R16 | View::R32 => 0,
             View::R64 => 1,
             _ => return false,
         };
         let in_slot = Rm::Frame(FrameAddress(slot.encoded));
-        let (shortcut, reg, rm) = match action {
-            Action::Move { to, from } => (&COPIES[width], from, Rm::Register(to.number())),
-            Action::Load(reg) => (&LOADS[width], reg, in_slot),
-            Action::Store(reg) => (&STORES[width], reg, in_slot),
+        let (row, reg, rm) = match *action {
+            Action::Move { to, from } => (0, from, Rm::Register(to.number())),
+            Action::Load(reg) | Action::Store(reg) => {
+                (1 + usize::from(matches!(action, Action::Store(_))), reg, in_slot)
+            }
             _ => return false,
         };
         let fields = Fields {
@@ -175,8 +179,8 @@ impl Transfer for X86 {
             vvvv: 0,
             immediate: 0,
         };
-        // The fields say all that differs between their patterns.
-        asm.try_fields(shortcut, LOADS[0].pattern, shortcut.core, fields)
+        // The core and the fields say all that differs between them.
+        asm.try_fields(LOAD, LOAD.pattern, CORES[row][width], fields)
     }
 }
 
