@@ -225,7 +225,7 @@ impl Liveness {
     }
 
     /// The entry of `batch` for `block`, which is made if there is none from `start` on.
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, batch: BatchId, start: EntryId, block: BlockId) -> EntryId {
         let new = self.entries.next_id();
         let latest = &mut self.entries[first_entry(block)].next;
