@@ -157,16 +157,20 @@ impl Code {
         let last = base.checked_add(size.saturating_sub(1) as u64);
         let limit = u64::MAX >> (64 - 8 * self.machine.pointer_size());
         if last.is_none_or(|last| last > limit) {
-            let message = format!(
-                "{size} bytes of code at {base:#x} pass the target's last address, {limit:#x}"
-            );
-            return Err(Error::new(ErrorKind::Limit, message));
+            return Err(beyond_addresses(size, base, limit));
         }
         out.copy_from_slice(&self.bytes);
+        if self.uncommon.is_some() {
+            self.apply_relocations(base, out);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn apply_relocations(&self, base: u64, out: &mut [u8]) {
         for relocation in &self.uncommon().relocations {
             relocation.apply(base, out);
         }
-        Ok(())
     }
 
     /// Refuses code that still has imports.
@@ -289,6 +293,13 @@ impl Code {
         self.bytes[patch].copy_from_slice(bytes);
         Ok(())
     }
+}
+
+#[cold]
+fn beyond_addresses(size: usize, base: u64, limit: u64) -> Error {
+    let message =
+        format!("{size} bytes of code at {base:#x} pass the target's last address, {limit:#x}");
+    Error::new(ErrorKind::Limit, message)
 }
 
 #[cold]

@@ -1,9 +1,10 @@
 //! A parameter, or a result of a call, between its place and the user's variables or memory.
 
-use super::places::Passing;
+use super::places::{Passing, Place};
 use super::spot::Spot;
 use crate::abi::ValueType;
 use crate::operand::VarRef;
+use crate::regalloc::PhysReg;
 use crate::view::View;
 
 /// A value on its way into the function.
@@ -42,6 +43,20 @@ impl Arrival {
             passing,
             vars: [None; 2],
             destination: Destination::Nowhere,
+        }
+    }
+
+    /// Its variable and register, if it has been taken just as it arrives in one.
+    #[inline(always)]
+    pub fn in_register(&self) -> Option<(VarRef, PhysReg)> {
+        match *self {
+            Self {
+                passing: Passing::Whole(Place::Register(register)),
+                vars: [Some(var), _],
+                destination: Destination::AsItArrives,
+                ..
+            } => Some((var, register)),
+            _ => None,
         }
     }
 

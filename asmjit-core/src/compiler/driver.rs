@@ -2,6 +2,7 @@
 
 use super::arch::{Assemble, Emit, Lower, Spec};
 use super::body::Body;
+use super::declared::Declared;
 use super::frame::Frame;
 use super::globals::Globals;
 use super::job::Job;
@@ -157,11 +158,8 @@ impl<A: Lower> Compiler<A> {
         self.begun = None;
         self.recorder.clear();
         self.body.drop_hooks();
-        let (output, declared) = (&mut self.output, &mut self.declared);
-        let code = (self.asm).finish_with(|code, layout| output.describe(declared, code, layout));
-        self.declared.clear();
-        self.output.clear();
-        code
+        let last = LastLook(&mut self.output, &mut self.declared);
+        (self.asm).finish_with(|code, layout| last.0.describe(last.1, code, layout))
     }
 
     /// Whether it is as good as new, and its buffers are small enough to keep.
@@ -172,6 +170,17 @@ impl<A: Lower> Compiler<A> {
             && !self.globals.is_in_use()
             && !self.asm.section().has_failed()
             && self.body.ops.capacity() <= 2 * MOST_KEPT_INSTRUCTIONS
+    }
+}
+
+/// Empties both when it is dropped, by which time `finish` has put its result in place.
+struct LastLook<'a>(&'a mut Output, &'a mut Vec<Declared>);
+
+impl Drop for LastLook<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.clear();
+        self.1.clear();
     }
 }
 

@@ -95,9 +95,26 @@ fn untold<A: Spec>(saved: RegSet, word: u32) -> RegSet {
     others.only_if(bytes > stack.unwound_bytes)
 }
 
+#[inline]
+fn is_in_memory(var: &Var) -> bool {
+    var.is(Var::SPILLED | Var::ON_STACK)
+}
+
 impl Frame {
     #[inline]
     pub fn new<A: Spec>(summary: &Summary<A>, demands: Demands) -> Result<Self, Error> {
+        let is_empty = summary.outgoing.is_none()
+            && (demands.slots.size, summary.areas_size, summary.areas_alignment) == (0, 0, 1)
+            && ((demands.changed | summary.halved) & summary.rules.callee_saved).is_empty()
+            && !summary.has_frame_pointer();
+        match is_empty {
+            true => Ok(Self::empty(summary)),
+            false => Self::lay_out(summary, demands),
+        }
+    }
+
+    #[inline(never)]
+    fn lay_out<A: Spec>(summary: &Summary<A>, demands: Demands) -> Result<Self, Error> {
         let word = summary.rules.word;
         let frame_pointer = summary.has_frame_pointer();
         // A custom convention may leave the prolog only a preserved register to probe with. Saved
@@ -107,11 +124,6 @@ impl Frame {
         let probe = RegSet::single(summary.rules.probe).only_if(extent >= u64::from(PAGE / 2));
         let halved = summary.halved & summary.rules.wholly_saved();
         let saved = (demands.changed | probe | halved) & summary.rules.callee_saved;
-        // Without slots and areas, all that is left of the extent is an alignment of 1.
-        let has_no_locals = summary.outgoing.is_none() && extent == 1;
-        if has_no_locals && saved.is_empty() && !frame_pointer {
-            return Ok(Self::empty(summary));
-        }
         let untold = untold::<A>(saved, word) - probe;
         let pushed = (saved & (A::STACK.pushed | summary.rules.half_saved)) - untold;
         let saved_vectors = saved - pushed;
@@ -202,14 +214,17 @@ impl Frame {
     /// Lists the address of each variable's slot, up to the last that has one.
     #[inline]
     pub fn locate_slots<A: Spec>(&self, body: &Body<A>, slots: &mut IdVec<VarId, Slot>) {
-        let (vars, is_in_memory) = (&body.function.vars, |var: &Var| {
-            var.is(Var::SPILLED | Var::ON_STACK)
-        });
         slots.clear();
         // Then the slots take no room, and no parameter is on the stack.
-        if self.areas == self.slots && body.summary.incoming == 0 {
-            return debug_assert!(!vars.iter().any(is_in_memory));
+        match self.areas == self.slots && body.summary.incoming == 0 {
+            true => debug_assert!(!body.function.vars.iter().any(is_in_memory)),
+            false => self.list_slots(body, slots),
         }
+    }
+
+    #[inline(never)]
+    fn list_slots<A: Spec>(&self, body: &Body<A>, slots: &mut IdVec<VarId, Slot>) {
+        let vars = &body.function.vars;
         let count = vars
             .iter()
             .rposition(is_in_memory)

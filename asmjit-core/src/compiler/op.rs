@@ -166,6 +166,15 @@ pub(crate) mod part {
     pub const NEW: u8 = 19;
     /// It is `UNSEEN`, and an argument or result of more than 16 bytes.
     pub const WIDE: u8 = 20;
+
+    /// That of an argument or a result.
+    #[inline(always)]
+    pub fn of_value(view: super::View) -> u8 {
+        match view {
+            super::View::V256 | super::View::V512 => WIDE,
+            _ => UNSEEN,
+        }
+    }
 }
 
 /// A part of an instruction that is no variable. `at` is the operand's position.

@@ -26,7 +26,7 @@ impl<I: Id, T> IdVec<I, T> {
         T: Clone,
     {
         self.0.clear();
-        self.0.resize(count, value);
+        self.0.extend((0..count).map(|_| value.clone()));
     }
 
     /// The id that the next `push` returns.

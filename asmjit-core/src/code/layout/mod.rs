@@ -160,8 +160,16 @@ impl Layout {
 
     /// Sizes every gap and returns the size of the code. If no gap opens, the jumps in `buffer`
     /// have their distances.
-    #[inline(never)]
+    #[inline]
     pub fn settle<I: Isa>(&mut self, labels: &Labels, buffer: &mut [u8]) -> Result<usize, Error> {
+        match self.gaps.is_empty() {
+            true => Ok(buffer.len()),
+            false => self.size_gaps::<I>(labels, buffer),
+        }
+    }
+
+    #[inline(never)]
+    fn size_gaps<I: Isa>(&mut self, labels: &Labels, buffer: &mut [u8]) -> Result<usize, Error> {
         let (mut opens, mut has_idle_jump) = (false, false);
         for gap in &mut self.gaps {
             let Cause::Jump {

@@ -8,7 +8,7 @@ use crate::compiler::job::Job;
 use crate::compiler::op::{Extra, Op, Opcode};
 use crate::compiler::output::Output;
 use crate::imm::Imm;
-use crate::regalloc::{InstId, Span};
+use crate::regalloc::{InstId, Span, Use};
 use crate::{Error, ErrorKind, Label};
 
 pub(in crate::compiler) fn function<A: Emit>(
@@ -46,7 +46,7 @@ pub(in crate::compiler) fn function<A: Emit>(
     Ok(())
 }
 
-impl<A: Emit> Writer<'_, A> {
+impl<'a, A: Emit> Writer<'a, A> {
     fn instructions(&mut self) -> Result<(), Error> {
         let (body, mut index) = (self.body, InstId::FIRST);
         loop {
@@ -89,6 +89,14 @@ impl<A: Emit> Writer<'_, A> {
     fn op(&mut self, index: InstId, op: &Op<A>) -> Result<(), Error> {
         let (uses, extras) = self.rest.take(op);
         self.watch.expect_op(op);
+        match op.code {
+            Opcode::Return => self.leave(index),
+            _ => self.other_op(index, op, uses, extras),
+        }
+    }
+
+    #[inline(never)]
+    fn other_op(&mut self, index: InstId, op: &Op<A>, uses: &'a [Use], extras: &'a [Extra]) -> Result<(), Error> {
         match (op.code, uses, extras) {
             (Opcode::Copy(_) | Opcode::Move, [from, to], _) if from.location == to.location => {
                 Ok(())
@@ -131,7 +139,6 @@ impl<A: Emit> Writer<'_, A> {
                 self.flush_stubs()
             }
             (Opcode::Unpop, _, &[Extra::Imm { bits, .. }]) => A::lower_stack(self, bits),
-            (Opcode::Return, ..) => self.leave(index),
             (Opcode::Label, _, &[Extra::Label { index, .. }]) => {
                 self.bind_join(self.label(index));
                 self.pad_if_table_target(index)

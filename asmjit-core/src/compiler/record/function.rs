@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use super::call::check_limits;
 use super::errors::misuse;
+use super::simple_entry;
 use crate::abi::Prototype;
 use crate::compiler::arch::{Assemble, Lower};
 use crate::compiler::arrival::Arrival;
 use crate::compiler::body::{FramePointer, Summary};
 use crate::compiler::declared::Declared;
 use crate::compiler::held::Held;
-use crate::compiler::places::{Passing, Places};
+use crate::compiler::places::Places;
 use crate::compiler::state::{Compiler, LabelRole, Phase};
 use crate::error::Site;
 use crate::handle::Stamp;
@@ -146,23 +147,13 @@ impl<A: Lower> Compiler<A> {
             return Err(misuse("a generated function cannot be variadic"));
         }
         let rules = self.rules_of(signature)?;
-        let results = Places::after_results(&rules, signature)?;
-        let mut places = Places::of_arguments(&rules, signature, &results);
-        self.recorder.parameters.clear();
-        for ty in signature.params() {
-            let parameters = &mut self.recorder.parameters;
-            // Apart, the first is written in place. To join them would take a copy, and a stall.
-            match places.next_word(&rules, ty) {
-                Some(place) => parameters.push(Arrival::new(*ty, Passing::Whole(place))),
-                None => parameters.push(Arrival::new(*ty, places.next(&rules, ty)?)),
-            }
-        }
+        let red_zone = A::red_zone(target, signature);
+        let list = &mut self.recorder.parameters;
+        list.clear();
+        let is_simple = simple_entry::try_place(&rules, signature, list);
         self.body.reset(Summary {
-            incoming: places.stack_bytes(&rules),
-            popped: places.popped_bytes(&rules)?,
-            takes_wide: places.has_wide,
-            returns_wide: results.has_wide,
-            red_zone: A::red_zone(target, signature),
+            incoming: rules.shadow_space,
+            red_zone,
             ..Summary::new(rules, frame_pointer)
         });
         self.recorder.start_body();
@@ -172,6 +163,27 @@ impl<A: Lower> Compiler<A> {
         if !self.globals.list.is_empty() {
             self.declare_globals();
         }
+        self.recorder.result_pointer = None;
+        match is_simple {
+            true => Ok(()),
+            false => self.place_parameters(),
+        }
+    }
+
+    /// Finds how the parameters and results travel.
+    #[inline(never)]
+    fn place_parameters(&mut self) -> Result<(), Error> {
+        let (signature, summary) = (&*self.declared[self.current].signature, &mut self.body.summary);
+        let results = Places::after_results(&summary.rules, signature)?;
+        let mut places = Places::of_arguments(&summary.rules, signature, &results);
+        self.recorder.parameters.clear();
+        for ty in signature.params() {
+            let passing = places.next(&summary.rules, ty)?;
+            self.recorder.parameters.push(Arrival::new(*ty, passing));
+        }
+        summary.incoming = places.stack_bytes(&summary.rules);
+        summary.popped = places.popped_bytes(&summary.rules)?;
+        (summary.takes_wide, summary.returns_wide) = (places.has_wide, results.has_wide);
         self.recorder.result_pointer =
             (places.result_pointer).map(|place| (self.temporary(View::Native), place));
         Ok(())

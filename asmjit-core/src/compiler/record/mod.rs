@@ -31,6 +31,7 @@ mod seal;
 mod send;
 mod simple;
 mod simple_call;
+mod simple_entry;
 mod switch;
 mod tail_call;
 mod variable;

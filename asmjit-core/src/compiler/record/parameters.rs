@@ -50,7 +50,7 @@ impl<A: Lower> Compiler<A> {
     #[inline(never)]
     fn open_if_all_taken(&mut self, site: Site) {
         let is_taken = |it: &Arrival| !matches!(it.destination, Destination::Nowhere);
-        if self.recorder.parameters.iter().all(is_taken) {
+        if !self.try_simple_entry() && self.recorder.parameters.iter().all(is_taken) {
             self.open_body(site);
         }
     }

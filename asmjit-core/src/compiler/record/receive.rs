@@ -103,13 +103,7 @@ impl<A: Lower> Compiler<A> {
     #[inline(always)]
     pub(super) fn add_arriving(&mut self, arrival: impl Fn(&Recorder) -> &Arrival) -> bool {
         let arrival = arrival(&self.recorder);
-        if let Arrival {
-            passing: Passing::Whole(Place::Register(register)),
-            vars: [Some(var), _],
-            destination: Destination::AsItArrives,
-            ..
-        } = *arrival
-        {
+        if let Some((var, register)) = arrival.in_register() {
             self.add_fixed(var, Use::WRITE, register);
             return true;
         }

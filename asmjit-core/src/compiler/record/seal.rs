@@ -49,26 +49,31 @@ impl<A: Lower> Compiler<A> {
             self.check_partial_writes()?;
         }
         let (declared, end) = (&self.declared[self.current], self.recorder.end);
-        if end.is_some() && !self.allocator.is_reachable(end) {
+        let reaches_end = end.is_some() && self.allocator.is_reachable(end);
+        if end.is_some() && !reaches_end {
             let last = self.body.function.insts_of(end).end.previous();
             self.body.ops[last].code = Opcode::Note;
-        } else if end.is_some() && declared.signature.diverges {
+        } else if reaches_end && declared.signature.diverges {
             let title = declared.title();
             return Err(misuse(format!(
                 "{title} never returns, but a path reaches its end"
             )));
-        } else if end.is_some() && !declared.signature.results().is_empty() {
+        } else if reaches_end && !declared.signature.results().is_empty() {
             let title = declared.title();
             return Err(misuse(format!(
                 "{title} has a result, but a path reaches its end without `return`"
             )));
         }
-        self.body.epilog = self.find_epilog();
+        let function = &self.body.function;
+        self.body.epilog = match reaches_end && end.index() + 1 == function.block_count() && function.first_cold.is_none() {
+            true => function.insts.next_id().previous(),
+            false => self.find_epilog(),
+        };
         Ok(())
     }
 
     /// The last hot return that a path reaches, or else the first cold one.
-    #[inline]
+    #[inline(never)]
     fn find_epilog(&self) -> InstId {
         let (function, mut found) = (&self.body.function, InstId::NONE);
         for block in function.block_ids().rev() {

@@ -65,10 +65,7 @@ impl<A: Lower> Compiler<A> {
 
     #[inline(always)]
     pub(super) fn add_fixed(&mut self, var: VarRef, flags: Flags<Use>, register: PhysReg) {
-        let part = match var.view {
-            View::V256 | View::V512 => part::WIDE,
-            _ => part::UNSEEN,
-        };
+        let part = part::of_value(var.view);
         let function = &mut self.body.function;
         function.suggest_home(var.id(), register);
         function.add_free_use(var.id(), flags, Constraint::fixed(register), part);

@@ -263,7 +263,7 @@ impl<A: Lower> Compiler<A> {
                 self.owns(var) && self.is_simple_variable(at, facts, operands, var)
             }
             Some(Operand::Mem(address)) => {
-                self.is_simple_address(address)
+                self.is_simple_address(address, facts.is_constant || self.is_64_bit)
                     && (address.field.is_none() || A::takes_field(facts.overload, address))
             }
             Some(Operand::Imm(_)) | None => true,
@@ -299,13 +299,13 @@ impl<A: Lower> Compiler<A> {
 
     /// An integer variable or a global as the base, and perhaps another as the index.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn is_simple_address(&self, address: &Address<A>) -> bool {
+    fn is_simple_address(&self, address: &Address<A>, is_64_bit: bool) -> bool {
         let is_whole = |register| match register {
             Register::Var(var @ VarRef { handle, view }) => {
                 let bytes = match view {
                     View::R32 => 4,
                     View::R64 => 8,
-                    View::Native => view.bytes(self.is_64_bit),
+                    View::Native => view.bytes(is_64_bit),
                     _ => return false,
                 };
                 let state = self.body.function.vars.get(var.id());
@@ -318,8 +318,9 @@ impl<A: Lower> Compiler<A> {
             && address.index.is_none_or(is_whole)
             && address.fault.is_none()
             && !address.is_absolute
+            && address.segment.is_none()
             && (!A::HAS_ADDRESS_MODES || address.mode == Mode::Offset)
-            && !address.is_special_field(self.is_64_bit)
+            && !address.is_special_field(is_64_bit)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -14,16 +14,21 @@ fn required_reg(used: Use) -> PhysReg {
 
 impl Assigner<'_> {
     /// Notes where the parameters arrive, when no register is taken.
+    #[inline(never)]
     fn assign_entry(&mut self, uses: Span<UseId>) {
-        for position in uses {
-            let used = self.pass(position);
-            let reg = required_reg(used);
-            self.function.uses[position].location = Location::of(reg);
-            self.occupy_dirty(reg, used.var);
-            if !self.outlives(used) {
-                self.release(reg);
+        let (work, vars) = (&mut *self.work, self.function.vars.as_mut_slice());
+        let (mut arrived, mut unused) = (RegSet::EMPTY, RegSet::EMPTY);
+        for used in &mut self.function.uses[uses] {
+            let (reg, var) = (required_reg(*used), &mut vars[used.var.index()]);
+            (var.next_use, used.location) = (used.next, Location::of(reg));
+            work.occupy(reg, used.var, var);
+            arrived |= RegSet::single(reg);
+            if !work.live_out.outlives(*used, var) {
+                unused |= RegSet::single(reg);
             }
         }
+        work.registers.dirty |= arrived;
+        self.release_all(unused);
     }
 
     /// The same, when unspillable variables that have no value yet hold registers. They get others
@@ -41,8 +46,7 @@ impl Assigner<'_> {
         Ok(())
     }
 
-    /// Saves what the instruction would destroy, then places all its reads at once.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn assign_boundary(
         &mut self,
         clobber: ClobberId,
@@ -59,6 +63,12 @@ impl Assigner<'_> {
             self.park_idle_parameters();
             return Ok(());
         }
+        self.assign_transfer(clobber, uses)
+    }
+
+    /// Saves what a call or a return would destroy, then places all its reads at once.
+    #[inline(never)]
+    fn assign_transfer(&mut self, clobber: ClobberId, uses: Span<UseId>) -> Assigned<()> {
         let clobber = self.work.machine.clobber(clobber);
 
         // A register that is freed here keeps its value until the parallel move has read it.

@@ -5,6 +5,9 @@ use super::seldom;
 use super::state::State;
 use crate::regalloc::{BlockId, Cause, PhysReg, RegSet, Use, UseId, Var, VarId};
 
+/// A parameter that is first needed beyond this position is *idle*.
+const LONG_TIME: usize = 256;
+
 /// The position of the next use of the variable that is used at `position`. Either may be absent.
 #[inline(always)]
 pub(super) fn use_after(uses: &[Use], position: UseId) -> UseId {
@@ -163,12 +166,15 @@ impl Assigner<'_> {
     /// The current instruction is the entry, and the moves follow it.
     #[inline]
     pub(super) fn park_idle_parameters(&mut self) {
-        const LONG_TIME: usize = 256;
+        if self.function.uses.len() >= LONG_TIME {
+            self.park_in_long_function();
+        }
+    }
+
+    #[inline(never)]
+    fn park_in_long_function(&mut self) {
         let function = &*self.function;
-        if function.uses.len() < LONG_TIME
-            || !function.calls.is_empty()
-            || function.insts_of(BlockId::FIRST).len() == 1
-        {
+        if !function.calls.is_empty() || function.insts_of(BlockId::FIRST).len() == 1 {
             return;
         }
         self.inst = self.inst.next();

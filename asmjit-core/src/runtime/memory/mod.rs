@@ -68,7 +68,7 @@ impl Pool {
         };
         let mut shard = shard::lock(index);
         let forks = shard.forks;
-        let arena = shard.arenas.entry(self.id).or_default();
+        let arena = shard.arenas.get_or_add(self.id);
         let (slot, address) = arena.allocate(len, alignment, self.policy, forks, fill)?;
         Ok(Allocation {
             pool: self.id,
@@ -86,7 +86,7 @@ impl Pool {
     pub fn usage(&self) -> Usage {
         let mut total = Usage::default();
         for_each_shard(|shard| {
-            if let Some(arena) = shard.arenas.get(&self.id) {
+            if let Some(arena) = shard.arenas.get(self.id) {
                 total.add(arena.usage());
             }
         });
@@ -97,10 +97,10 @@ impl Pool {
 impl Drop for Pool {
     fn drop(&mut self) {
         for_each_shard(|shard| {
-            if let Some(arena) = shard.arenas.get_mut(&self.id) {
+            if let Some(arena) = shard.arenas.get(self.id) {
                 arena.close();
                 if arena.is_finished() {
-                    shard.arenas.remove(&self.id);
+                    shard.arenas.remove(self.id);
                 }
             }
         });
@@ -164,11 +164,11 @@ impl Allocation {
     fn in_arena<T>(&self, action: impl FnOnce(&mut Arena, u64) -> T) -> T {
         let mut shard = shard::lock(self.shard);
         let forks = shard.forks;
-        let arena = shard.arenas.get_mut(&self.pool);
+        let arena = shard.arenas.get(self.pool);
         let arena = arena.expect("an arena outlives its allocations");
         let result = action(arena, forks);
         if arena.is_finished() {
-            shard.arenas.remove(&self.pool);
+            shard.arenas.remove(self.pool);
         }
         result
     }

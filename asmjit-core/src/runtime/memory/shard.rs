@@ -13,10 +13,54 @@ use crate::runtime::int_map::{IntMap, int_map};
 pub const COUNT: usize = 16;
 
 pub struct Shard {
-    /// By the id of their pool.
-    pub arenas: IntMap<Box<Arena>>,
+    pub arenas: Arenas,
     /// How often this process and its ancestors have forked.
     pub forks: u64,
+}
+
+/// By the id of their pool.
+pub struct Arenas {
+    /// Most programs have one pool, which is then found without hashing.
+    first: Option<(usize, Box<Arena>)>,
+    others: IntMap<Box<Arena>>,
+}
+
+impl Arenas {
+    #[inline]
+    pub fn get(&mut self, pool: usize) -> Option<&mut Arena> {
+        match &mut self.first {
+            Some((id, arena)) if *id == pool => Some(arena),
+            _ => find(&mut self.others, pool),
+        }
+    }
+
+    #[inline]
+    pub fn get_or_add(&mut self, pool: usize) -> &mut Arena {
+        if self.get(pool).is_none() {
+            self.add(pool);
+        }
+        self.get(pool).expect("it has been added")
+    }
+
+    #[cold]
+    fn add(&mut self, pool: usize) {
+        match self.first {
+            None => self.first = Some((pool, Box::default())),
+            Some(_) => _ = self.others.insert(pool, Box::default()),
+        }
+    }
+
+    #[cold]
+    pub fn remove(&mut self, pool: usize) {
+        if self.first.take_if(|first| first.0 == pool).is_none() {
+            self.others.remove(&pool);
+        }
+    }
+}
+
+#[inline(never)]
+fn find(arenas: &mut IntMap<Box<Arena>>, pool: usize) -> Option<&mut Arena> {
+    arenas.get_mut(&pool).map(Box::as_mut)
 }
 
 pub type Guard = MutexGuard<'static, Shard>;
@@ -27,7 +71,10 @@ struct Padded(Mutex<Shard>);
 
 static SHARDS: [Padded; COUNT] = [const {
     Padded(Mutex::new(Shard {
-        arenas: int_map(),
+        arenas: Arenas {
+            first: None,
+            others: int_map(),
+        },
         forks: 0,
     }))
 }; COUNT];

@@ -40,7 +40,7 @@ fn suits(operand: Option<&Operand>) -> bool {
         return true;
     };
     address.segment.is_none()
-        && matches!(address.scale, 1 | 2 | 4 | 8)
+        && matches!(address.scale, 1..=8)
         && i32::try_from(address.displacement).is_ok()
 }
 
