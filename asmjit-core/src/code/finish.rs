@@ -38,7 +38,7 @@ impl<I: Isa> Section<I> {
     }
 
     /// Forgets all that was emitted, and keeps the buffers.
-    #[inline]
+    #[inline(always)]
     fn reset(&mut self) {
         self.buffer.clear();
         self.labels.clear();
@@ -46,13 +46,16 @@ impl<I: Isa> Section<I> {
         self.fixups.clear();
         self.address_tables.clear();
         self.bound_at = None;
-        if self.error.is_some() || self.imports.is_some() {
-            (self.error, self.imports) = (None, None);
+        if self.error.is_some() || self.imports.is_some() || !self.pool.is_empty() || self.is_listing() {
+            self.reset_rare_parts();
         }
-        if !self.pool.is_empty() {
-            self.pool.clear();
-            self.veneers.clear();
-        }
+    }
+
+    #[inline(never)]
+    fn reset_rare_parts(&mut self) {
+        (self.error, self.imports) = (None, None);
+        self.pool.clear();
+        self.veneers.clear();
         if let Some(listing) = &mut self.listing {
             **listing = Default::default();
         }

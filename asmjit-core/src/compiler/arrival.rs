@@ -1,10 +1,9 @@
 //! A parameter, or a result of a call, between its place and the user's variables or memory.
 
-use super::places::{Passing, Place};
+use super::places::Passing;
 use super::spot::Spot;
 use crate::abi::ValueType;
 use crate::operand::VarRef;
-use crate::regalloc::PhysReg;
 use crate::view::View;
 
 /// A value on its way into the function.
@@ -26,6 +25,8 @@ pub(crate) enum Destination {
     Nowhere,
     /// In the variables that it arrives in.
     AsItArrives,
+    /// The same, and the entry has its use already.
+    Recorded,
     /// In a variable, or in the halves of an integer.
     Vars(VarRef, Option<VarRef>),
     /// In memory, which is from `reserve_padded` and otherwise unused if it `is_new`.
@@ -46,27 +47,18 @@ impl Arrival {
         }
     }
 
-    /// Its variable and register, if it has been taken just as it arrives in one.
+    /// Whether it has no destination yet, and arrives as just such a variable as `var`.
     #[inline(always)]
-    pub fn in_register(&self) -> Option<(VarRef, PhysReg)> {
-        match *self {
-            Self {
-                passing: Passing::Whole(Place::Register(register)),
-                vars: [Some(var), _],
-                destination: Destination::AsItArrives,
-                ..
-            } => Some((var, register)),
-            _ => None,
-        }
+    pub fn suits(&self, var: VarRef) -> bool {
+        matches!(self.ty, ValueType::Plain(ty) if View::of(ty) == var.view)
+            && matches!(self.passing, Passing::Whole(_))
+            && matches!(self.destination, Destination::Nowhere)
     }
 
-    /// Makes `var` its destination, if it has none and arrives as just such a variable. That must
-    /// be seen as it is declared.
+    /// Makes `var` its destination, if it `suits`. That must be seen as it is declared.
     #[inline(always)]
     pub fn try_take(&mut self, var: VarRef) -> bool {
-        let fits = matches!(self.ty, ValueType::Plain(ty) if View::of(ty) == var.view)
-            && matches!(self.passing, Passing::Whole(_))
-            && matches!(self.destination, Destination::Nowhere);
+        let fits = self.suits(var);
         if fits {
             (self.vars[0], self.destination) = (Some(var), Destination::AsItArrives);
         }

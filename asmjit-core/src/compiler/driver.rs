@@ -26,7 +26,8 @@ impl<A: Lower + Emit> Compiler<A> {
     #[inline(never)]
     pub(crate) fn end_function(&mut self, site: Site) {
         self.in_body(site, |c| {
-            let frame = c.allocate(site)?;
+            let frame = &mut Frame::default();
+            c.allocate(site, frame)?;
             c.emit_function(frame)?;
             if c.body.ops.len() > MOST_KEPT_INSTRUCTIONS {
                 c.free_buffers();
@@ -37,9 +38,9 @@ impl<A: Lower + Emit> Compiler<A> {
         self.begun = None;
     }
 
-    /// Gives each use its register or slot, and lays out the frame.
+    /// Gives each use its register or slot, and lays out the blank `frame`.
     #[inline]
-    pub(crate) fn allocate(&mut self, end: Site) -> Result<Frame, Error> {
+    pub(crate) fn allocate(&mut self, end: Site, frame: &mut Frame) -> Result<(), Error> {
         self.seal_body(end)?;
         let has_globals = !self.globals.list.is_empty();
         let saved_globals = match self.passes.pin_globals {
@@ -67,11 +68,11 @@ impl<A: Lower + Emit> Compiler<A> {
             self.unpin_globals();
             demands.changed = (demands.changed | saved_globals) - self.shared_globals();
         }
-        Frame::new(&self.body.summary, demands)
+        frame.lay_out(&self.body.summary, demands)
     }
 
     #[inline]
-    pub(crate) fn emit_function(&mut self, frame: Frame) -> Result<(), Error> {
+    pub(crate) fn emit_function(&mut self, frame: &Frame) -> Result<(), Error> {
         frame.locate_slots::<A>(&self.body, &mut self.slots);
         let job = Job {
             index: self.current,
@@ -79,7 +80,7 @@ impl<A: Lower + Emit> Compiler<A> {
             body: &self.body,
             globals: &self.globals,
             edits: &self.allocator.edits,
-            frame: &frame,
+            frame,
             slots: &self.slots,
         };
         check::allocation(&job, self.asm.target())?;

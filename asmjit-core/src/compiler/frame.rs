@@ -101,20 +101,23 @@ fn is_in_memory(var: &Var) -> bool {
 }
 
 impl Frame {
+    /// Fills in a default one. To return it would take a copy, which has to wait for its parts.
     #[inline]
-    pub fn new<A: Spec>(summary: &Summary<A>, demands: Demands) -> Result<Self, Error> {
+    pub fn lay_out<A: Spec>(&mut self, summary: &Summary<A>, demands: Demands) -> Result<(), Error> {
         let is_empty = summary.outgoing.is_none()
             && (demands.slots.size, summary.areas_size, summary.areas_alignment) == (0, 0, 1)
             && ((demands.changed | summary.halved) & summary.rules.callee_saved).is_empty()
             && !summary.has_frame_pointer();
-        match is_empty {
-            true => Ok(Self::empty(summary)),
-            false => Self::lay_out(summary, demands),
+        if !is_empty {
+            return self.lay_out_parts(summary, demands);
         }
+        self.linkage = summary.rules.word * A::STACK.return_words;
+        (self.pushed_depth, self.parameters) = (self.linkage, summary.growth.into());
+        Ok(())
     }
 
     #[inline(never)]
-    fn lay_out<A: Spec>(summary: &Summary<A>, demands: Demands) -> Result<Self, Error> {
+    fn lay_out_parts<A: Spec>(&mut self, summary: &Summary<A>, demands: Demands) -> Result<(), Error> {
         let word = summary.rules.word;
         let frame_pointer = summary.has_frame_pointer();
         // A custom convention may leave the prolog only a preserved register to probe with. Saved
@@ -170,7 +173,7 @@ impl Frame {
             below = allocated.min(summary.red_zone);
             allocated -= below;
         }
-        Ok(Self {
+        *self = Self {
             frame_pointer,
             saves_link,
             pushed,
@@ -185,19 +188,8 @@ impl Frame {
             slots: slots as i64 - i64::from(below),
             areas: areas as i64 - i64::from(below),
             parameters: summary.growth.into(),
-        })
-    }
-
-    /// That of a leaf which keeps nothing on the stack.
-    #[inline]
-    fn empty<A: Spec>(summary: &Summary<A>) -> Self {
-        let linkage = summary.rules.word * A::STACK.return_words;
-        Self {
-            linkage,
-            pushed_depth: linkage,
-            parameters: summary.growth.into(),
-            ..Self::default()
-        }
+        };
+        Ok(())
     }
 
     /// The register and displacement of what lies `offset` above the caller's stack pointer.

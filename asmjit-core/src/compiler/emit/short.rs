@@ -47,7 +47,7 @@ impl<A: Emit> Writer<'_, A> {
         match op.code {
             Opcode::Label => self.try_label(),
             Opcode::Jump(overload) => op.uses | op.extras == 0 && self.try_jump(overload),
-            _ => self.try_other(op),
+            _ => self.try_rarer(op),
         }
     }
 
@@ -63,13 +63,26 @@ impl<A: Emit> Writer<'_, A> {
         is_bound
     }
 
+    /// It is apart, since more cases in `try_op` would take an indirect jump, which is hard to predict.
+    #[inline(never)]
+    fn try_rarer(&mut self, op: &Op<A>) -> bool {
+        match op.code {
+            Opcode::Note => {
+                self.rest.take(op);
+                true
+            }
+            Opcode::Return => false,
+            _ => self.try_other(op),
+        }
+    }
+
     /// A call, or an instruction that emits nothing.
     #[inline(never)]
     fn try_other(&mut self, op: &Op<A>) -> bool {
         let mut rest = self.rest;
         let (uses, extras) = rest.take(op);
         let is_done = match op.code {
-            Opcode::Note | Opcode::Cold => true,
+            Opcode::Cold => true,
             Opcode::Call(overload, _) => {
                 matches!(extras, [callee] if A::try_call(self, overload, callee))
             }

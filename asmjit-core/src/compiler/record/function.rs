@@ -68,14 +68,21 @@ impl<A: Lower> Compiler<A> {
     /// The index of the function that `label` enters.
     #[inline(always)]
     pub(super) fn function_of(&self, label: Label) -> Result<usize, Error> {
-        let is_ours = self.asm.section().labels().owns(label);
-        match self.recorder.labels.get(label.0.index as usize) {
-            Some(&LabelRole::Function(index)) if is_ours => Ok(index as usize),
-            _ => Err(no_function(is_ours)),
+        let missing = || no_function(self.asm.section().labels().owns(label));
+        self.find_function(label).ok_or_else(missing)
+    }
+
+    #[inline(always)]
+    fn find_function(&self, label: Label) -> Option<usize> {
+        match self.recorder.labels.get(label.0.index as usize)? {
+            &LabelRole::Function(index) if self.asm.section().labels().owns(label) => {
+                Some(index as usize)
+            }
+            _ => None,
         }
     }
 
-    /// The same, for a function that must get a body.
+    /// `function_of`, for a function that must get a body.
     #[inline]
     pub(super) fn need_function(&mut self, label: Label, site: Site) -> Result<usize, Error> {
         let index = self.function_of(label)?;
@@ -125,7 +132,7 @@ impl<A: Lower> Compiler<A> {
 
     #[inline(never)]
     pub(crate) fn begin_function(&mut self, label: Label, frame_pointer: FramePointer, site: Site) {
-        self.begun = self.function_of(label).ok();
+        self.begun = self.find_function(label);
         if !self.asm.section().has_failed()
             && let Err(error) = self.try_begin(label, frame_pointer)
         {
@@ -150,6 +157,7 @@ impl<A: Lower> Compiler<A> {
         let red_zone = A::red_zone(target, signature);
         let list = &mut self.recorder.parameters;
         list.clear();
+        self.recorder.awaited = signature.params().len();
         let is_simple = simple_entry::try_place(&rules, signature, list);
         self.body.reset(Summary {
             incoming: rules.shadow_space,

@@ -6,10 +6,10 @@ use super::errors::misuse;
 use crate::Error;
 use crate::abi::ValueType;
 use crate::compiler::arch::Lower;
-use crate::compiler::arrival::{Arrival, Destination};
+use crate::compiler::arrival::Destination;
 use crate::compiler::bank::GENERAL;
 use crate::compiler::op::{Anchor, Opcode, part};
-use crate::compiler::places::Place;
+use crate::compiler::places::{Passing, Place};
 use crate::compiler::request::Value;
 use crate::compiler::spot::Spot;
 use crate::compiler::state::{Compiler, Phase};
@@ -17,6 +17,7 @@ use crate::error::Site;
 use crate::handle::Handle;
 use crate::operand::{Operand, VarRef};
 use crate::regalloc::{ClobberId, Constraint, Kind, Use, Var};
+use crate::room::Room;
 use crate::view::View;
 
 impl<A: Lower> Compiler<A> {
@@ -37,22 +38,30 @@ impl<A: Lower> Compiler<A> {
     ) -> Handle {
         let handle = self.new_var(view, name, site);
         let var = VarRef { handle, view };
-        let parameter = self.recorder.parameters.get_mut(index);
-        if !(self.phase == Phase::Parameters && parameter.is_some_and(|it| it.try_take(var))) {
+        if !self.try_take_in_register(index, var) {
             self.bind_param(index, Value::Operand(Operand::Var(var)), site);
-        } else if index + 1 == self.recorder.parameters.len() {
-            self.open_if_all_taken(site);
+        } else if self.recorder.awaited == 0 {
+            // This spares the first instruction a second try.
+            self.open_body(site);
         }
         handle
     }
 
-    /// Spares the first instruction a second try.
-    #[inline(never)]
-    fn open_if_all_taken(&mut self, site: Site) {
-        let is_taken = |it: &Arrival| !matches!(it.destination, Destination::Nowhere);
-        if !self.try_simple_entry() && self.recorder.parameters.iter().all(is_taken) {
-            self.open_body(site);
+    /// Adds the new `var` to the entry, if that is still open and has it in a register.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn try_take_in_register(&mut self, index: usize, var: VarRef) -> bool {
+        if self.phase == Phase::Parameters
+            && self.body.function.uses.has_room_for(1)
+            && let Some(parameter) = self.recorder.parameters.get_mut(index)
+            && let Passing::Whole(Place::Register(register)) = parameter.passing
+            && parameter.suits(var)
+        {
+            parameter.destination = Destination::Recorded;
+            self.recorder.awaited -= 1;
+            self.add_fixed(var, Use::WRITE, register);
+            return true;
         }
+        false
     }
 
     /// `target` is new.
@@ -82,13 +91,24 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Records the entry.
+    #[inline]
     pub(super) fn receive_parameters(&mut self) -> Result<(), Error> {
         self.enter(Phase::Body);
+        if self.recorder.awaited == 0 && self.recorder.result_pointer.is_none() {
+            self.end_entry(self.declared[self.current].site);
+            return Ok(());
+        }
         let all = 0..self.recorder.parameters.len();
         self.receive(all, self.recorder.result_pointer)
     }
 
+    #[inline(always)]
+    fn end_entry(&mut self, site: Site) {
+        self.end_op(Opcode::Note, Kind::Boundary(ClobberId::NOTHING), site);
+    }
+
     /// First comes all that arrives in registers, before anything can disturb them.
+    #[inline(never)]
     fn receive(
         &mut self,
         parameters: Range<usize>,
@@ -98,22 +118,13 @@ impl<A: Lower> Compiler<A> {
         if let Some((pointer, Place::Register(register))) = result_pointer {
             self.add_fixed(pointer, Use::WRITE, register);
         }
-        let mut is_complete = true;
         for k in parameters.clone() {
-            is_complete &= self.add_arriving(|recorder| &recorder.parameters[k]);
+            self.add_arriving(|recorder| &recorder.parameters[k]);
         }
-        self.end_op(Opcode::Note, Kind::Boundary(ClobberId::NOTHING), site);
+        self.end_entry(site);
         if let Some((pointer, Place::Stack(offset))) = result_pointer {
             self.receive_on_stack(pointer, offset, site);
         }
-        match is_complete {
-            true => Ok(()),
-            false => self.receive_rest(parameters, site),
-        }
-    }
-
-    #[inline(never)]
-    fn receive_rest(&mut self, parameters: Range<usize>, site: Site) -> Result<(), Error> {
         for k in parameters {
             let parameter = self.recorder.parameters[k];
             for (var, offset) in Self::in_memory(&parameter) {

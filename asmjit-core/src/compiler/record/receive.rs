@@ -103,7 +103,13 @@ impl<A: Lower> Compiler<A> {
     #[inline(always)]
     pub(super) fn add_arriving(&mut self, arrival: impl Fn(&Recorder) -> &Arrival) -> bool {
         let arrival = arrival(&self.recorder);
-        if let Some((var, register)) = arrival.in_register() {
+        if let Arrival {
+            passing: Passing::Whole(Place::Register(register)),
+            vars: [Some(var), _],
+            destination: Destination::AsItArrives,
+            ..
+        } = *arrival
+        {
             self.add_fixed(var, Use::WRITE, register);
             return true;
         }
@@ -151,7 +157,7 @@ impl<A: Lower> Compiler<A> {
         site: Site,
     ) -> Result<(), Error> {
         match (arrival.destination, arrival.passing) {
-            (Destination::AsItArrives, _) => Ok(()),
+            (Destination::AsItArrives | Destination::Recorded, _) => Ok(()),
             _ => self.deliver_otherwise(arrival, stack, site),
         }
     }
@@ -226,7 +232,7 @@ impl<A: Lower> Compiler<A> {
                     self.load_from(high, from.plus(8), site);
                 }
             }
-            Destination::Nowhere | Destination::AsItArrives => {}
+            Destination::Nowhere | Destination::AsItArrives | Destination::Recorded => {}
         }
         Ok(())
     }

@@ -138,7 +138,7 @@ impl Arena {
         block.used -= slot.len;
         if block.used == 0 {
             self.idle += block.len;
-            if self.idle > self.idle_allowance() {
+            if (self.closed || self.idle > BLOCK_UNIT) && self.idle > self.idle_allowance() {
                 self.unmap_idle(self.idle_allowance());
             }
         }

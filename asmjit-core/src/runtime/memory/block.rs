@@ -185,6 +185,7 @@ impl Block {
     }
 
     /// Makes the pages around `offsets` writable, or a `copy` of them. Returns the first byte's place.
+    #[cold]
     #[inline(never)]
     fn open_pages(
         &self,
@@ -211,6 +212,7 @@ impl Block {
     }
 
     /// Makes what `open_pages` gave executable.
+    #[cold]
     #[inline(never)]
     fn close_pages(&self, offsets: &Range<usize>, copy: Option<Vec<u8>>) -> io::Result<()> {
         let (Mapping::Pagewise(pages) | Mapping::Files(pages)) = &self.mapping else {

@@ -99,9 +99,10 @@ fn assert_caught(
 
     let mut c = program();
     before(&mut c);
-    let mut frame = c.allocate(std::panic::Location::caller()).unwrap();
+    let mut frame = Frame::default();
+    c.allocate(std::panic::Location::caller(), &mut frame).unwrap();
     after(&mut c, &mut frame);
-    assert_fault(c.emit_function(frame), words);
+    assert_fault(c.emit_function(&frame), words);
 }
 
 #[track_caller]
