@@ -84,9 +84,8 @@ impl<I: Isa> Section<I> {
                 open::<I>(buffer, gaps, &self.labels, &code.label_offsets, size)
             }
         };
-        for fixup in &self.fixups {
-            let filled = self.fill(fixup, code);
-            filled.map_err(|error| error.maybe_at(fixup.site))?;
+        if !self.fixups.is_empty() {
+            self.fill_all(code)?;
         }
         for label in self.labels.displaced() {
             code.label_offsets[label as usize] = u32::MAX;
@@ -188,6 +187,7 @@ impl<I: Isa> Section<I> {
         code.uncommon_mut().imports = imports.all;
     }
 
+    #[inline(never)]
     fn place_pool(&mut self) -> Result<(), Error> {
         let pool = std::mem::take(&mut self.pool);
         // What the next constant's offset is known to be a multiple of.
@@ -206,6 +206,14 @@ impl<I: Isa> Section<I> {
         });
         self.pool = pool;
         placed
+    }
+
+    #[inline(never)]
+    fn fill_all(&self, code: &mut Code) -> Result<(), Error> {
+        self.fixups.iter().try_for_each(|fixup| {
+            let filled = self.fill(fixup, code);
+            filled.map_err(|error| error.maybe_at(fixup.site))
+        })
     }
 
     fn fill(&self, fixup: &Fixup<I>, code: &mut Code) -> Result<(), Error> {
@@ -314,6 +322,7 @@ fn add_relocation(code: &mut Code, offset: u32, size: u8, value: Relocated) {
 }
 
 /// The buffer with its padding inserted and its jumps in their final form.
+#[inline(never)]
 fn open<I: Isa>(
     buffer: &mut [u8],
     gaps: &[Gap],

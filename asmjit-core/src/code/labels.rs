@@ -135,9 +135,13 @@ impl Labels {
     /// Replaces every alias by what it stands for. A cycle of aliases is unbound.
     #[inline]
     pub fn resolve_aliases(&mut self) {
-        if !self.has_aliases {
-            return;
+        if self.has_aliases {
+            self.replace_aliases();
         }
+    }
+
+    #[inline(never)]
+    fn replace_aliases(&mut self) {
         let mut chain = Vec::new();
         for mut index in 0..self.bindings.len() {
             while let Binding::Alias(next) = self.bindings[index] {

@@ -24,12 +24,17 @@ impl Offsets {
     pub fn new(offsets: impl ExactSizeIterator<Item = u32>) -> Self {
         let mut few = [u32::MAX; FEW];
         if offsets.len() > FEW {
-            return Self::Many(offsets.collect());
+            return Self::many(offsets);
         }
         few.iter_mut()
             .zip(offsets)
             .for_each(|(place, offset)| *place = offset);
         Self::Few(few)
+    }
+
+    #[inline(never)]
+    fn many(offsets: impl Iterator<Item = u32>) -> Self {
+        Self::Many(offsets.collect())
     }
 }
 

@@ -47,10 +47,10 @@ impl Arrival {
         }
     }
 
-    /// Whether it has no destination yet, and arrives as just such a variable as `var`.
+    /// Whether it has no destination yet, and arrives as just a variable of this view.
     #[inline(always)]
-    pub fn suits(&self, var: VarRef) -> bool {
-        matches!(self.ty, ValueType::Plain(ty) if View::of(ty) == var.view)
+    pub fn suits(&self, view: View) -> bool {
+        matches!(self.ty, ValueType::Plain(ty) if View::of(ty) == view)
             && matches!(self.passing, Passing::Whole(_))
             && matches!(self.destination, Destination::Nowhere)
     }
@@ -58,7 +58,7 @@ impl Arrival {
     /// Makes `var` its destination, if it `suits`. That must be seen as it is declared.
     #[inline(always)]
     pub fn try_take(&mut self, var: VarRef) -> bool {
-        let fits = self.suits(var);
+        let fits = self.suits(var.view);
         if fits {
             (self.vars[0], self.destination) = (Some(var), Destination::AsItArrives);
         }

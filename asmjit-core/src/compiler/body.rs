@@ -227,8 +227,7 @@ impl<A: Spec> Body<A> {
         self.extras.clear();
         self.jumps.clear();
         if !(self.tables.is_empty() && self.custom_calls.is_empty()) {
-            self.tables.clear();
-            self.custom_calls.clear();
+            self.drop_tables();
         }
         self.areas.clear();
         self.labels.clear();
@@ -238,6 +237,12 @@ impl<A: Spec> Body<A> {
         self.label_addresses.clear();
         self.drop_hooks();
         self.summary = summary;
+    }
+
+    #[inline(never)]
+    fn drop_tables(&mut self) {
+        self.tables.clear();
+        self.custom_calls.clear();
     }
 
     /// Says that the extra which is added next is the only value that `var` has.

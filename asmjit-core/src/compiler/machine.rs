@@ -12,6 +12,13 @@ impl<A: Emit> Body<A> {
         let first_cold = function.blocks.get(function.first_cold);
         let hot = first_cold.map_or(function.insts.len(), |block| block.first_inst.index());
         *machine = A::machine(&mut self.summary, target, hot);
+        if !self.custom_calls.is_empty() {
+            self.add_custom_clobbers(machine);
+        }
+    }
+
+    #[cold]
+    fn add_custom_clobbers(&self, machine: &mut Machine) {
         for call in &self.custom_calls {
             machine.clobbers.to_mut().push(call.clobber::<A>());
         }

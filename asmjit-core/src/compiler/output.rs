@@ -12,10 +12,12 @@ use crate::code::{
 use crate::error::Site;
 use crate::regalloc::RegSet;
 
+/// The index of a function's declaration, and its extent.
+type Emitted = (usize, Range<Position>);
+
 #[derive(Default)]
 pub(crate) struct Output {
-    /// The index of each function's declaration, and its extent.
-    functions: Vec<(usize, Range<Position>)>,
+    functions: Vec<Emitted>,
     /// The entries of those whose convention is a C that is not the host's.
     pub foreign_entries: Vec<Position>,
     steps: Vec<(Position, FrameChange)>,
@@ -65,31 +67,43 @@ impl Output {
 
     #[inline]
     pub fn describe(&mut self, declared: &mut [Declared], code: &mut Code, layout: &Layout) {
-        let mut describe = |(index, extent): &(usize, Range<Position>)| FunctionInfo {
-            name: std::mem::take(&mut declared[*index].name),
-            site: declared[*index].site,
-            range: layout.offset(extent.start)..layout.offset(extent.end),
-        };
         code.functions = match &self.functions[..] {
-            [one] => Functions::One(describe(one)),
-            many => Functions::Many(many.iter().map(describe).collect()),
+            [one] => Functions::One(describe(one, declared, layout)),
+            many => describe_all(many, declared, layout),
         };
+        code.unwinds = self.unwinds;
+        if !self.steps.is_empty() {
+            code.frame_steps = self.frame_steps(layout);
+        }
+        if !(self.foreign_entries.is_empty()
+            && self.globals.is_empty()
+            && self.unreachable_labels.is_empty()
+            && self.lines.is_empty()
+            && self.callees.is_empty())
+        {
+            self.describe_rare_parts(code, layout);
+        }
+    }
+
+    #[inline(never)]
+    fn frame_steps(&self, layout: &Layout) -> Box<[FrameStep]> {
+        let step = |&(position, change)| FrameStep {
+            offset: layout.offset(position),
+            change,
+        };
+        self.steps.iter().map(step).collect()
+    }
+
+    #[inline(never)]
+    fn describe_rare_parts(&mut self, code: &mut Code, layout: &Layout) {
         for &entry in &self.foreign_entries {
             (code.uncommon_mut().foreign_entries).push(layout.offset(entry));
         }
-        code.unwinds = self.unwinds;
         if !self.globals.is_empty() {
             code.uncommon_mut().globals = GlobalRegisters(self.globals.0);
         }
         for &label in &self.unreachable_labels {
             code.label_offsets[label as usize] = u32::MAX;
-        }
-        let step = |&(position, change)| FrameStep {
-            offset: layout.offset(position),
-            change,
-        };
-        if !self.steps.is_empty() {
-            code.frame_steps = self.steps.iter().map(step).collect();
         }
         let line = |&(position, site)| SourceLine {
             offset: layout.offset(position),
@@ -101,4 +115,19 @@ impl Output {
             parts.callees = std::mem::take(&mut self.callees);
         }
     }
+}
+
+#[inline]
+fn describe((index, extent): &Emitted, declared: &mut [Declared], layout: &Layout) -> FunctionInfo {
+    FunctionInfo {
+        name: std::mem::take(&mut declared[*index].name),
+        site: declared[*index].site,
+        range: layout.offset(extent.start)..layout.offset(extent.end),
+    }
+}
+
+#[inline(never)]
+fn describe_all(functions: &[Emitted], declared: &mut [Declared], layout: &Layout) -> Functions {
+    let described = functions.iter().map(|one| describe(one, declared, layout));
+    Functions::Many(described.collect())
 }

@@ -160,10 +160,15 @@ impl Recorder {
             && self.cold_labels.is_empty()
             && self.shared_tables.is_empty())
         {
-            *self = Self::default();
+            self.start_afresh();
         }
         self.labels.clear();
         self.addressed_labels.clear();
+    }
+
+    #[cold]
+    fn start_afresh(&mut self) {
+        *self = Self::default();
     }
 }
 

@@ -3,7 +3,7 @@
 use super::flow::Flow;
 use super::liveness::Liveness;
 use super::slots::Slots;
-use super::{BlockId, Edits, Fault, Function, Machine, RegSet, SlotArea};
+use super::{BlockId, Edits, Fault, Function, Machine, NonlocalId, RegSet, SlotArea};
 use super::{assign, forwarding, presumed_new, uninitialized, write_through};
 
 /// The passes, with the buffers that they keep from function to function.
@@ -43,7 +43,9 @@ impl Allocator {
         if !function.copies.is_empty() && function.pad_edges.is_empty() {
             forwarding::forward_copies(function, &self.flow);
         }
-        function.list_nonlocals();
+        if function.next_nonlocal != NonlocalId::FIRST {
+            function.list_nonlocals();
+        }
     }
 
     /// Whether a path from the entry leads to `block`.
@@ -66,7 +68,7 @@ impl Allocator {
             self.liveness.free_scratch();
         }
         if !function.nonlocals.is_empty() {
-            uninitialized::check(function, &self.flow, self.liveness.at_entry(function))?;
+            self.check_reads(function)?;
         }
         if !function.pad_edges.is_empty() {
             write_through::mark_variables(function, &self.liveness)?;
@@ -87,6 +89,11 @@ impl Allocator {
             self.free_all_but_edits();
         }
         Ok(Demands { changed, slots })
+    }
+
+    #[inline(never)]
+    fn check_reads(&self, function: &Function) -> Result<(), Fault> {
+        uninitialized::check(function, &self.flow, self.liveness.at_entry(function))
     }
 
     #[cold]

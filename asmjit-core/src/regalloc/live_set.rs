@@ -21,10 +21,15 @@ impl LiveSet {
     pub fn reset(&mut self, liveness: &Liveness) {
         self.words.clear();
         (self.first, self.loaded) = (0, EntryId::NONE);
-        if let batches @ [_, _, ..] = liveness.batches() {
-            let assumed = |batch: &Batch| if batch.assumed_live { u64::MAX } else { 0 };
-            self.words.extend(batches.iter().map(assumed));
+        if liveness.batch_count > 1 {
+            self.add_words(liveness.batches());
         }
+    }
+
+    #[inline(never)]
+    fn add_words(&mut self, batches: &[Batch]) {
+        let assumed = |batch: &Batch| if batch.assumed_live { u64::MAX } else { 0 };
+        self.words.extend(batches.iter().map(assumed));
     }
 
     /// Takes what is live at one `end` of `block`.

@@ -65,7 +65,7 @@ fn first_entry(block: BlockId) -> EntryId {
 pub(super) struct Liveness {
     /// Only the first `batch_count` are in use; the others keep their buffers.
     batches: IdVec<BatchId, Batch>,
-    batch_count: usize,
+    pub batch_count: usize,
     entries: IdVec<EntryId, Entry>,
     /// The blocks of the current batch's entries, unless it is the first.
     visited: Vec<BlockId>,
@@ -164,6 +164,7 @@ impl Liveness {
     }
 
     /// Frees what only `compute` needs.
+    #[cold]
     pub fn free_scratch(&mut self) {
         self.visited = Vec::new();
         self.entries.shrink_to_fit();

@@ -78,11 +78,8 @@ impl Function {
     }
 
     /// Fills in `nonlocals`.
-    #[inline]
+    #[inline(never)]
     pub(super) fn list_nonlocals(&mut self) {
-        if self.next_nonlocal == NonlocalId::FIRST {
-            return;
-        }
         self.nonlocals
             .resize(self.next_nonlocal.index(), VarId::NONE);
         for (id, var) in self.vars.with_ids() {
@@ -189,8 +186,14 @@ impl Function {
         constraint: Constraint,
         operand: u8,
     ) {
-        self.open_uses += 1;
         self.uses.reserve(1);
+        self.add_open_use_in_room(id, flags, constraint, operand);
+    }
+
+    /// The same, where `uses` has room.
+    #[inline(always)]
+    pub fn add_open_use_in_room(&mut self, id: VarId, flags: Flags<Use>, constraint: Constraint, operand: u8) {
+        self.open_uses += 1;
         self.add_use_in_room(id, flags, constraint, operand);
     }
 

@@ -37,6 +37,7 @@ pub(super) struct Slots {
 
 impl Slots {
     /// There must be some that are `spilled`.
+    #[inline(never)]
     pub fn lay_out(
         &mut self,
         function: &mut Function,

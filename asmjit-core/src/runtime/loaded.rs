@@ -56,21 +56,14 @@ impl Loaded {
         {
             memory.retire_on_drop();
         }
-        let uncommon = (code.unwinds || code.uncommon.is_some()).then(|| {
-            let parts = code.uncommon();
-            Box::new(Uncommon {
-                unwinds: code.unwinds,
-                globals: parts.globals,
-                foreign_entries: parts.foreign_entries.clone(),
-                listing: parts.listing.clone(),
-                callees: parts.callees.clone(),
-            })
-        });
-        let callees = uncommon.iter().flat_map(|parts| &parts.callees);
-        let epochs = callees.filter_map(|callee| Some(callee.downcast_ref::<Self>()?.epoch));
+        let (uncommon, mut epoch) = (code.unwinds || code.uncommon.is_some(), memory.epoch);
+        let uncommon = uncommon.then(|| Uncommon::of(code));
+        if let Some(parts) = &uncommon {
+            epoch = parts.latest_epoch(epoch);
+        }
         Ok(Arc::new(Self {
             _registration: registration,
-            epoch: epochs.fold(memory.epoch, Epoch::max),
+            epoch,
             memory,
             uncommon,
         }))
@@ -100,6 +93,27 @@ impl Loaded {
 
     pub fn listing(&self) -> Option<&str> {
         self.uncommon.as_ref()?.listing.as_deref()
+    }
+}
+
+impl Uncommon {
+    #[inline(never)]
+    fn of(code: &Code) -> Box<Self> {
+        let parts = code.uncommon();
+        Box::new(Self {
+            unwinds: code.unwinds,
+            globals: parts.globals,
+            foreign_entries: parts.foreign_entries.clone(),
+            listing: parts.listing.clone(),
+            callees: parts.callees.clone(),
+        })
+    }
+
+    /// Of `own` and those of the callees.
+    #[inline(never)]
+    fn latest_epoch(&self, own: Epoch) -> Epoch {
+        let callees = self.callees.iter().filter_map(|callee| callee.downcast_ref::<Loaded>());
+        callees.fold(own, |latest, callee| latest.max(callee.epoch))
     }
 }
 

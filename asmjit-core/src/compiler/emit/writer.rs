@@ -107,7 +107,9 @@ impl<'a, A: Spec> Writer<'a, A> {
         output: &'a mut Output,
     ) -> Self {
         let (body, target) = (job.body, asm.target());
+        // The calls come first, so that nothing has to be kept across them.
         output.keeps_lines = crate::code::lines_wanted();
+        let tables = A::has_landing_pads(target).then(|| with_landing_pads(body));
         Self {
             job,
             body,
@@ -128,7 +130,7 @@ impl<'a, A: Spec> Writer<'a, A> {
             epilog: None,
             edges: Cursor {
                 next_stubbed: of_stub(job.edits, 0),
-                tables: A::has_landing_pads(target).then(|| with_landing_pads(body)),
+                tables,
                 ..Cursor::default()
             },
             watch: Watch::default(),

@@ -251,6 +251,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Gives every edge the block of its label.
+    #[inline(never)]
     pub(super) fn resolve_edges(&mut self) -> Result<(), Error> {
         let edges = self.body.function.edges.iter_mut();
         for (edge, &(label, site)) in edges.zip(self.body.jumps.iter()) {
@@ -275,7 +276,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// Takes the address from the labels of the analyzed function that no path leads to.
-    #[inline]
+    #[inline(never)]
     pub(super) fn withdraw_unreachable_labels(&mut self) {
         for &(label, block) in &self.body.labels {
             if !self.allocator.is_reachable(block) {

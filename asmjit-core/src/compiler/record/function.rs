@@ -30,8 +30,8 @@ fn no_function(is_our_label: bool) -> Error {
 }
 
 #[cold]
-fn defined_twice(function: &Declared) -> Error {
-    misuse(format!("{} already has a body", function.title()))
+pub(super) fn blame(function: &Declared, what: &str) -> Error {
+    misuse(format!("{} {what}", function.title()))
 }
 
 impl<A: Lower> Compiler<A> {
@@ -112,7 +112,7 @@ impl<A: Lower> Compiler<A> {
     fn claim(&mut self, index: usize) -> Result<usize, Error> {
         let declared = &mut self.declared[index];
         match std::mem::replace(&mut declared.defined, true) {
-            true => Err(defined_twice(declared)),
+            true => Err(blame(declared, "already has a body")),
             false => Ok(index),
         }
     }
@@ -142,10 +142,8 @@ impl<A: Lower> Compiler<A> {
 
     fn try_begin(&mut self, label: Label, frame_pointer: FramePointer) -> Result<(), Error> {
         if self.phase != Phase::Idle {
-            let title = self.declared[self.current].title();
-            return Err(misuse(format!(
-                "{title} has not ended, and functions of one `Compiler` do not nest"
-            )));
+            let how = "has not ended, and functions of one `Compiler` do not nest";
+            return Err(blame(&self.declared[self.current], how));
         }
         let index = self.begun.map_or_else(|| self.function_of(label), Ok)?;
         self.current = self.claim(index)?;
@@ -202,15 +200,12 @@ impl<A: Lower> Compiler<A> {
     pub(in crate::compiler) fn check_functions(&self) -> Result<(), Error> {
         if self.phase != Phase::Idle {
             let open = &self.declared[self.current];
-            return Err(
-                misuse(format!("{} was begun and never ended", open.title())).at(open.site),
-            );
+            return Err(blame(open, "was begun and never ended").at(open.site));
         }
         let mut bodiless = self.declared.iter().filter(|function| !function.defined);
         match bodiless.find_map(|function| Some((function, function.needed_at?))) {
             Some((function, site)) => {
-                let title = function.title();
-                Err(misuse(format!("{title} was declared, but never given a body")).at(site))
+                Err(blame(function, "was declared, but never given a body").at(site))
             }
             None => Ok(()),
         }

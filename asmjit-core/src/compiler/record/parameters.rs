@@ -36,32 +36,43 @@ impl<A: Lower> Compiler<A> {
         name: &'static str,
         site: Site,
     ) -> Handle {
-        let handle = self.new_var(view, name, site);
-        let var = VarRef { handle, view };
-        if !self.try_take_in_register(index, var) {
-            self.bind_param(index, Value::Operand(Operand::Var(var)), site);
-        } else if self.recorder.awaited == 0 {
+        let Some(handle) = self.try_take_in_register(index, view, name) else {
+            return self.new_param_otherwise(index, view, name, site);
+        };
+        if self.recorder.awaited == 0 {
             // This spares the first instruction a second try.
             self.open_body(site);
         }
         handle
     }
 
-    /// Adds the new `var` to the entry, if that is still open and has it in a register.
+    #[inline(never)]
+    fn new_param_otherwise(&mut self, index: usize, view: View, name: &'static str, site: Site) -> Handle {
+        let handle = self.new_var(view, name, site);
+        self.bind_param(index, Value::Operand(Operand::Var(VarRef { handle, view })), site);
+        handle
+    }
+
+    /// Adds a new variable to the entry, if that is still open and has the parameter in a register.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn try_take_in_register(&mut self, index: usize, var: VarRef) -> bool {
-        if self.phase == Phase::Parameters
-            && self.body.function.uses.has_room_for(1)
-            && let Some(parameter) = self.recorder.parameters.get_mut(index)
-            && let Passing::Whole(Place::Register(register)) = parameter.passing
-            && parameter.suits(var)
-        {
-            parameter.destination = Destination::Recorded;
-            self.recorder.awaited -= 1;
-            self.add_fixed(var, Use::WRITE, register);
-            return true;
+    fn try_take_in_register(&mut self, index: usize, view: View, name: &'static str) -> Option<Handle> {
+        let is_ready = self.phase == Phase::Parameters
+            && self.can_declare(view)
+            && self.body.function.uses.has_room_for(1);
+        let parameter = self.recorder.parameters.get_mut(index)?;
+        let Passing::Whole(Place::Register(register)) = parameter.passing else {
+            return None;
+        };
+        if !(is_ready && parameter.suits(view)) {
+            return None;
         }
-        false
+        parameter.destination = Destination::Recorded;
+        self.recorder.awaited -= 1;
+        let id = self.declare_in_room(view, name);
+        let (function, fixed) = (&mut self.body.function, Constraint::fixed(register));
+        function.suggest_home(id, register);
+        function.add_open_use_in_room(id, Use::WRITE, fixed, part::of_value(view));
+        Some(self.handle(id.number()))
     }
 
     /// `target` is new.

@@ -31,6 +31,7 @@ impl<A: Lower> Compiler<A> {
     /// Refuses a read of integer bytes that nothing in the function writes, as after a
     /// lone write of its low byte.
     /// For a vector only its shuffles could tell which lanes matter.
+    #[inline(never)]
     pub(super) fn check_partial_writes(&self) -> Result<(), Error> {
         let (body, function) = (&self.body, &self.body.function);
         let replaces = |used: &Use| {

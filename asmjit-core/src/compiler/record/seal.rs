@@ -1,6 +1,6 @@
 //! Makes a recorded body ready for the allocator.
 
-use super::errors::misuse;
+use super::function::blame;
 use crate::Error;
 use crate::compiler::arch::Lower;
 use crate::compiler::op::Opcode;
@@ -31,7 +31,9 @@ impl<A: Lower> Compiler<A> {
         if !self.body.hooks.is_empty() {
             self.check_hooks()?;
         }
-        self.resolve_edges()?;
+        if !self.body.jumps.is_empty() {
+            self.resolve_edges()?;
+        }
         self.passes.move_cold_code.map_or(Ok(()), |pass| pass(self))
     }
 
@@ -44,7 +46,9 @@ impl<A: Lower> Compiler<A> {
     /// Finds the mistakes that depend on which blocks can be reached.
     #[inline]
     pub(in crate::compiler) fn judge_paths(&mut self) -> Result<(), Error> {
-        self.withdraw_unreachable_labels();
+        if !self.body.labels.is_empty() {
+            self.withdraw_unreachable_labels();
+        }
         if !self.body.partly_written.is_empty() {
             self.check_partial_writes()?;
         }
@@ -54,15 +58,10 @@ impl<A: Lower> Compiler<A> {
             let last = self.body.function.insts_of(end).end.previous();
             self.body.ops[last].code = Opcode::Note;
         } else if reaches_end && declared.signature.diverges {
-            let title = declared.title();
-            return Err(misuse(format!(
-                "{title} never returns, but a path reaches its end"
-            )));
+            return Err(blame(declared, "never returns, but a path reaches its end"));
         } else if reaches_end && !declared.signature.results().is_empty() {
-            let title = declared.title();
-            return Err(misuse(format!(
-                "{title} has a result, but a path reaches its end without `return`"
-            )));
+            let what = "has a result, but a path reaches its end without `return`";
+            return Err(blame(declared, what));
         }
         let function = &self.body.function;
         self.body.epilog = match reaches_end && end.index() + 1 == function.block_count() && function.first_cold.is_none() {

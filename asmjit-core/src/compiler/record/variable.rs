@@ -30,16 +30,20 @@ impl VarRef {
 impl<A: Lower> Compiler<A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new_var(&mut self, view: View, name: &'static str, site: Site) -> Handle {
-        let (declarations, vars) = (&self.body.declarations, &self.body.function.vars);
-        let is_usual = self.phase != Phase::Idle
-            && (view != View::R64 || self.is_64_bit)
-            && declarations.len() < MAX_INSTRUCTIONS
-            && (declarations.has_room_for(1) && vars.has_room_for(1));
-        let index = match is_usual {
+        let index = match self.phase != Phase::Idle && self.can_declare(view) {
             true => self.declare_in_room(view, name).number(),
             false => self.try_new_var(view, name, site),
         };
         self.handle(index)
+    }
+
+    /// Whether `declare_in_room` may be called for a user's variable.
+    #[inline(always)]
+    pub(super) fn can_declare(&self, view: View) -> bool {
+        let (declarations, vars) = (&self.body.declarations, &self.body.function.vars);
+        (view != View::R64 || self.is_64_bit)
+            && declarations.len() < MAX_INSTRUCTIONS
+            && (declarations.has_room_for(1) && vars.has_room_for(1))
     }
 
     /// The index of a new variable, or `NOTHING`.
@@ -63,7 +67,7 @@ impl<A: Lower> Compiler<A> {
         index.unwrap_or(NOTHING)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn handle(&self, index: u32) -> Handle {
         let stamp = self.stamp;
         Handle { stamp, index }
@@ -77,7 +81,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn declare_in_room(&mut self, view: View, name: &'static str) -> VarId {
+    pub(super) fn declare_in_room(&mut self, view: View, name: &'static str) -> VarId {
         let view = self.concrete(view);
         let bytes = view.bytes(self.is_64_bit);
         let (size, width) = self.make_room_for(view);
@@ -232,6 +236,7 @@ impl<A: Lower> Compiler<A> {
     }
 
     /// A hook that keeps less than its variable has would lose the rest.
+    #[cold]
     pub(super) fn check_hooks(&self) -> Result<(), Error> {
         for (&var, hooks) in &self.body.hooks {
             let (kept, covered) = (self.body.declarations[var].kept_bytes(), hooks.bytes);

@@ -165,7 +165,8 @@ impl Reads {
     #[inline(always)]
     fn release(self, work: &mut State, vars: &mut [Var]) {
         if !self.dying.is_empty() {
-            work.registers.release_all(self.dying, vars);
+            seldom();
+            (self.dying).for_each(|reg| work.registers.release(reg, vars));
         }
     }
 

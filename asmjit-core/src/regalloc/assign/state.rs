@@ -35,7 +35,7 @@ pub(in crate::regalloc) struct State {
     pub(super) has_priorities: bool,
     /// Every register below this one meets any constraint of its bank that is not fixed.
     pub(super) first_restricted: PhysReg,
-    /// The function has a loop, and a register for each variable, any of which will do.
+    /// For a function with a loop: it has a register for each variable, any of which will do.
     pub(super) is_roomy: bool,
 }
 
@@ -45,21 +45,36 @@ impl State {
         self.spilled.clear();
         self.registers.clear();
         self.entries.reset(function.block_count());
+        if !function.pad_edges.is_empty() {
+            self.fix_pads(function);
+        }
+        self.live_out.reset(liveness);
+        self.live_in.reset(liveness);
+        self.current_loop.leave();
+        (self.changed, self.calls_passed) = (RegSet::EMPTY, 0);
+        self.next_call = function.calls.first().copied().unwrap_or(UseId::NONE);
+        self.first_restricted = self.machine.first_restricted();
+        self.take_summary(function);
+        if !flow.loops.is_empty() {
+            self.prepare_for_loops(function, flow);
+        }
+    }
+
+    /// At a landing pad, no variable is in a register.
+    #[cold]
+    fn fix_pads(&mut self, function: &Function) {
         for &edge in &function.pad_edges {
             let pad = function.edges[edge];
             if self.entries.get(pad).is_none() {
                 self.entries.fix(pad, &mut self.registers, RegSet::EMPTY);
             }
         }
-        self.live_out.reset(liveness);
-        self.live_in.reset(liveness);
+    }
+
+    #[inline(never)]
+    fn prepare_for_loops(&mut self, function: &Function, flow: &Flow) {
         self.planner.reset(function, flow);
-        self.current_loop.leave();
-        (self.changed, self.calls_passed) = (RegSet::EMPTY, 0);
-        self.next_call = function.calls.first().copied().unwrap_or(UseId::NONE);
-        self.first_restricted = self.machine.first_restricted();
-        self.is_roomy = !flow.loops.is_empty() && self.has_room_for_all(function);
-        self.take_summary(function);
+        self.is_roomy = self.has_room_for_all(function);
     }
 
     fn has_room_for_all(&self, function: &Function) -> bool {

@@ -146,8 +146,9 @@ impl Allocation {
     /// Replaces the bytes at `offsets`, which must lie within the allocation, for every thread.
     pub fn overwrite(&self, offsets: Range<usize>, bytes: &[u8]) -> Result<(), Error> {
         let addresses = self.address + offsets.start..self.address + offsets.end;
-        let kind =
-            self.in_arena(|arena, forks| arena.overwrite(self.slot, addresses, bytes, forks))?;
+        let kind = in_arena(self.shard, self.pool, |arena, forks| {
+            arena.overwrite(self.slot, addresses, bytes, forks)
+        })?;
         if host::FETCHES_AHEAD || kind == Kind::Double {
             // A thread may come back into the code without a call, so none can wait for an epoch.
             epoch::serialize_all_threads();
@@ -159,27 +160,34 @@ impl Allocation {
     pub fn retire_on_drop(&mut self) {
         self.fate = Fate::Retired;
     }
-
-    #[inline]
-    fn in_arena<T>(&self, action: impl FnOnce(&mut Arena, u64) -> T) -> T {
-        let mut shard = shard::lock(self.shard);
-        let forks = shard.forks;
-        let arena = shard.arenas.get(self.pool);
-        let arena = arena.expect("an arena outlives its allocations");
-        let result = action(arena, forks);
-        if arena.is_finished() {
-            shard.arenas.remove(self.pool);
-        }
-        result
-    }
 }
 
 impl Drop for Allocation {
-    #[inline]
+    /// It hands on only values, so that an `Allocation` can be kept in registers.
+    #[inline(always)]
     fn drop(&mut self) {
-        self.in_arena(|arena, forks| match self.fate {
-            Fate::Retired => arena.retire(self.slot, forks),
-            Fate::Freed => arena.free(self.slot, forks),
-        });
+        give_back(self.shard, self.pool, self.slot, self.fate);
     }
+}
+
+#[inline(never)]
+fn give_back(shard: usize, pool: usize, slot: Slot, fate: Fate) {
+    in_arena(shard, pool, |arena, forks| match fate {
+        Fate::Retired => arena.retire(slot, forks),
+        Fate::Freed => arena.free(slot, forks),
+    });
+}
+
+/// Gives `action` an arena that has an allocation, and the count of forks.
+#[inline]
+fn in_arena<T>(shard: usize, pool: usize, action: impl FnOnce(&mut Arena, u64) -> T) -> T {
+    let mut shard = shard::lock(shard);
+    let forks = shard.forks;
+    let arena = shard.arenas.get(pool);
+    let arena = arena.expect("an arena outlives its allocations");
+    let result = action(arena, forks);
+    if arena.is_finished() {
+        shard.arenas.remove(pool);
+    }
+    result
 }

@@ -39,10 +39,8 @@ pub(in super::super) struct Planner {
 impl Planner {
     #[inline]
     pub fn reset(&mut self, function: &Function, flow: &Flow) {
-        if !flow.loops.is_empty() {
-            self.survey.reset(function.vars.len());
-            self.plans.refill(flow.loops.len(), Plan::default());
-        }
+        self.survey.reset(function.vars.len());
+        self.plans.refill(flow.loops.len(), Plan::default());
     }
 
     /// The banks that have too few registers for a loop.
