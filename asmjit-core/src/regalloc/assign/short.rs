@@ -19,30 +19,48 @@ impl Assigner<'_> {
         let (vars, uses) = (function.vars.as_mut_slice(), function.uses.as_mut_slice());
         let mut insts = function.insts[Span::new(self.inst, end)].iter();
         let mut position = self.position;
-        while let [inst, ..] = insts.as_slice() {
-            let (first, is_plain) = (position.index(), inst.kind == Kind::Plain);
-            let mut reads = Reads::at(position);
-            // If any use only writes, the last does.
-            let only_reads = |last: usize| is_plain && uses[first + last].is(Use::READ);
-            let after = inst.uses_from(position).end;
-            let is_done = if inst.use_count == 2 && only_reads(1) {
-                reads.accept(work, vars, uses, first) && reads.accept(work, vars, uses, first + 1)
-            } else {
-                seldom();
-                match inst.use_count {
-                    1 if only_reads(0) => reads.accept(work, vars, uses, first),
-                    0 if is_plain => true,
-                    _ => work.try_other(vars, uses, first, *inst),
-                }
-            };
-            if !is_done {
-                break;
-            }
-            reads.release(work, vars);
-            position = after;
+        while work.pass_reads(vars, uses, &mut insts, &mut position)
+            && let [inst, ..] = *insts.as_slice()
+            && work.try_other(vars, uses, position.index(), inst)
+        {
+            position = inst.uses_from(position).end;
             insts.next();
         }
         (self.inst, self.position) = (InstId::new(end.index() - insts.len()), position);
+    }
+}
+
+impl State {
+    /// Passes the plain instructions that have nothing but up to two reads. Returns false if it has
+    /// stopped at one of those. It calls nothing, and so has all registers to itself.
+    #[inline(always)]
+    fn pass_reads(
+        &mut self,
+        vars: &mut [Var],
+        uses: &mut [Use],
+        insts: &mut std::slice::Iter<'_, Inst>,
+        position: &mut UseId,
+    ) -> bool {
+        while let [Inst { kind: Kind::Plain, use_count }, ..] = *insts.as_slice() {
+            let (first, mut reads) = (position.index(), Reads::at(*position));
+            // If any use only writes, the last does.
+            if use_count == 2 && uses[first + 1].is(Use::READ) {
+                if !(reads.accept(self, vars, uses, first) && reads.accept(self, vars, uses, first + 1)) {
+                    return false;
+                }
+                *position = position.next().next();
+            } else if use_count == 1 && uses[first].is(Use::READ) {
+                if !reads.accept(self, vars, uses, first) {
+                    return false;
+                }
+                *position = position.next();
+            } else if use_count != 0 {
+                break;
+            }
+            reads.release(self, vars);
+            insts.next();
+        }
+        true
     }
 }
 
@@ -174,21 +192,21 @@ impl Reads {
     fn accept(&mut self, work: &mut State, vars: &mut [Var], uses: &mut [Use], at: usize) -> bool {
         let used = &mut uses[at];
         let var = &mut vars[used.var.index()];
-        let (reg, seen) = (var.reg, *used);
-        (var.next_use, used.location) = (seen.next, Location::of(reg));
+        let reg = var.reg;
+        (var.next_use, used.location) = (used.next, Location::of(reg));
         if reg >= work.first_restricted {
             if reg.is_none() {
                 used.location = Location::SLOT;
                 return std::mem::take(&mut self.may_fold)
-                    && work.keeps_in_slot(uses, seen, var, self.position);
-            } else if !work.machine.allowed(seen.constraint).has(reg) {
-                return seen.is_pinned();
+                    && work.keeps_in_slot(uses, uses[at], var, self.position);
+            } else if !work.machine.allowed(used.constraint).has(reg) {
+                return used.is_pinned();
             }
         }
-        if seen.is(Use::WRITE) {
+        if used.is(Use::WRITE) {
             work.registers.dirty |= RegSet::of(reg);
         }
-        if !work.live_out.outlives(seen, var) {
+        if !work.live_out.outlives(*used, var) {
             self.dying |= RegSet::of(reg);
         }
         true
