@@ -50,11 +50,16 @@ impl Buffer {
     }
 
     /// The bytes, leaving the buffer empty.
+    #[inline]
     pub fn take(&mut self) -> Box<[u8]> {
-        let len = std::mem::take(&mut self.len) as usize;
-        if len < HANDED_OVER {
-            return self.room[..len].into();
+        match std::mem::take(&mut self.len) as usize {
+            len @ ..HANDED_OVER => self.room[..len].into(),
+            len => self.hand_over(len),
         }
+    }
+
+    #[inline(never)]
+    fn hand_over(&mut self, len: usize) -> Box<[u8]> {
         let next = vec![0; self.room.len().min(MOST_RESERVED)];
         let mut bytes = std::mem::replace(&mut self.room, next);
         bytes.truncate(len);

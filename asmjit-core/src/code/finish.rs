@@ -61,6 +61,7 @@ impl<I: Isa> Section<I> {
         }
     }
 
+    #[inline(always)]
     fn assemble(&mut self, code: &mut Code) -> Result<(), Error> {
         if let Some(error) = self.error.take() {
             return Err(error);

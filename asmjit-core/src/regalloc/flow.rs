@@ -45,7 +45,6 @@ pub(super) struct Loop {
 
 #[derive(Default)]
 pub(super) struct Flow {
-    /// One for each block, and a sentinel.
     pub nodes: IdVec<BlockId, Node>,
     /// By ascending header.
     pub loops: IdVec<LoopId, Loop>,
@@ -72,7 +71,7 @@ impl Flow {
             reachable: false,
             is_fallen_into: false,
         };
-        self.nodes.refill(function.blocks.len(), blank);
+        self.nodes.refill(function.block_count(), blank);
         self.loops.clear();
         self.nodes[BlockId::FIRST].reachable = true;
         if function.block_count() > 1 {

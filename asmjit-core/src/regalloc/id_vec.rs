@@ -26,7 +26,11 @@ impl<I: Id, T> IdVec<I, T> {
         T: Clone,
     {
         self.0.clear();
-        self.0.extend((0..count).map(|_| value.clone()));
+        match count {
+            // For a function of one block, to start a loop would cost the most.
+            1 => self.0.push(value),
+            _ => self.0.resize(count, value),
+        }
     }
 
     /// The id that the next `push` returns.

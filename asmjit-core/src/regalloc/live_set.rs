@@ -14,13 +14,15 @@ pub(super) struct LiveSet {
     words: IdVec<BatchId, u64>,
     /// The first of the entries that are in `words`.
     loaded: EntryId,
+    /// Its batch, if it is the only one; else `NONE`.
+    only: BatchId,
 }
 
 impl LiveSet {
     #[inline]
     pub fn reset(&mut self, liveness: &Liveness) {
         self.words.clear();
-        (self.first, self.loaded) = (0, EntryId::NONE);
+        (self.first, self.loaded, self.only) = (0, EntryId::NONE, BatchId::NONE);
         if liveness.batch_count > 1 {
             self.add_words(liveness.batches());
         }
@@ -35,8 +37,17 @@ impl LiveSet {
     /// Takes what is live at one `end` of `block`.
     #[inline(always)]
     pub fn load(&mut self, liveness: &Liveness, block: BlockId, end: impl Fn(&Entry) -> u64) {
-        self.first = end(liveness.first_at(block));
-        if !self.words.is_empty() {
+        let first = liveness.first_at(block);
+        self.first = end(first);
+        if self.words.is_empty() {
+            return;
+        }
+        // Neighbours most often have the same one later batch.
+        if let Some(only) = liveness.only_after(first)
+            && only.batch == self.only
+        {
+            (self.words[only.batch], self.loaded) = (end(only), first.next);
+        } else {
             self.load_others(liveness, block, end);
         }
     }
@@ -44,6 +55,7 @@ impl LiveSet {
     #[inline(never)]
     fn load_others(&mut self, liveness: &Liveness, block: BlockId, end: impl Fn(&Entry) -> u64) {
         let (words, first) = (self.words.as_mut_slice(), liveness.first_at(block));
+        self.only = (liveness.only_after(first)).map_or(BatchId::NONE, |entry| entry.batch);
         for entry in liveness.from(std::mem::replace(&mut self.loaded, first.next)) {
             words[entry.batch.index()] = 0;
         }

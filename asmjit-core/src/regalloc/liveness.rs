@@ -54,7 +54,18 @@ impl Entry {
         live_out: 0,
         used: 0,
     };
+
+    /// Returns whether that has added to `live_in`.
+    #[inline(always)]
+    fn add_live_out(&mut self, live: u64) -> bool {
+        let added = live & !self.used & !self.live_in;
+        (self.live_in, self.live_out) = (self.live_in | added, self.live_out | live);
+        added != 0
+    }
 }
+
+/// The batch that is being solved, and where its entries start, unless it is the first.
+type Later = Option<(BatchId, EntryId)>;
 
 #[inline(always)]
 fn first_entry(block: BlockId) -> EntryId {
@@ -92,7 +103,7 @@ impl Liveness {
         batch::reset_all(&mut self.batches, function);
         // A block is visited at most once for each bit, so one batch needs no budget.
         self.sweep(function);
-        self.propagate(flow, |_, _| true, |_, block| first_entry(block));
+        self.propagate(flow, |_, _| true, None);
 
         let mut budget = LEAST_BUDGET + function.block_count() + function.insts.len() / 8;
         for batch in self.batch_ids().split(1).1 {
@@ -120,9 +131,10 @@ impl Liveness {
     fn sweep(&mut self, function: &Function) {
         self.pending.make_room(function.block_count());
         let (entries, mut live) = (self.entries.as_mut_slice(), 0);
+        let blocks = &function.blocks[function.block_ids()];
         let (vars, mut uses) = (function.vars.as_slice(), function.uses.as_slice());
         let mut edges = function.edges.as_slice();
-        for (index, start) in function.blocks[function.block_ids()].iter().enumerate().rev() {
+        for (index, start) in blocks.iter().enumerate().rev() {
             let (block, own_uses, own_edges);
             (uses, own_uses) = uses.split_at(start.first_use.index());
             (edges, own_edges) = edges.split_at(start.first_edge.index());
@@ -219,28 +231,38 @@ impl Liveness {
         self.from(entry.next)
     }
 
+    /// The one entry that follows `entry`, unless there are more, or none.
+    #[inline(always)]
+    pub fn only_after(&self, entry: &Entry) -> Option<&Entry> {
+        self.entries.get(entry.next).filter(|only| only.next.is_none())
+    }
+
     /// The entry `next`, if there is one, and those of its block that follow it.
     #[inline(always)]
     pub fn from(&self, mut next: EntryId) -> impl Iterator<Item = &Entry> {
         std::iter::from_fn(move || self.entries.get(next).inspect(|entry| next = entry.next))
     }
 
-    /// The entry of `batch` for `block`, which is made if there is none from `start` on.
+    /// The entry of the current batch for `block`, which is made if there is none.
     #[inline(always)]
-    fn visit(&mut self, batch: BatchId, start: EntryId, block: BlockId) -> EntryId {
-        let new = self.entries.next_id();
-        let latest = &mut self.entries[first_entry(block)].next;
-        if latest.since(start) < new.since(start) {
-            return *latest;
+    fn entry(&mut self, later: Later, block: BlockId) -> &mut Entry {
+        let (first, new) = (first_entry(block), self.entries.next_id());
+        let Some((batch, start)) = later else {
+            return &mut self.entries[first];
+        };
+        let next = self.entries[first].next;
+        if next.since(start) < new.since(start) {
+            return &mut self.entries[next];
         }
-        let next = std::mem::replace(latest, new);
-        self.visited.push_privately(block);
-        self.entries.push_privately(Entry {
+        self.entries[first].next = new;
+        self.visited.push(block);
+        self.entries.reserve(1);
+        let (_, entry) = self.entries.push_in_room(Entry {
             batch,
             next,
             ..Entry::BLANK
         });
-        new
+        entry
     }
 
     /// Solves a batch other than the first, and returns the cost. It stops when that exceeds `limit`.
@@ -260,8 +282,8 @@ impl Liveness {
             used,
         } in &mentions
         {
-            let entry = self.visit(batch, start, block);
-            (self.entries[entry].live_in, self.entries[entry].used) = (exposed, used);
+            let entry = self.entry(Some((batch, start)), block);
+            (entry.live_in, entry.used) = (exposed, used);
             self.pending.push(block);
         }
         self.batches[batch].mentions = mentions;
@@ -272,43 +294,40 @@ impl Liveness {
             cost_of_edges += edges / EDGES_PER_VISIT;
             visits + cost_of_edges <= limit
         };
-        self.propagate(flow, can_afford, |it, block| it.visit(batch, start, block));
+        self.propagate(flow, can_afford, Some((batch, start)));
         self.visited.len() + cost_of_edges
     }
 
     /// Carries what is live at the start of each pending block to its predecessors, for as long as
-    /// it `can_afford` the block after so many visits. `entry_of` is for the current batch.
+    /// it `can_afford` the block after so many visits.
     #[inline(always)]
     fn propagate(
         &mut self,
         flow: &Flow,
         mut can_afford: impl FnMut(usize, BlockId) -> bool,
-        entry_of: impl Fn(&mut Self, BlockId) -> EntryId,
+        later: Later,
     ) {
         // The block above, which would be popped next, is handed over straight away.
         let mut above = None;
-        while let Some(block) = above.take().or_else(|| self.pending.pop())
-            && can_afford(self.visited.len(), block)
+        while let Some((block, live)) = above.take().or_else(|| {
+            let block = self.pending.pop()?;
+            Some((block, self.entry(later, block).live_in))
+        }) && can_afford(self.visited.len(), block)
         {
-            let id = entry_of(self, block);
-            let live = self.entries[id].live_in;
             if live == 0 {
                 continue;
             }
-            let carry = std::convert::identity(#[inline(always)] |it: &mut Self, predecessor| {
-                let id = entry_of(it, predecessor);
-                let entry = &mut it.entries[id];
-                let added = live & !entry.used & !entry.live_in;
-                (entry.live_in, entry.live_out) = (entry.live_in | added, entry.live_out | live);
-                added != 0
-            });
             for source in flow.jumps_to(block) {
-                if carry(self, source) {
+                if self.entry(later, source).add_live_out(live) {
                     self.pending.push(source);
                 }
             }
-            if flow.nodes[block].is_fallen_into && carry(self, block.previous()) {
-                above = Some(block.previous()).filter(|&above| !self.pending.has(above));
+            if flow.nodes[block].is_fallen_into {
+                let entry = self.entry(later, block.previous());
+                let (has_grown, live) = (entry.add_live_out(live), entry.live_in);
+                if has_grown && !self.pending.has(block.previous()) {
+                    above = Some((block.previous(), live));
+                }
             }
         }
     }

@@ -113,7 +113,7 @@ impl Slots {
         function: &Function,
         liveness: &Liveness,
         spilled: &[VarId],
-        blocks: impl Iterator<Item = (BlockId, &'a Entry)> + Clone,
+        blocks: impl Iterator<Item = (BlockId, &'a Entry)>,
     ) {
         self.unseen.refill(liveness.batches().len(), 0);
         for nonlocal in spilled.iter().map(|&id| function.vars[id].nonlocal) {
@@ -131,15 +131,15 @@ impl Slots {
                 Self::widen(&mut self.extents, function, block, entry, new);
             }
         };
-        let mut first = *unseen_in_first;
-        for (block, entry) in blocks.clone() {
-            widen(block, entry, &mut first);
-        }
-        if unseen.iter().any(|&mask| mask != 0) {
-            for (block, first) in blocks {
+        let (mut in_first, has_later) = (*unseen_in_first, unseen.iter().any(|&mask| mask != 0));
+        for (block, first) in blocks {
+            widen(block, first, &mut in_first);
+            if has_later {
                 for entry in liveness.after(first) {
                     widen(block, entry, &mut unseen[entry.batch.index() - 1]);
                 }
+            } else if in_first == 0 {
+                break;
             }
         }
     }

@@ -47,6 +47,7 @@ pub(in crate::compiler) fn function<A: Emit>(
 }
 
 impl<'a, A: Emit> Writer<'a, A> {
+    #[inline(always)]
     fn instructions(&mut self) -> Result<(), Error> {
         let (body, mut index) = (self.body, InstId::FIRST);
         loop {

@@ -50,7 +50,9 @@ impl<A: Lower> Compiler<A> {
             self.asm.section_mut().label_name(label, &name);
         }
         let role = LabelRole::Function(self.declared.len() as u32);
-        if let Ok(stored) = self.role_of(label) {
+        if label.0.index as usize == self.recorder.labels.len() {
+            self.recorder.labels.push(role);
+        } else if let Ok(stored) = self.role_of(label) {
             *stored = role;
         }
         // Unlike `push`, this writes it in place.
