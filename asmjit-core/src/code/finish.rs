@@ -46,7 +46,11 @@ impl<I: Isa> Section<I> {
         self.fixups.clear();
         self.address_tables.clear();
         self.bound_at = None;
-        if self.error.is_some() || self.imports.is_some() || !self.pool.is_empty() || self.is_listing() {
+        if self.error.is_some()
+            || self.imports.is_some()
+            || !self.pool.is_empty()
+            || self.is_listing()
+        {
             self.reset_rare_parts();
         }
     }

@@ -103,9 +103,17 @@ fn is_in_memory(var: &Var) -> bool {
 impl Frame {
     /// Fills in a default one. To return it would take a copy, which has to wait for its parts.
     #[inline]
-    pub fn lay_out<A: Spec>(&mut self, summary: &Summary<A>, demands: Demands) -> Result<(), Error> {
+    pub fn lay_out<A: Spec>(
+        &mut self,
+        summary: &Summary<A>,
+        demands: Demands,
+    ) -> Result<(), Error> {
         let is_empty = summary.outgoing.is_none()
-            && (demands.slots.size, summary.areas_size, summary.areas_alignment) == (0, 0, 1)
+            && (
+                demands.slots.size,
+                summary.areas_size,
+                summary.areas_alignment,
+            ) == (0, 0, 1)
             && ((demands.changed | summary.halved) & summary.rules.callee_saved).is_empty()
             && !summary.has_frame_pointer();
         if !is_empty {
@@ -117,7 +125,11 @@ impl Frame {
     }
 
     #[inline(never)]
-    fn lay_out_parts<A: Spec>(&mut self, summary: &Summary<A>, demands: Demands) -> Result<(), Error> {
+    fn lay_out_parts<A: Spec>(
+        &mut self,
+        summary: &Summary<A>,
+        demands: Demands,
+    ) -> Result<(), Error> {
         let word = summary.rules.word;
         let frame_pointer = summary.has_frame_pointer();
         // A custom convention may leave the prolog only a preserved register to probe with. Saved
@@ -222,7 +234,11 @@ impl Frame {
             .rposition(is_in_memory)
             .map_or(0, |last| last + 1);
         slots.resize(count, Slot::default());
-        for ((slot, var), declaration) in slots.iter_mut().zip(vars.iter()).zip(body.declarations.iter()) {
+        for ((slot, var), declaration) in slots
+            .iter_mut()
+            .zip(vars.iter())
+            .zip(body.declarations.iter())
+        {
             if !is_in_memory(var) {
                 continue;
             }

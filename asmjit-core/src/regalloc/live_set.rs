@@ -93,7 +93,11 @@ impl LiveSet {
 
     /// Those of the first batch that it has, and that any of `blocks` uses.
     #[inline]
-    pub fn first_used_in(&self, liveness: &Liveness, blocks: Span<BlockId>) -> impl Iterator<Item = NonlocalId> {
+    pub fn first_used_in(
+        &self,
+        liveness: &Liveness,
+        blocks: Span<BlockId>,
+    ) -> impl Iterator<Item = NonlocalId> {
         BatchId::FIRST.nonlocals(self.first & liveness.first_used_in(blocks))
     }
 

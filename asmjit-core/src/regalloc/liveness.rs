@@ -138,14 +138,18 @@ impl Liveness {
             let (block, own_uses, own_edges);
             (uses, own_uses) = uses.split_at(start.first_use.index());
             (edges, own_edges) = edges.split_at(start.first_edge.index());
-            (block, live) = (BlockId::new(index), if start.falls_through { live } else { 0 });
+            (block, live) = (
+                BlockId::new(index),
+                if start.falls_through { live } else { 0 },
+            );
             for &target in own_edges {
                 match target > block {
                     true => live |= entries[target.index()].live_in,
                     false => self.pending.push(target),
                 }
             }
-            let Mention { exposed, used, .. } = batch::scan(&mut self.batches, vars, block, own_uses);
+            let Mention { exposed, used, .. } =
+                batch::scan(&mut self.batches, vars, block, own_uses);
             let entry = &mut entries[index];
             (entry.live_out, entry.used) = (live, used);
             live = exposed | (live & !used);
@@ -234,7 +238,9 @@ impl Liveness {
     /// The one entry that follows `entry`, unless there are more, or none.
     #[inline(always)]
     pub fn only_after(&self, entry: &Entry) -> Option<&Entry> {
-        self.entries.get(entry.next).filter(|only| only.next.is_none())
+        self.entries
+            .get(entry.next)
+            .filter(|only| only.next.is_none())
     }
 
     /// The entry `next`, if there is one, and those of its block that follow it.

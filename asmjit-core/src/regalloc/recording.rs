@@ -192,7 +192,13 @@ impl Function {
 
     /// The same, where `uses` has room.
     #[inline(always)]
-    pub fn add_open_use_in_room(&mut self, id: VarId, flags: Flags<Use>, constraint: Constraint, operand: u8) {
+    pub fn add_open_use_in_room(
+        &mut self,
+        id: VarId,
+        flags: Flags<Use>,
+        constraint: Constraint,
+        operand: u8,
+    ) {
         self.open_uses += 1;
         self.add_use_in_room(id, flags, constraint, operand);
     }

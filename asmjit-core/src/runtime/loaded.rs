@@ -112,7 +112,10 @@ impl Uncommon {
     /// Of `own` and those of the callees.
     #[inline(never)]
     fn latest_epoch(&self, own: Epoch) -> Epoch {
-        let callees = self.callees.iter().filter_map(|callee| callee.downcast_ref::<Loaded>());
+        let callees = self
+            .callees
+            .iter()
+            .filter_map(|callee| callee.downcast_ref::<Loaded>());
         callees.fold(own, |latest, callee| latest.max(callee.epoch))
     }
 }

@@ -97,7 +97,13 @@ impl<'a, A: Emit> Writer<'a, A> {
     }
 
     #[inline(never)]
-    fn other_op(&mut self, index: InstId, op: &Op<A>, uses: &'a [Use], extras: &'a [Extra]) -> Result<(), Error> {
+    fn other_op(
+        &mut self,
+        index: InstId,
+        op: &Op<A>,
+        uses: &'a [Use],
+        extras: &'a [Extra],
+    ) -> Result<(), Error> {
         match (op.code, uses, extras) {
             (Opcode::Copy(_) | Opcode::Move, [from, to], _) if from.location == to.location => {
                 Ok(())

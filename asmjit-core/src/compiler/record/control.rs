@@ -92,7 +92,10 @@ impl<A: Lower> Compiler<A> {
             ..Op::new(Opcode::Label, site)
         };
         let is_ready = self.asm.section().labels().owns(label)
-            && matches!(self.recorder.labels.get(index as usize), Some(LabelRole::Unbound))
+            && matches!(
+                self.recorder.labels.get(index as usize),
+                Some(LabelRole::Unbound)
+            )
             && self.has_room_for(&op, Kind::Plain)
             && body.function.blocks.has_room_for(1)
             && body.labels.has_room_for(1);
@@ -179,7 +182,12 @@ impl<A: Lower> Compiler<A> {
 
     /// `Lower::JUMP`, or a conditional jump on the flags.
     #[inline]
-    pub(crate) fn jump(&mut self, overload: A::Overload, to: Label, site: Site) -> Result<(), Error> {
+    pub(crate) fn jump(
+        &mut self,
+        overload: A::Overload,
+        to: Label,
+        site: Site,
+    ) -> Result<(), Error> {
         match self.try_jump(overload, to, site) {
             true => Ok(()),
             false => self.jump_with_room(overload, to, site),
@@ -188,7 +196,12 @@ impl<A: Lower> Compiler<A> {
 
     #[cold]
     #[inline(never)]
-    fn jump_with_room(&mut self, overload: A::Overload, to: Label, site: Site) -> Result<(), Error> {
+    fn jump_with_room(
+        &mut self,
+        overload: A::Overload,
+        to: Label,
+        site: Site,
+    ) -> Result<(), Error> {
         self.label_index(to)?;
         self.make_room_for_control();
         self.jump(overload, to, site)
@@ -197,8 +210,8 @@ impl<A: Lower> Compiler<A> {
     /// The same if there is room, and the label is this compiler's.
     #[inline(never)]
     pub(super) fn try_jump(&mut self, overload: A::Overload, to: Label, site: Site) -> bool {
-        let is_recorded = self.asm.section().labels().owns(to)
-            && self.try_jump_to(overload, to.0.index, site);
+        let is_recorded =
+            self.asm.section().labels().owns(to) && self.try_jump_to(overload, to.0.index, site);
         self.check_length(site);
         is_recorded
     }

@@ -181,7 +181,10 @@ impl<A: Lower> Compiler<A> {
     /// Finds how the parameters and results travel.
     #[inline(never)]
     fn place_parameters(&mut self) -> Result<(), Error> {
-        let (signature, summary) = (&*self.declared[self.current].signature, &mut self.body.summary);
+        let (signature, summary) = (
+            &*self.declared[self.current].signature,
+            &mut self.body.summary,
+        );
         let results = Places::after_results(&summary.rules, signature)?;
         let mut places = Places::of_arguments(&summary.rules, signature, &results);
         self.recorder.parameters.clear();

@@ -47,15 +47,30 @@ impl<A: Lower> Compiler<A> {
     }
 
     #[inline(never)]
-    fn new_param_otherwise(&mut self, index: usize, view: View, name: &'static str, site: Site) -> Handle {
+    fn new_param_otherwise(
+        &mut self,
+        index: usize,
+        view: View,
+        name: &'static str,
+        site: Site,
+    ) -> Handle {
         let handle = self.new_var(view, name, site);
-        self.bind_param(index, Value::Operand(Operand::Var(VarRef { handle, view })), site);
+        self.bind_param(
+            index,
+            Value::Operand(Operand::Var(VarRef { handle, view })),
+            site,
+        );
         handle
     }
 
     /// Adds a new variable to the entry, if that is still open and has the parameter in a register.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn try_take_in_register(&mut self, index: usize, view: View, name: &'static str) -> Option<Handle> {
+    fn try_take_in_register(
+        &mut self,
+        index: usize,
+        view: View,
+        name: &'static str,
+    ) -> Option<Handle> {
         let is_ready = self.phase == Phase::Parameters
             && self.can_declare(view)
             && self.body.function.uses.has_room_for(1);

@@ -64,7 +64,10 @@ impl<A: Lower> Compiler<A> {
             return Err(blame(declared, what));
         }
         let function = &self.body.function;
-        self.body.epilog = match reaches_end && end.index() + 1 == function.block_count() && function.first_cold.is_none() {
+        self.body.epilog = match reaches_end
+            && end.index() + 1 == function.block_count()
+            && function.first_cold.is_none()
+        {
             true => function.insts.next_id().previous(),
             false => self.find_epilog(),
         };

@@ -40,7 +40,13 @@ impl State {
     /// instruction that lacks nothing else does not evict one variable to reload another as idle,
     /// nor load one that a call would destroy before its next use.
     #[inline(always)]
-    pub(super) fn keeps_in_slot(&self, uses: &[Use], used: Use, var: &Var, position: UseId) -> bool {
+    pub(super) fn keeps_in_slot(
+        &self,
+        uses: &[Use],
+        used: Use,
+        var: &Var,
+        position: UseId,
+    ) -> bool {
         let allowed = self.machine.allowed(used.constraint);
         let free = allowed - self.registers.occupied;
         let is_idle = || {

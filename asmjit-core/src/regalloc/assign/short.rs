@@ -13,7 +13,7 @@ impl Assigner<'_> {
     /// Steps to the first instruction that it declines, or to `end`.
     ///
     /// It may have passed some uses of that instruction, all of which the general way passes again.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn take_short_way(&mut self, end: InstId) {
         let (function, work) = (&mut *self.function, &mut *self.work);
         let (vars, uses) = (function.vars.as_mut_slice(), function.uses.as_mut_slice());
@@ -41,11 +41,20 @@ impl State {
         insts: &mut std::slice::Iter<'_, Inst>,
         position: &mut UseId,
     ) -> bool {
-        while let [Inst { kind: Kind::Plain, use_count }, ..] = *insts.as_slice() {
+        while let [
+            Inst {
+                kind: Kind::Plain,
+                use_count,
+            },
+            ..,
+        ] = *insts.as_slice()
+        {
             let (first, mut reads) = (position.index(), Reads::at(*position));
             // If any use only writes, the last does.
             if use_count == 2 && uses[first + 1].is(Use::READ) {
-                if !(reads.accept(self, vars, uses, first) && reads.accept(self, vars, uses, first + 1)) {
+                if !(reads.accept(self, vars, uses, first)
+                    && reads.accept(self, vars, uses, first + 1))
+                {
                     return false;
                 }
                 *position = position.next().next();
@@ -80,7 +89,9 @@ impl State {
             (Kind::Plain, [.., last]) if last.is(Use::READ) => {
                 self.try_reads(vars, uses, first, inst.use_count.into())
             }
-            (Kind::Plain | Kind::Constant, [result]) => self.try_write(vars, result, RegSet::EMPTY, true),
+            (Kind::Plain | Kind::Constant, [result]) => {
+                self.try_write(vars, result, RegSet::EMPTY, true)
+            }
             (Kind::Plain | Kind::Copy, [_, _]) => self.try_result::<1>(vars, uses, first),
             (Kind::Plain, [_, _, _]) => self.try_result::<2>(vars, uses, first),
             _ => false,
@@ -88,7 +99,13 @@ impl State {
     }
 
     #[inline(never)]
-    fn try_reads(&mut self, vars: &mut [Var], uses: &mut [Use], first: usize, count: usize) -> bool {
+    fn try_reads(
+        &mut self,
+        vars: &mut [Var],
+        uses: &mut [Use],
+        first: usize,
+        count: usize,
+    ) -> bool {
         let mut reads = Reads::at(UseId::new(first));
         let is_accepted = (first..first + count).all(|at| reads.accept(self, vars, uses, at));
         if is_accepted {
@@ -122,7 +139,10 @@ impl State {
     /// Whether the only source of an instruction with a result is in its slot, and best left there.
     #[inline(never)]
     fn folds_source(&self, vars: &[Var], uses: &[Use], at: usize) -> bool {
-        let (used, how) = (&uses[at], &Folding::beside_result(UseId::new(at), RegSet::EMPTY));
+        let (used, how) = (
+            &uses[at],
+            &Folding::beside_result(UseId::new(at), RegSet::EMPTY),
+        );
         used.location == Location::SLOT
             && vars[used.var.index()].is(Var::SPILLED)
             && self.prefers_slot(vars, uses, used, how)
@@ -130,7 +150,13 @@ impl State {
 
     /// The rest of `try_result`, where the sources in the `dying` registers have been passed.
     #[inline(never)]
-    fn try_write(&mut self, vars: &mut [Var], result: &mut Use, dying: RegSet, may_fold: bool) -> bool {
+    fn try_write(
+        &mut self,
+        vars: &mut [Var],
+        result: &mut Use,
+        dying: RegSet,
+        may_fold: bool,
+    ) -> bool {
         let (id, var) = (result.var, &vars[result.var.index()]);
         let freed = dying | RegSet::of(var.reg);
         let free = self.machine.allowed(result.constraint) - (self.registers.occupied - freed);

@@ -141,13 +141,17 @@ fn in_pattern(
     if pattern.has(Pattern::MEMORY | Pattern::NO_MODRM) {
         return None;
     }
-    let mut fold = std::convert::identity(#[inline(always)] |in_slot: &Use, reg: u8, core, way| {
-        let folds = (reg | fields.vvvv) & odd_bits == 0 && shortcut.is(way);
-        let slot = rest.slots.get(in_slot.var.index()).filter(|_| folds)?;
-        let rm = Rm::Frame(FrameAddress(slot.encoded));
-        let fields = Fields { reg, rm, ..fields };
-        (asm.try_fields(shortcut, pattern, core, fields)).then(|| found.take_from(rest, pattern))
-    });
+    let mut fold = std::convert::identity(
+        #[inline(always)]
+        |in_slot: &Use, reg: u8, core, way| {
+            let folds = (reg | fields.vvvv) & odd_bits == 0 && shortcut.is(way);
+            let slot = rest.slots.get(in_slot.var.index()).filter(|_| folds)?;
+            let rm = Rm::Frame(FrameAddress(slot.encoded));
+            let fields = Fields { reg, rm, ..fields };
+            (asm.try_fields(shortcut, pattern, core, fields))
+                .then(|| found.take_from(rest, pattern))
+        },
+    );
     if rm.location == Location::SLOT {
         fold(rm, fields.reg, core, Shortcut::FOLDS)
     } else if in_reg != ABSENT && reg.location == Location::SLOT {

@@ -116,7 +116,10 @@ impl Planner {
         settled: RegSet,
         arrival: &Arrival,
     ) -> RegSet {
-        let (vars, tallies) = (arrival.function.vars.as_slice(), self.survey.tallies.as_mut_slice());
+        let (vars, tallies) = (
+            arrival.function.vars.as_slice(),
+            self.survey.tallies.as_mut_slice(),
+        );
         let (candidates, mut unseated) = (self.survey.candidates.as_mut_slice(), 0);
         let (mut incumbents, mut written) = (RegSet::EMPTY, RegSet::EMPTY);
         for index in 0..candidates.len() {
@@ -139,7 +142,8 @@ impl Planner {
             }
         }
         self.survey.candidates.truncate(unseated);
-        self.chosen.take_over(arrival.registers, incumbents & settled);
+        self.chosen
+            .take_over(arrival.registers, incumbents & settled);
         self.chosen.dirty |= written;
         incumbents
     }

@@ -199,7 +199,8 @@ impl Survey {
         let (tallies, mut idle) = (&mut self.tallies.as_mut_slice()[..vars.len()], arrival.live);
         for candidate in &mut self.candidates {
             let (id, var) = (candidate.id(), &vars[candidate.id().index()]);
-            let weight = tallies[id.index()].weight + u64::from(var.reg.is_some()) * INCUMBENT_WEIGHT;
+            let weight =
+                tallies[id.index()].weight + u64::from(var.reg.is_some()) * INCUMBENT_WEIGHT;
             *candidate = Candidate::new(id, false, var.priority, weight);
             self.wanted[var.bank] += 1;
             idle -= RegSet::of(var.reg);

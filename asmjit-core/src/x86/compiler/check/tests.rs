@@ -100,7 +100,8 @@ fn assert_caught(
     let mut c = program();
     before(&mut c);
     let mut frame = Frame::default();
-    c.allocate(std::panic::Location::caller(), &mut frame).unwrap();
+    c.allocate(std::panic::Location::caller(), &mut frame)
+        .unwrap();
     after(&mut c, &mut frame);
     assert_fault(c.emit_function(&frame), words);
 }

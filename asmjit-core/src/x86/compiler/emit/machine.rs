@@ -16,7 +16,9 @@ const RESTRICTED_GENERAL: usize = 4;
 const fn sets(general: RegSet, bytes: RegSet, vectors: RegSet) -> [RegSet; 8] {
     let free = !set_of(&[SP]).0;
     let (general, bytes) = (RegSet(general.0 & free), RegSet(bytes.0 & free));
-    [general, ALL_MASKS, ALL_MMX, vectors, bytes, ALL_MASKS, ALL_MMX, vectors]
+    [
+        general, ALL_MASKS, ALL_MMX, vectors, bytes, ALL_MASKS, ALL_MMX, vectors,
+    ]
 }
 
 impl Summary<X86> {

@@ -168,9 +168,11 @@ impl Transfer for X86 {
         let in_slot = Rm::Frame(FrameAddress(slot.encoded));
         let (row, reg, rm) = match *action {
             Action::Move { to, from } => (0, from, Rm::Register(to.number())),
-            Action::Load(reg) | Action::Store(reg) => {
-                (1 + usize::from(matches!(action, Action::Store(_))), reg, in_slot)
-            }
+            Action::Load(reg) | Action::Store(reg) => (
+                1 + usize::from(matches!(action, Action::Store(_))),
+                reg,
+                in_slot,
+            ),
             _ => return false,
         };
         let fields = Fields {
