@@ -25,8 +25,6 @@ pub(crate) enum Destination {
     Nowhere,
     /// In the variables that it arrives in.
     AsItArrives,
-    /// The same, and the entry has its use already.
-    Recorded,
     /// In a variable, or in the halves of an integer.
     Vars(VarRef, Option<VarRef>),
     /// In memory, which is from `reserve_padded` and otherwise unused if it `is_new`.

@@ -103,8 +103,8 @@ pub(crate) struct Recorder {
     /// What each label stands for, as far as any was used.
     pub labels: Vec<LabelRole>,
     pub parameters: Vec<Arrival>,
-    /// How many of them are not `Destination::Recorded`.
-    pub awaited: usize,
+    /// So many of the first have their uses in the entry already.
+    pub received: usize,
     /// The address for the function's results that have no register, and where it arrives.
     pub result_pointer: Option<(VarRef, Place)>,
     /// What the call or return that is being recorded passes in registers, and a call's results.

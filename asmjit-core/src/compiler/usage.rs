@@ -199,6 +199,13 @@ impl Effect {
         Flags::from_bits(self.0.bits() % Self::OVERREADS.bits())
     }
 
+    /// Whether they differ in nothing that bears on the use. Only a write can be whole, or merge.
+    #[inline]
+    pub fn is_like(self, other: Self) -> bool {
+        let moot = (Self::WHOLE | Self::MERGES).only_if(!self.flags().has(Use::WRITE));
+        self.0 - moot == other.0 - moot
+    }
+
     /// It reads more bytes than the variable has.
     #[inline]
     pub fn overreads(self) -> bool {

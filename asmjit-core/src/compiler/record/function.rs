@@ -157,7 +157,7 @@ impl<A: Lower> Compiler<A> {
         let red_zone = A::red_zone(target, signature);
         let list = &mut self.recorder.parameters;
         list.clear();
-        self.recorder.awaited = signature.params().len();
+        self.recorder.received = 0;
         let is_simple = simple_entry::try_place(&rules, signature, list);
         self.body.reset(Summary {
             incoming: rules.shadow_space,

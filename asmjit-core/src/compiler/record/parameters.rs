@@ -36,10 +36,10 @@ impl<A: Lower> Compiler<A> {
         name: &'static str,
         site: Site,
     ) -> Handle {
-        let Some(handle) = self.try_take_in_register(index, view, name) else {
+        let Some(handle) = self.try_receive(index, view, name) else {
             return self.new_param_otherwise(index, view, name, site);
         };
-        if self.recorder.awaited == 0 {
+        if index + 1 == self.recorder.parameters.len() {
             // This spares the first instruction a second try.
             self.open_body(site);
         }
@@ -63,26 +63,25 @@ impl<A: Lower> Compiler<A> {
         handle
     }
 
-    /// Adds a new variable to the entry, if that is still open and has the parameter in a register.
+    /// Adds a new variable to the entry, if that is open, and has this parameter next and in a
+    /// register. It adds the very use that `receive` would.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn try_take_in_register(
-        &mut self,
-        index: usize,
-        view: View,
-        name: &'static str,
-    ) -> Option<Handle> {
+    fn try_receive(&mut self, index: usize, view: View, name: &'static str) -> Option<Handle> {
         let is_ready = self.phase == Phase::Parameters
+            && index == self.recorder.received
+            && self.recorder.result_pointer.is_none()
             && self.can_declare(view)
             && self.body.function.uses.has_room_for(1);
-        let parameter = self.recorder.parameters.get_mut(index)?;
-        let Passing::Whole(Place::Register(register)) = parameter.passing else {
-            return None;
-        };
-        if !(is_ready && parameter.suits(view)) {
+        if !is_ready {
             return None;
         }
-        parameter.destination = Destination::Recorded;
-        self.recorder.awaited -= 1;
+        let parameter = self.recorder.parameters.get_mut(index)?;
+        let (Passing::Whole(Place::Register(register)), true) =
+            (parameter.passing, parameter.suits(view))
+        else {
+            return None;
+        };
+        (parameter.destination, self.recorder.received) = (Destination::AsItArrives, index + 1);
         let id = self.declare_in_room(view, name);
         let (function, fixed) = (&mut self.body.function, Constraint::fixed(register));
         function.suggest_home(id, register);
@@ -120,12 +119,12 @@ impl<A: Lower> Compiler<A> {
     #[inline]
     pub(super) fn receive_parameters(&mut self) -> Result<(), Error> {
         self.enter(Phase::Body);
-        if self.recorder.awaited == 0 && self.recorder.result_pointer.is_none() {
+        let rest = self.recorder.received..self.recorder.parameters.len();
+        if rest.is_empty() && self.recorder.result_pointer.is_none() {
             self.end_entry(self.declared[self.current].site);
             return Ok(());
         }
-        let all = 0..self.recorder.parameters.len();
-        self.receive(all, self.recorder.result_pointer)
+        self.receive(rest, self.recorder.result_pointer)
     }
 
     #[inline(always)]

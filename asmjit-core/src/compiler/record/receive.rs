@@ -157,7 +157,7 @@ impl<A: Lower> Compiler<A> {
         site: Site,
     ) -> Result<(), Error> {
         match (arrival.destination, arrival.passing) {
-            (Destination::AsItArrives | Destination::Recorded, _) => Ok(()),
+            (Destination::AsItArrives, _) => Ok(()),
             _ => self.deliver_otherwise(arrival, stack, site),
         }
     }
@@ -232,7 +232,7 @@ impl<A: Lower> Compiler<A> {
                     self.load_from(high, from.plus(8), site);
                 }
             }
-            Destination::Nowhere | Destination::AsItArrives | Destination::Recorded => {}
+            Destination::Nowhere | Destination::AsItArrives => {}
         }
         Ok(())
     }

@@ -291,7 +291,7 @@ impl<A: Lower> Compiler<A> {
         let is_written = || self.body.function.vars[var.id()].is(Var::WRITTEN);
         let is_whole =
             self.body.function.vars[var.id()].width == width_class(var.view.bytes(true), true);
-        (is_whole || effect == self.true_effect(facts, at, var))
+        (is_whole || effect.is_like(self.true_effect(facts, at, var)))
             && !effect.overreads()
             && !carries_too_much
             && (!effect.flags().has(Use::OPTIONAL) || is_written())

@@ -345,22 +345,27 @@ impl Node {
     }
 
     /// Drops it, and quickly if it owns no memory.
-    #[inline]
-    pub(crate) fn release(mut self) {
-        self.clear();
-        std::mem::forget(self);
+    #[inline(always)]
+    pub(crate) fn release(self) {
+        let mut node = ManuallyDrop::new(self);
+        node.clear();
     }
 
     /// Drops the operands that own memory.
     #[inline(always)]
     fn clear(&mut self) {
         if self.depth > 1 || matches!(self.op, Op::Shuffle) {
-            for arg in &mut self.args {
-                if matches!(arg, Term::Tree(_) | Term::Indices(_)) {
-                    match std::mem::replace(arg, Term::None) {
-                        Term::Tree(tree) => drop(tree),
-                        indices => drop(indices),
-                    }
+            self.drop_args();
+        }
+    }
+
+    #[inline(never)]
+    fn drop_args(&mut self) {
+        for arg in &mut self.args {
+            if matches!(arg, Term::Tree(_) | Term::Indices(_)) {
+                match std::mem::replace(arg, Term::None) {
+                    Term::Tree(tree) => drop(tree),
+                    indices => drop(indices),
                 }
             }
         }

@@ -149,6 +149,7 @@ macro_rules! common_patterns {
             Idiom = (0, 0, ABSENT, 0),
             Unary = (ABSENT, 0, ABSENT, 0),
             WithNumber = (ABSENT, 0, ABSENT, Pattern::IMMEDIATE),
+            ByteWithNumber = (ABSENT, 0, ABSENT, Pattern::IMMEDIATE | Pattern::BYTE_RM),
             Number = (ABSENT, 0, ABSENT, Pattern::IMMEDIATE | Pattern::NO_MODRM),
             Load = (0, 1, ABSENT, Pattern::MEMORY),
             Store = (1, 0, ABSENT, Pattern::MEMORY),

@@ -5,7 +5,9 @@ use crate::regalloc::assign::registers::Registers;
 use crate::regalloc::flow::Flow;
 use crate::regalloc::ids::LoopId;
 use crate::regalloc::machine::{BANKS, PerBank};
-use crate::regalloc::{Bank, BlockId, Function, IdVec, PhysReg, RegSet, Span, Use, Var, VarId};
+use crate::regalloc::{
+    Bank, BlockId, Constraint, Function, IdVec, PhysReg, RegSet, Span, Use, Var, VarId,
+};
 
 /// Loops with deeper nests inside are not planned, so that no block is surveyed more often.
 const MAX_HEIGHT: u32 = 5;
@@ -71,13 +73,14 @@ impl Planner {
         let shares = Self::share_out(&needs, arrival);
         self.plans[id].crowded = shares.crowded;
         let incumbents = self.choose_residents(id, shares.room, shares.settled, arrival);
-        self.seat_the_rest(incumbents, shares.shunned, needs.disturbed, arrival);
-        Some((&mut self.chosen, incumbents & shares.settled))
+        let staying = self.seat_the_rest(incumbents, shares.shunned, needs.disturbed, arrival);
+        Some((&mut self.chosen, staying))
     }
 
     fn share_out(needs: &Needs, arrival: &Arrival) -> Shares {
         let (mut crowded, mut shunned) = (RegSet::EMPTY, needs.disturbed);
-        let (mut room, mut all) = (PerBank::filled(0), RegSet::EMPTY);
+        let (mut room, mut alike) = (PerBank::filled(0), RegSet::EMPTY);
+        let special = needs.disturbed | arrival.function.fixed | arrival.function.listed;
         for bank in Span::counted(Bank::FIRST, BANKS) {
             if needs.wanted[bank] + needs.temporaries[bank] == 0
                 && (arrival.live & arrival.machine.bank(bank)).is_empty()
@@ -93,16 +96,15 @@ impl Planner {
                 crowded |= regs;
                 shunned |= RegSet::of(regs.first().unwrap_or(PhysReg::NONE));
             }
-            (room[bank], all) = (count.saturating_sub(spare), all | regs);
+            room[bank] = count.saturating_sub(spare);
+            let restricted = arrival.machine.allowed(Constraint::restricted(bank));
+            alike |= regs.only_if(restricted - special == regs);
         }
-        let Function { fixed, listed, .. } = *arrival.function;
-        let are_alike = (fixed | listed | needs.disturbed).is_empty()
-            && arrival.machine.first_restricted().is_none();
         Shares {
             room,
             crowded,
             shunned,
-            settled: (all - shunned).only_if(are_alike),
+            settled: alike - shunned,
         }
     }
 
@@ -148,13 +150,15 @@ impl Planner {
         incumbents
     }
 
+    /// Returns the registers of all residents that need not move.
     fn seat_the_rest(
         &mut self,
         incumbents: RegSet,
         shunned: RegSet,
         disturbed: RegSet,
         arrival: &Arrival,
-    ) {
+    ) -> RegSet {
+        let mut staying = self.chosen.occupied;
         for &resident in &self.survey.candidates {
             let var = &arrival.function.vars[resident.id()];
             let free = arrival.machine.bank(var.bank) - self.chosen.occupied;
@@ -166,7 +170,9 @@ impl Planner {
             let is_dirty = is_written || arrival.registers.dirty.has(var.reg);
             self.chosen.set(reg, resident.id());
             self.chosen.dirty |= RegSet::single(reg).only_if(is_dirty);
+            staying |= RegSet::single(reg).only_if(reg == var.reg);
         }
+        staying
     }
 }
 
