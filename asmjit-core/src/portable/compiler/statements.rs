@@ -178,8 +178,7 @@ impl Compiler {
     }
 
     pub(in crate::portable) fn assign_node(&mut self, to: Reg, node: Node, site: Site) {
-        lower!(self, site, |cx| cx
-            .at_once(to, |cx, to| cx.assign_node(to, &node)));
+        lower!(self, site, |cx| cx.assign_at_once(to, &node));
         node.release();
     }
 
@@ -197,8 +196,7 @@ impl Compiler {
             {
                 cx.set(to, Term::float(f64::from_bits(bits), to.ty));
             }
-            _ if is_plain && are_alike(ty, to.ty) =>
-                cx.at_once(to, |cx, to| cx.assign(to, &value.term)),
+            _ if is_plain && are_alike(ty, to.ty) => cx.assign_at_once(to, &value.term.into()),
             _ => {
                 let found = if is_plain {
                     format!("one of type `{ty:?}`")

@@ -96,15 +96,21 @@ impl<A: Backend> Lowering<A> {
         }
     }
 
-    /// Has `assign` give a value to the user's variable `to`. A lowering may build that in steps, and a
+    /// Gives the user's variable `to` the value of `node`. A lowering may build that in steps, and a
     /// landing pad must see none of them if a later one faults.
     #[inline(always)]
-    pub fn at_once(&mut self, to: Reg, assign: impl FnOnce(&mut Self, Reg)) {
-        if self.c.body.function.pad_edges.is_empty() {
-            return assign(self, to);
+    pub fn assign_at_once(&mut self, to: Reg, node: &Node) {
+        match self.c.body.function.pad_edges.is_empty() {
+            true => self.assign_node(to, node),
+            false => self.assign_through_temporary(to, node),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn assign_through_temporary(&mut self, to: Reg, node: &Node) {
         let result = self.new_reg(to.ty, to.view, "");
-        assign(self, result);
+        self.assign_node(result, node);
         self.set(to, result);
     }
 

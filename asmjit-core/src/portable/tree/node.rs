@@ -142,7 +142,9 @@ impl Drop for Tree {
     fn drop(&mut self) {
         // SAFETY: nothing uses the field after this.
         let mut node = unsafe { ManuallyDrop::take(&mut self.0) };
-        node.clear();
+        if node.owns_memory() {
+            node.args = [Term::None, Term::None, Term::None];
+        }
         _ = SPARE_BOXES.try_with(|spare| {
             let mut spare = spare.borrow_mut();
             if spare.len() < MOST_SPARE_BOXES {
@@ -312,7 +314,10 @@ impl Node {
     #[inline]
     pub(crate) fn shift(op: Op, a: Term, count: Term) -> Self {
         let ty = a.ty();
-        match count.bits().map(|count| count % u64::from(ty.lane.bits())) {
+        match count
+            .bits()
+            .map(|count| count & u64::from(ty.lane.bits() - 1))
+        {
             Some(0) => Self::unary(Op::Identity, ty, a),
             Some(count) => Self::binary(op, ty, a, Term::Const(count, Lane::U32.scalar())),
             None => Self::binary(op, ty, a, count),
@@ -347,28 +352,14 @@ impl Node {
     /// Drops it, and quickly if it owns no memory.
     #[inline(always)]
     pub(crate) fn release(self) {
-        let mut node = ManuallyDrop::new(self);
-        node.clear();
+        if !self.owns_memory() {
+            std::mem::forget(self);
+        }
     }
 
-    /// Drops the operands that own memory.
     #[inline(always)]
-    fn clear(&mut self) {
-        if self.depth > 1 || matches!(self.op, Op::Shuffle) {
-            self.drop_args();
-        }
-    }
-
-    #[inline(never)]
-    fn drop_args(&mut self) {
-        for arg in &mut self.args {
-            if matches!(arg, Term::Tree(_) | Term::Indices(_)) {
-                match std::mem::replace(arg, Term::None) {
-                    Term::Tree(tree) => drop(tree),
-                    indices => drop(indices),
-                }
-            }
-        }
+    fn owns_memory(&self) -> bool {
+        self.depth > 1 || matches!(self.op, Op::Shuffle)
     }
 
     #[inline(never)]

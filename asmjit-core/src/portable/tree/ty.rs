@@ -59,19 +59,22 @@ impl Lane {
     #[inline]
     pub(crate) const fn abi(self) -> Type {
         use Type::{Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
-        [I8, I16, I32, I64, U8, U16, U32, U64, F32, F64, Bool][self as usize]
+        const TYPES: &[Type] = &[I8, I16, I32, I64, U8, U16, U32, U64, F32, F64, Bool];
+        TYPES[self as usize]
     }
 
     /// The integer of 1, 2, 4 or 8 bytes.
     #[inline]
     pub(crate) const fn integer(bytes: u8, is_signed: bool) -> Self {
         use Lane::{I8, I16, I32, I64, U8, U16, U32, U64};
-        [[U8, U16, U32, U64], [I8, I16, I32, I64]][is_signed as usize][bytes.ilog2() as usize]
+        const LANES: &[[Lane; 4]] = &[[U8, U16, U32, U64], [I8, I16, I32, I64]];
+        LANES[is_signed as usize][bytes.ilog2() as usize]
     }
 
     #[inline]
     pub(crate) const fn bytes(self) -> u8 {
-        [1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 1][self as usize]
+        const BYTES: &[u8] = &[1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 1];
+        BYTES[self as usize]
     }
 
     #[inline]

@@ -108,9 +108,8 @@ impl State {
         }
         let second = use_after(uses, used.next);
         let free = allowed - self.registers.occupied;
-        if !free.is_empty()
-            && !(second.min(var.last_use) >= self.next_call && (free - self.clobbered).is_empty())
-        {
+        let crosses_call = || second.min(var.last_use) >= self.next_call;
+        if !(free.is_empty() || (crosses_call() && (free - self.clobbered).is_empty())) {
             return false;
         }
         let third = use_after(uses, second);
