@@ -7,7 +7,9 @@ use crate::regalloc::ids::LoopId;
 use crate::regalloc::live_set::LiveSet;
 use crate::regalloc::liveness::Liveness;
 use crate::regalloc::machine::PerBank;
-use crate::regalloc::{Flags, Function, IdVec, Kind, Machine, RegSet, Span, Use, Var, VarId};
+use crate::regalloc::{
+    BlockId, Flags, Function, IdVec, Kind, Machine, RegSet, Span, Use, Var, VarId,
+};
 use crate::room::Room;
 
 /// What one use is worth, and what it is worth to be in a register already: a trade costs a store
@@ -131,12 +133,8 @@ impl Survey {
     #[inline]
     fn tally_uses(&mut self, found: Loop, arrival: &Arrival) {
         let Arrival { function, flow, .. } = *arrival;
-        self.candidates.reserve(function.nonlocals.len());
         let (mut start, nodes) = (found.header, Span::new(found.header, found.last.next()));
-        // Their first uses would find these too, but at the price of a mispredicted branch each.
-        for nonlocal in arrival.live_in.first_used_in(arrival.liveness, nodes) {
-            self.meet(function.nonlocals[nonlocal], true);
-        }
+        self.meet_first_batch(nodes, arrival);
         // Blocks of one depth that follow each other are taken together.
         for run in flow.nodes[nodes].chunk_by(|a, b| a.innermost == b.innermost) {
             let depth = flow.loops[run[0].innermost].depth - found.depth;
@@ -147,6 +145,27 @@ impl Survey {
             self.tally_run(uses, &function.vars, weight, arrival.live_in);
             start = end;
         }
+    }
+
+    /// Their first uses would find these candidates too, but at the price of a mispredicted branch each.
+    #[inline(never)]
+    fn meet_first_batch(&mut self, blocks: Span<BlockId>, arrival: &Arrival) {
+        let (nonlocals, fresh) = (
+            arrival.function.nonlocals.as_slice(),
+            self.fresh_tally(true),
+        );
+        self.candidates.reserve(nonlocals.len());
+        // As locals, they stay in registers.
+        let (tallies, mut candidates) = (
+            self.tallies.as_mut_slice(),
+            std::mem::take(&mut self.candidates),
+        );
+        for nonlocal in arrival.live_in.first_used_in(arrival.liveness, blocks) {
+            let id = nonlocals[nonlocal.index()];
+            tallies[id.index()] = fresh;
+            candidates.push_in_room(Candidate::unranked(id));
+        }
+        self.candidates = candidates;
     }
 
     #[inline(never)]
@@ -162,15 +181,11 @@ impl Survey {
         }
     }
 
-    /// Starts the tally of a nonlocal.
     #[inline(always)]
-    fn meet(&mut self, id: VarId, is_live_on_entry: bool) {
-        self.tallies[id] = Tally {
+    fn fresh_tally(&self, is_live_on_entry: bool) -> Tally {
+        Tally {
             state: self.number | (CARRIED * u32::from(is_live_on_entry)),
             ..Tally::BLANK
-        };
-        if is_live_on_entry {
-            self.candidates.push_in_room(Candidate::unranked(id));
         }
     }
 
@@ -181,7 +196,11 @@ impl Survey {
             return (self.crowd).pass(var, used.is(Use::READ), used.is(Use::READ_AGAIN));
         }
         if self.tallies[used.var].state < self.number {
-            self.meet(used.var, live_in.has(var));
+            let is_live_on_entry = live_in.has(var);
+            self.tallies[used.var] = self.fresh_tally(is_live_on_entry);
+            if is_live_on_entry {
+                self.candidates.push_in_room(Candidate::unranked(used.var));
+            }
         }
         let tally = &mut self.tallies[used.var];
         tally.add(used, weight);
