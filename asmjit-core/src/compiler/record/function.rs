@@ -173,6 +173,8 @@ impl<A: Lower> Compiler<A> {
         }
         self.recorder.result_pointer = None;
         match is_simple {
+            #[cfg(feature = "check")]
+            true if crate::compiler::check::is_on() => self.compare_entries(),
             true => Ok(()),
             false => self.place_parameters(),
         }
@@ -180,7 +182,7 @@ impl<A: Lower> Compiler<A> {
 
     /// Finds how the parameters and results travel.
     #[inline(never)]
-    fn place_parameters(&mut self) -> Result<(), Error> {
+    pub(super) fn place_parameters(&mut self) -> Result<(), Error> {
         let (signature, summary) = (
             &*self.declared[self.current].signature,
             &mut self.body.summary,

@@ -2,7 +2,8 @@
 //!
 //! Calls, returns, conditions and initialisers are lowered here to ordinary instructions on
 //! temporary variables, so the allocator needs no cases for them. An instruction goes the general
-//! way of `instruction`, unless the short way of `simple` takes it.
+//! way of `instruction`, unless the short way of `simple` takes it. Calls and entries have
+//! theirs in `simple_call` and `simple_entry`.
 
 mod address;
 mod assign;

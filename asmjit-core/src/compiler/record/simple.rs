@@ -263,6 +263,7 @@ impl<A: Lower> Compiler<A> {
                 self.owns(var) && self.is_simple_variable(at, facts, operands, var)
             }
             Some(Operand::Mem(address)) => {
+                // Constant facts come this far only on 64 bits; see `known_limit`.
                 self.is_simple_address(address, facts.is_constant || self.is_64_bit)
                     && (address.field.is_none() || A::takes_field(facts.overload, address))
             }

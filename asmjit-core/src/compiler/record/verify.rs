@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::address::variable;
+use crate::Error;
 use crate::arch::Arch;
 use crate::compiler::arch::{Assemble, Lower};
 use crate::compiler::body::Body;
@@ -55,6 +56,27 @@ impl<A: Lower> Compiler<A> {
         let general = |c: &mut Self| c.record_call(call).is_ok();
         let operands = Vec::from_iter(operands.chain(callee));
         self.compare_ways("invoke", &operands, call.site, [&short, &general]);
+    }
+
+    /// Places the parameters the general way, and fails unless the short way has just done the same.
+    pub(super) fn compare_entries(&mut self) -> Result<(), Error> {
+        let trace = |c: &Self| {
+            let (summary, parameters) = (&c.body.summary, c.recorder.parameters.iter());
+            (
+                Vec::from_iter(parameters.map(|parameter| parameter.passing)),
+                (summary.incoming, summary.popped),
+                (summary.takes_wide, summary.returns_wide),
+                c.recorder.result_pointer.is_some(),
+            )
+        };
+        let by_short = trace(self);
+        self.place_parameters()?;
+        match trace(self) {
+            general if general == by_short => Ok(()),
+            general => Err(check::fault(format!(
+                "the short way places the parameters as {by_short:?}, not as {general:?}"
+            ))),
+        }
     }
 
     /// Tries both ways, and fails if `short` accepts and they differ. It leaves the function as it

@@ -10,7 +10,7 @@ use crate::regalloc::{Function, Location, PhysReg, RegSet, Use, UseId, Var};
 /// A variable is *busy*, and worth another's register, if it has three more uses within this many
 /// positions. The figure assumes that a trade takes about as much code as four slot operands add.
 const BUSY_SPAN: u32 = 12;
-/// The first of those uses is then about this far away.
+/// The first of those uses is then about this far away. Beyond it, the others are not looked up.
 const BUSY_GAP: u32 = BUSY_SPAN / 3;
 
 /// The instruction that a use may be folded in.

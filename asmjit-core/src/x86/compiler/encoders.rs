@@ -39,6 +39,7 @@ fn suits(operand: Option<&Operand>) -> bool {
     let Some(Operand::Mem(address)) = operand else {
         return true;
     };
+    // An `Address` has a scale that x86 can encode, or else 0.
     address.segment.is_none()
         && matches!(address.scale, 1..=8)
         && i32::try_from(address.displacement).is_ok()
@@ -141,6 +142,7 @@ fn in_pattern(
     if pattern.has(Pattern::MEMORY | Pattern::NO_MODRM) {
         return None;
     }
+    // Only as an argument can a closure have an attribute.
     let mut fold = std::convert::identity(
         #[inline(always)]
         |in_slot: &Use, reg: u8, core, way| {
